@@ -1,0 +1,47 @@
+"""Scheduling by rule strings that a Bayesian network learns.
+
+Names are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from boa.core.errors import DecodeError as DecodeError
+    from boa.core.errors import InputError as InputError
+    from boa.core.problem import Problem as Problem
+    from boa.core.settings import Settings as Settings
+    from boa.core.space import Context as Context
+    from boa.core.space import Space as Space
+    from boa.domains.formats import load as load
+    from boa.network import Network as Network
+    from boa.search.bayesian import BOA as BOA
+    from boa.search.classifier import LCS as LCS
+    from boa.search.result import Result as Result
+    from boa.search.solve import solve as solve
+
+_HOMES = {
+    "BOA": "boa.search.bayesian",
+    "Context": "boa.core.space",
+    "DecodeError": "boa.core.errors",
+    "InputError": "boa.core.errors",
+    "LCS": "boa.search.classifier",
+    "Network": "boa.network",
+    "Problem": "boa.core.problem",
+    "Result": "boa.search.result",
+    "Settings": "boa.core.settings",
+    "Space": "boa.core.space",
+    "load": "boa.domains.formats",
+    "solve": "boa.search.solve",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'boa' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The `boa` command. It is the only layer that prints."""

@@ -1,0 +1,1 @@
+"""What the engine and the domains share: the contracts, and the plumbing under them."""

@@ -1,0 +1,134 @@
+"""Rule alphabets. A rule is a name and a few weights, so an alphabet is a TOML file."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from boa.core.arrays import Array, Floats
+from boa.core.errors import InputError, suggestion
+from boa.core.files import read_text
+
+MAX_RULES = 64
+
+
+class Rule(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: str = Field(min_length=1)
+    about: str = ""
+    move: str = ""
+    """What the rule does, where a domain has several kinds of move."""
+    weights: dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]] = {}
+
+
+class _RuleFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    domain: str
+    build: list[Rule] = Field([], max_length=MAX_RULES)
+    rebuild: list[Rule] = Field([], max_length=MAX_RULES)
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    source: str
+    rules: tuple[Rule, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(rule.name for rule in self.rules)
+
+    def weights(self, features: Sequence[str]) -> Floats:
+        """A row for each rule and a column for each feature. A feature left out weighs 0."""
+        for rule in self.rules:
+            for feature in rule.weights:
+                self._check(rule, "weight", feature, features)
+        return np.array([[rule.weights.get(f, 0.0) for f in features] for rule in self.rules])
+
+    def moves(self, moves: Sequence[str]) -> Array:
+        """Each rule's place in `moves`. A rule that names no move makes the first."""
+        for rule in self.rules:
+            self._check(rule, "move", rule.move or moves[0], moves)
+        return np.array([moves.index(rule.move or moves[0]) for rule in self.rules], np.int64)
+
+    def only(self, name: str) -> "Alphabet":
+        """The alphabet of one rule, or this one if it has no such rule."""
+        chosen = tuple(rule for rule in self.rules if rule.name == name)
+        return Alphabet(self.source, chosen or self.rules)
+
+    def _check(self, rule: Rule, what: str, word: str, valid: Sequence[str]) -> None:
+        if word not in valid:
+            raise InputError(
+                f"{self.source}, rule '{rule.name}': there is no {what} '{word}'. "
+                + suggestion(word, valid)
+            )
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    build: Alphabet
+    rebuild: Alphabet
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "build": [rule.model_dump() for rule in self.build.rules],
+            "rebuild": [rule.model_dump() for rule in self.rebuild.rules],
+        }
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any], source: str) -> "RuleSet":
+        build, rebuild = (
+            Alphabet(source, tuple(map(Rule.model_validate, saved[phase])))
+            for phase in ("build", "rebuild")
+        )
+        return cls(build, rebuild)
+
+
+def built_in_rules(domain: str) -> dict[str, Path]:
+    folder = Path(str(files("boa.rules"))) / domain
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def load_rules(domain: str, choice: str | Path | None = None) -> RuleSet:
+    """The alphabets of a built-in name or a file. A phase that it leaves out keeps the default."""
+    built_in = built_in_rules(domain)
+    default = _read(built_in["default"], domain)
+    if choice is None:
+        return default
+    path = built_in.get(str(choice), Path(choice))
+    if not path.exists():
+        raise InputError(
+            f"'{choice}' is neither a file nor a built-in alphabet. "
+            + suggestion(str(choice), built_in)
+        )
+    chosen = _read(path, domain)
+    return RuleSet(
+        chosen.build if chosen.build.rules else default.build,
+        chosen.rebuild if chosen.rebuild.rules else default.rebuild,
+    )
+
+
+def _read(path: Path, domain: str) -> RuleSet:
+    try:
+        file = _RuleFile.model_validate(tomllib.loads(read_text(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        raise InputError(
+            *(f"{path}, {_place(fault['loc'])}: {fault['msg']}." for fault in error.errors())
+        ) from None
+    if file.domain != domain:
+        raise InputError(f"{path} holds {file.domain} rules, but this is a {domain} problem.")
+    if not file.build and not file.rebuild:
+        raise InputError(f"{path} holds no rule. Add a [[build]] or a [[rebuild]] table.")
+    return RuleSet(Alphabet(str(path), tuple(file.build)), Alphabet(str(path), tuple(file.rebuild)))
+
+
+def _place(location: tuple[int | str, ...]) -> str:
+    return " ".join(f"rule {part + 1}" if isinstance(part, int) else part for part in location)

@@ -1,0 +1,133 @@
+"""The steps of a search, as a domain offers them to the engine.
+
+Each search has its own step objects, so they may hold mutable arrays. A call should return within
+about 50 ms, and the engine sizes its batches to that from the **work** that calls report. Work is
+counted, never timed, so that a seed fixes the result. Scale it so that 1 is about a microsecond.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from boa.core.arrays import Array, Floats, Schedule, Strings
+from boa.core.space import Space
+from boa.core.state import Stateful
+
+SAME, CHANGED, IMPROVED = 0.0, 1.0, 5.0
+"""The usual rewards of a rebuild string."""
+
+
+class Found(NamedTuple):
+    """A schedule with its compiled cost, in the units of the plain scorer."""
+
+    violation: float
+    """How badly hard rules are broken. It is 0 exactly when none is."""
+    cost: float
+    schedule: Schedule
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.violation, self.cost
+
+
+NOTHING = Found(math.inf, math.inf, np.empty(0, np.int32))
+
+
+class Decoded(NamedTuple):
+    """The outcome of each string in a batch."""
+
+    violation: Floats
+    cost: Floats
+    fitness: Floats
+    """The cost with penalties for broken hard rules. The learner sees this; lower is better."""
+    schedules: Array
+    work: float
+    """Of the whole batch."""
+
+
+class Outcomes(NamedTuple):
+    """One value for each rebuild string or, if its stages can be told apart, for each stage."""
+
+    reward: Floats
+    """`SAME`, `CHANGED` or `IMPROVED`, or a gain of the domain's own. Never negative."""
+    work: Floats
+
+
+class Decoder(Stateful, ABC):
+    """Turns the rows that a learner asks for into schedules."""
+
+    @abstractmethod
+    def decode(self, strings: Array, rng: np.random.Generator) -> Decoded: ...
+
+
+class Builder(Decoder):
+    """Builds a whole schedule from each rule string."""
+
+    space: Space
+
+
+class OrderDecoder(Decoder):
+    """The indirect GA's decoder. A row of floats is an order of the items, then the weights."""
+
+    items: int
+    weight_ranges: dict[str, tuple[float, float]]
+
+
+class Relaxation(Stateful, ABC):
+    """An exact step, such as an LP. It gives a bound, prices for the rules, perhaps schedules."""
+
+    name: str = "relaxation"
+    bound: float = -math.inf
+    """No feasible schedule is cheaper. Round it up where costs are whole."""
+    done: bool = False
+
+    @abstractmethod
+    def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
+        """Do a batch of work. `progress` goes from 0 to 1 over this step's share of the budget."""
+
+
+class Rebuilder(Stateful, ABC):
+    """Holds a current schedule, and takes parts out and puts them back by rule strings."""
+
+    space: Space
+
+    @abstractmethod
+    def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
+        """Make a copy of this schedule the current one. Called again when searches exchange."""
+
+    @abstractmethod
+    def temperatures(self) -> tuple[float, float]:
+        """Where annealing starts and ends. Asked before every batch, so it may adapt."""
+
+    def propose(self, count: int, rng: np.random.Generator) -> Strings:
+        """Choose the part that each of the next strings rebuilds, and return its context."""
+        return np.empty((count, 0), np.int32)
+
+    @abstractmethod
+    def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:
+        """Apply each string in turn to its part, under annealing acceptance."""
+
+    @abstractmethod
+    def current(self) -> Found:
+        """The current schedule. The engine copies what it keeps, here and in `best`."""
+
+    @abstractmethod
+    def best(self) -> Found:
+        """The best schedule since `start`. Asked after every batch."""
+
+
+class Learner(Stateful, ABC):
+    """Asks for strings to be decoded, and is told their fitness. It knows nothing of the problem."""
+
+    @abstractmethod
+    def ask(self) -> Array:
+        """The next generation, a row each."""
+
+    @abstractmethod
+    def tell(self, strings: Array, fitness: Floats) -> None:
+        """Learn from what `ask` gave. Lower fitness is better."""
+
+    def pace(self, progress: float) -> None:  # noqa: B027
+        """Hear before each `ask` how much of the budget is spent, from 0 to 1."""

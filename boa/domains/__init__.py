@@ -1,0 +1,1 @@
+"""The kinds of problem that boa reads and solves."""

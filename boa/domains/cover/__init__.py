@@ -1,0 +1,1 @@
+"""Driver scheduling as set covering."""

@@ -1,0 +1,1 @@
+"""Exam timetabling: a period and rooms for each exam."""

@@ -1,0 +1,1 @@
+"""Mall layout and tenant selection: a shop type for each location."""

@@ -1,0 +1,1 @@
+"""Compiled building and rebuilding, and the arrays that they work on."""

@@ -1,0 +1,1 @@
+"""The workbooks that users keep, in and out."""

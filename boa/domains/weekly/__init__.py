@@ -1,0 +1,1 @@
+"""The weekly pattern problem: each nurse takes one of her patterns."""

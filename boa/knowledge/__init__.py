@@ -1,0 +1,1 @@
+"""Patterns in learned networks, and fixing rules from them."""

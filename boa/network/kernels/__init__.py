@@ -1,0 +1,1 @@
+"""Compiled counting and sampling."""

@@ -1,0 +1,1 @@
+"""The searches over rule strings. They know no domain."""

@@ -1,0 +1,1 @@
+"""Problems by methods by seeds, run in parallel and compared."""

@@ -1,0 +1,1 @@
+"""Synthetic problems that are ready to run."""

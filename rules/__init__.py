@@ -1,0 +1,1 @@
+"""The built-in rule alphabets, a folder for each domain."""
