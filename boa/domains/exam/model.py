@@ -1,0 +1,301 @@
+"""An exam session. The Toronto and ITC2007 formats and an office's workbook all become one.
+
+Students, exams, periods and rooms refer to each other by their place in the session's tuples.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from boa.core.arrays import Floats
+from boa.core.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+LIMITS = {"exams": 20_000, "students": 500_000, "periods": 500, "rooms": 500}
+MAX_PAIRS = 30_000_000
+"""Pairs of one student's exams, summed over the students."""
+MAX_NUMBER = 1_000_000
+"""The greatest count of seats or minutes, and the greatest weight."""
+
+UNPLACED = -1
+
+
+class Student(NamedTuple):
+    name: str
+    extra_percent: float = 0
+    extra_minutes: int = 0
+    room: Literal["shared", "separate", "own"] = "shared"
+    """A separate room is shared only with others who need one; an own room with nobody."""
+    daily_limit: int | None = None
+    """The most exams on one day, in place of the session's limit."""
+
+    def minutes_for(self, minutes: int) -> int:
+        return math.ceil(minutes * (100 + self.extra_percent) / 100) + self.extra_minutes
+
+
+class Exam(NamedTuple):
+    name: str
+    students: tuple[int, ...]
+    minutes: int = 0
+    periods: frozenset[int] | None = None
+    """The periods that it may take, or None for any."""
+    rooms: frozenset[int] | None = None
+    """The rooms that it may take, or None for any. Students who sit apart are not bound by it."""
+    alone: bool = False
+    """Whether it shares no room with another exam."""
+
+
+class Period(NamedTuple):
+    """Periods stand in the order of time, and none overlaps another."""
+
+    name: str
+    day: int = 0
+    minutes: int = MAX_NUMBER
+    penalty: float = 0
+    day_name: str = ""
+
+
+class Room(NamedTuple):
+    name: str
+    seats: int
+    penalty: float = 0
+    closed: frozenset[int] = frozenset()
+    """The periods in which it cannot be used."""
+    reserved: bool = False
+    """Whether it is kept for students who need a separate room or their own."""
+
+
+class Tie(NamedTuple):
+    """A hard rule about the periods of two exams. "before" is strict."""
+
+    first: int
+    kind: Literal["same", "different", "before"]
+    second: int
+
+    def holds(self, first: int, second: int) -> bool:
+        return {"same": first == second, "different": first != second, "before": first < second}[
+            self.kind
+        ]
+
+
+class Weights(NamedTuple):
+    mixed_durations: float = 0
+    """For each duration after the first, in each room and period."""
+    split: float = 0
+    """For each room after the first that a sitting takes."""
+    front_load: float = 0
+    """For each of the `large_exams` largest exams that is in the `last_periods` last periods."""
+    large_exams: int = 0
+    last_periods: int = 0
+
+
+class Sitting(NamedTuple):
+    """The students of one exam who are seated together. All its sittings share one period."""
+
+    exam: int
+    students: tuple[int, ...]
+    kind: Literal["shared", "separate", "own"]
+
+
+class Placement(NamedTuple):
+    period: int = UNPLACED
+    rooms: tuple[tuple[int, int], ...] = ()
+    """Each room, with the number of students in it."""
+
+
+class Published(NamedTuple):
+    """An earlier timetable, to be changed as little as possible."""
+
+    placements: tuple[Placement, ...]
+    """One for each sitting. A new one is `Placement()`, and goes anywhere for nothing."""
+    first_open: int = 0
+    """Earlier periods are history: what they hold stays, unchecked, and nothing is added."""
+    period_change: float = 1e9
+    """For each exam in another period. By default it outweighs all else."""
+    room_change: float = 1e6
+    """For each room that a sitting takes and did not have."""
+
+
+@dataclass(frozen=True, eq=False)
+class Session:
+    students: tuple[Student, ...]
+    exams: tuple[Exam, ...]
+    periods: tuple[Period, ...]
+    rooms: tuple[Room, ...] = ()
+    """With none, only periods are chosen."""
+    ties: tuple[Tie, ...] = ()
+    spread: Mapping[str, Floats] = field(default_factory=dict)
+    """By constraint, what one student pays for exams in two periods: a symmetric matrix."""
+    weights: Weights = Weights()  # noqa: RUF009
+    daily_limit: int | None = None
+    splits: bool = False
+    """Whether a sitting may take several rooms."""
+    divisor: int = 1
+    """Every cost is divided by this."""
+    published: Published | None = None
+
+    def __post_init__(self) -> None:
+        for what in LIMITS:
+            check_count(what, len(getattr(self, what)))
+        if not self.exams or not self.periods:
+            raise InputError("A session needs at least one exam and one period.")
+        self._check_references()
+        self._check_numbers()
+        taken = np.bincount(self._enrolled, minlength=1)
+        if (taken * (taken - 1) // 2).sum() > MAX_PAIRS:
+            busiest = self.students[int(taken.argmax())].name
+            raise InputError(
+                f"The students have over {MAX_PAIRS:,} pairs of exams between them, which is the "
+                f"limit. Student {busiest} has {taken.max():,} exams."
+            )
+
+    @cached_property
+    def sittings(self) -> tuple[Sitting, ...]:
+        """In the order of the exams. Unless somebody sits apart, there is one for each exam."""
+        apart = {s for s, student in enumerate(self.students) if student.room != "shared"}
+        sittings = []
+        for number, exam in enumerate(self.exams):
+            if not self.rooms or apart.isdisjoint(exam.students):
+                sittings.append(Sitting(number, exam.students, "shared"))
+                continue
+            for kind in ("shared", "separate", "own"):
+                group = tuple(s for s in exam.students if self.students[s].room == kind)
+                parties = [(s,) for s in group] if kind == "own" else [group]
+                sittings += [Sitting(number, party, kind) for party in parties if party]
+        return tuple(sittings)
+
+    @cached_property
+    def sittings_of(self) -> list[list[int]]:
+        """The sittings of each exam. The first one's period counts as the exam's."""
+        found: list[list[int]] = [[] for _ in self.exams]
+        for number, sitting in enumerate(self.sittings):
+            found[sitting.exam].append(number)
+        return found
+
+    @cached_property
+    def enrolments(self) -> "csr_array":
+        """Exams by students, with 1 where the student sits the exam."""
+        from scipy.sparse import csr_array
+
+        starts = np.cumsum([0, *(len(exam.students) for exam in self.exams)])
+        ones = np.ones(len(self._enrolled), np.int32)
+        return csr_array((ones, self._enrolled, starts), (len(self.exams), len(self.students)))
+
+    @cached_property
+    def shared(self) -> "csr_array":
+        """Exams by exams: the students in common, above the diagonal."""
+        from scipy.sparse import triu
+
+        return triu(self.enrolments @ self.enrolments.T, k=1, format="csr")
+
+    @cached_property
+    def minutes_needed(self) -> list[int]:
+        """The length of each exam for its student with the most extra time."""
+        slow = {s for s, who in enumerate(self.students) if who.extra_percent or who.extra_minutes}
+        return [
+            max(
+                (
+                    self.students[s].minutes_for(exam.minutes)
+                    for s in slow.intersection(exam.students)
+                ),
+                default=exam.minutes,
+            )
+            for exam in self.exams
+        ]
+
+    @cached_property
+    def daily_limits(self) -> dict[int, int]:
+        """The limit of each student who has one."""
+        limits = (
+            self.daily_limit if s.daily_limit is None else s.daily_limit for s in self.students
+        )
+        return {student: limit for student, limit in enumerate(limits) if limit is not None}
+
+    @cached_property
+    def large_exams(self) -> list[int]:
+        """Those that front load concerns. Of two of equal size, the earlier is the larger."""
+        by_size = sorted(range(len(self.exams)), key=lambda e: -len(self.exams[e].students))
+        return by_size[: self.weights.large_exams]
+
+    @property
+    def first_open(self) -> int:
+        return self.published.first_open if self.published else 0
+
+    @cached_property
+    def frozen(self) -> dict[int, int]:
+        """The period of each exam that was published before the first open period."""
+        if not self.published:
+            return {}
+        was = (self.published.placements[own[0]].period for own in self.sittings_of)
+        return {exam: period for exam, period in enumerate(was) if 0 <= period < self.first_open}
+
+    def may_use(self, sitting: Sitting, room: int) -> bool:
+        if sitting.kind != "shared":
+            return True
+        rooms = self.exams[sitting.exam].rooms
+        return not self.rooms[room].reserved if rooms is None else room in rooms
+
+    def is_alone(self, sitting: Sitting) -> bool:
+        return sitting.kind == "own" or self.exams[sitting.exam].alone
+
+    def label(self, sitting: Sitting) -> str:
+        name = self.exams[sitting.exam].name
+        if sitting.kind == "own":
+            return f"{name} (own room of {self.students[sitting.students[0]].name})"
+        return f"{name} (separate room)" if sitting.kind == "separate" else name
+
+    @cached_property
+    def _enrolled(self) -> np.ndarray:
+        return np.fromiter(chain.from_iterable(exam.students for exam in self.exams), np.int32)
+
+    def _check_references(self) -> None:
+        for exam in self.exams:
+            self._check_among("students", exam.students, f"Exam {exam.name}")
+            self._check_among("periods", exam.periods or (), f"Exam {exam.name}")
+            self._check_among("rooms", exam.rooms or (), f"Exam {exam.name}")
+            if len(set(exam.students)) < len(exam.students):
+                raise InputError(f"Exam {exam.name} lists a student twice.")
+        for room in self.rooms:
+            self._check_among("periods", room.closed, f"Room {room.name}")
+        self._check_among("exams", [e for tie in self.ties for e in tie[::2]], "A tie")
+        if self.published:
+            placements = self.published.placements
+            if len(placements) != len(self.sittings):
+                raise InputError("The published timetable needs a placement for each sitting.")
+            periods = [period for period, _ in placements if period != UNPLACED]
+            rooms = [room for placement in placements for room, _ in placement.rooms]
+            self._check_among("periods", periods, "The published timetable")
+            self._check_among("rooms", rooms, "The published timetable")
+
+    def _check_among(self, what: str, numbers: Iterable[int], who: str) -> None:
+        if min(numbers, default=0) < 0 or max(numbers, default=-1) >= len(getattr(self, what)):
+            raise InputError(f"{who} refers to {what} that the session does not have.")
+
+    def _check_numbers(self) -> None:
+        numbers = {
+            "Minutes": [item.minutes for item in (*self.exams, *self.periods)],
+            "Seats": [room.seats for room in self.rooms],
+            "Penalties": [item.penalty for item in (*self.rooms, *self.periods)],
+            "Weights": self.weights,
+            "Daily limits": self.daily_limits.values(),
+        }
+        for what, values in numbers.items():
+            if not all(0 <= value <= MAX_NUMBER for value in values):
+                raise InputError(f"{what} must lie between 0 and {MAX_NUMBER:,}.")
+        for name, costs in self.spread.items():
+            square = costs.shape == (len(self.periods),) * 2
+            if not (square and (costs == costs.T).all() and 0 <= costs.min() <= costs.max() < 1e9):
+                raise InputError(f"'{name}' needs a symmetric matrix of costs, periods by periods.")
+
+
+def check_count(what: str, count: int, place: str = "") -> None:
+    """Refuse a size past the limit. Readers call this before they allocate."""
+    if count > LIMITS[what]:
+        raise InputError(f"{place}{count:,} {what} are more than the limit of {LIMITS[what]:,}.")

@@ -1,0 +1,33 @@
+"""Phrases that the scorer and the proofs share."""
+
+from collections.abc import Iterable
+
+from boa.domains.exam.model import Session, Tie
+
+_TIES = {"same": "at the same time as", "different": "at another time than", "before": "before"}
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    names = list(names)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def exams(session: Session, numbers: Iterable[int], most: int = 12) -> str:
+    return listed((session.exams[exam].name for exam in numbers), most)
+
+
+def students_in_common(session: Session, first: int, second: int) -> str:
+    both = sorted(set(session.exams[first].students) & set(session.exams[second].students))
+    names = listed((session.students[student].name for student in both), most=5)
+    return f"student{'' if len(both) == 1 else 's'} {names}"
+
+
+def tie(session: Session, rule: Tie) -> str:
+    first, second = session.exams[rule.first].name, session.exams[rule.second].name
+    return f"{first} must be {_TIES[rule.kind]} {second}"
