@@ -1,1 +1,1 @@
-"""Spreadsheets in and out."""
+"""Spreadsheets in and out, as people keep them. Nothing here knows a domain."""

@@ -1,0 +1,101 @@
+"""A workbook, or a folder of CSV files, read so that all its faults come at once."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from boa.core.errors import InputError
+from boa.tables.cells import key, quoted
+from boa.tables.sheet import Sheet
+from boa.tables.sources import Source, sources
+from boa.tables.table import Column, Table
+
+MAX_FAULTS_SHOWN = 50
+
+
+def sheet_names(path: Path) -> list[str]:
+    return [key(source.title) for source in sources(path)]
+
+
+class Book:
+    """Read its tables, note further faults on their rows, and then call `check`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.faults: list[str] = []
+        self._sources = sources(path)
+        self._unread = list(self._sources)
+        self._absent: list[str] = []
+        self._added_columns: list[str] = []
+        self.files = tuple(dict.fromkeys(source.file for source in self._sources))
+
+    def sheet(
+        self,
+        name: str,
+        *,
+        aliases: Sequence[str] = (),
+        required: bool = True,
+        or_only: bool = False,
+    ) -> Sheet | None:
+        """The sheet of this name. With `or_only`, the only sheet will do, whatever its name."""
+        source = self._find([name, *aliases], or_only)
+        if source is None:
+            self._absent.append(name)
+            if required:
+                what = f"file {name}.csv" if self.path.is_dir() else f"sheet '{name}'"
+                mend = "Add it" if len(self._sources) != 1 else "Give a workbook or folder with it"
+                self.faults.append(f"{self.path} has no {what}. {mend}: `boa new` shows how.")
+            return None
+        self._unread = [other for other in self._unread if other is not source]
+        try:
+            sheet = Sheet(source, self.faults)
+        except InputError as error:
+            self.faults += error.faults
+            return None
+        return sheet if required or any(cell != "" for row in sheet.rows for cell in row) else None
+
+    def table(
+        self,
+        name: str,
+        columns: Sequence[Column],
+        *,
+        aliases: Sequence[str] = (),
+        required: bool = True,
+        or_only: bool = False,
+        grid: bool = False,
+    ) -> Table:
+        """A sheet's table. For a `grid`, the caller reads the columns in `Table.others`."""
+        sheet = self.sheet(name, aliases=aliases, required=required, or_only=or_only)
+        table = Table(sheet, columns)
+        if not grid:
+            added = [cell for cell in table.others.values() if key(cell) not in ("note", "notes")]
+            self._added_columns += [f"column {quoted(cell)} of '{name}'" for cell in added]
+        return table
+
+    def unread(self) -> list[str]:
+        """A notice of the sheets and columns that played no part, if there are any."""
+        titles = [source.title for source in self._unread]
+        parts = [f"sheet {quoted(t)}" for t in titles if key(t) not in ("read me", "notes")]
+        parts += self._added_columns
+        return [f"Not read: {', '.join(parts)}."] if parts else []
+
+    def check(self) -> None:
+        """Raise every fault so far. A misspelt sheet name is one, or its rules would be lost."""
+        for source in self._unread:
+            if close := get_close_matches(key(source.title), self._absent, n=1, cutoff=0.8):
+                self.faults.append(
+                    f"{source.place}: there is no such sheet. Did you mean '{close[0]}'? "
+                    "If not, give it a less similar name."
+                )
+        if faults := list(dict.fromkeys(self.faults)):
+            hidden = len(faults) - MAX_FAULTS_SHOWN
+            more = [f"... and {hidden:,} more."] if hidden > 0 else []
+            raise InputError(*faults[:MAX_FAULTS_SHOWN], *more)
+
+    def _find(self, names: Sequence[str], or_only: bool) -> Source | None:
+        for name in names:
+            if found := [source for source in self._sources if key(source.title) == key(name)]:
+                for twin in found[1:]:
+                    self.faults.append(f"{twin.place} repeats {found[0].place}. Remove one.")
+                return found[0]
+        return self._sources[0] if or_only and len(self._sources) == 1 else None

@@ -1,0 +1,91 @@
+"""Tables to write: as a workbook that prints well, or as CSV."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+
+from boa.core.errors import InputError
+from boa.core.files import replacing
+from boa.tables.cells import Value, text
+from boa.tables.sources import FORMULA_START
+
+
+@dataclass(frozen=True)
+class Styled:
+    value: Value | None
+    fill: str = ""
+    """A colour, such as "#FFE699"."""
+    bold: bool = False
+
+
+Cell = Value | Styled | None
+PALETTE = (
+    *("#FFF2CC", "#DDEBF7", "#E2EFDA", "#FCE4D6", "#E4DFEC", "#D0ECE7"),
+    *("#FFE699", "#BDD7EE", "#C6E0B4", "#F8CBAD", "#CCC0DA", "#A9DFD8"),
+)
+GREY, RED, AMBER = "#E7E6E6", "#F4A6A6", "#FFD966"
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    header: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    _: KW_ONLY
+    title: str = ""
+    notes: Sequence[str] = ()
+    """Lines between the title and the table. Like the title, they are left out of CSV."""
+    choices: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """The drop-down list of a column, by position. Other values may still be typed."""
+    text_columns: Sequence[int] = (0,)
+    """Columns in which whatever is typed later stays text, so that 0123 keeps its zero."""
+    grid: bool = False
+    """Narrow, centred columns after the first, with dates as short headings."""
+
+
+def plain(cell: Cell) -> Value:
+    value = cell.value if isinstance(cell, Styled) else cell
+    return "" if value is None else value
+
+
+def write_book(path: Path, pages: Sequence[Page]) -> None:
+    """Write an xlsx workbook or, if the name has no suffix, a folder of CSV files."""
+    if path.suffix.lower() == ".xlsx":
+        from boa.tables.workbook import workbook_bytes
+
+        with replacing(path) as draft:
+            draft.write_bytes(workbook_bytes(pages))
+    elif path.suffix and not path.is_dir():
+        raise InputError(f"{path}: end the name in .xlsx, or in nothing for a folder of CSV files.")
+    else:
+        _write_folder(path, pages)
+
+
+def write_csv(path: Path, header: Sequence[Cell], rows: Iterable[Sequence[Cell]]) -> None:
+    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets an apostrophe."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        # A spreadsheet set to split at semicolons must not find a formula after one.
+        quoting_writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+        for row in (header, *rows):
+            cells = [_guarded(plain(cell)) for cell in row]
+            risky = any(";" in cell or "\t" in cell for cell in cells)
+            (quoting_writer if risky else writer).writerow(cells)
+
+
+def _write_folder(folder: Path, pages: Sequence[Page]) -> None:
+    files = [folder / f"{page.name.lower()}.csv" for page in pages]
+    if taken := [file for file in files if file.exists()]:
+        raise InputError(f"{taken[0]} already exists. Choose another folder.")
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be made: {error.strerror}.") from None
+    for file, page in zip(files, pages, strict=True):
+        write_csv(file, page.header, page.rows)
+
+
+def _guarded(value: Value) -> str:
+    risky = isinstance(value, str) and FORMULA_START.match(value.lstrip())
+    return f"'{value}" if risky else text(value)

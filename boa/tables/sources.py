@@ -1,0 +1,145 @@
+"""The raw cells of workbooks and CSV files."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+from zipfile import is_zipfile
+
+from boa.core.errors import InputError
+from boa.core.files import check_readable, read_text
+from boa.tables.cells import Value, tidy
+from boa.tables.limits import Span, check_extent, survey
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TEXT_FILES = (".csv", ".tsv")
+FORMULA_START = re.compile(r"'*[=+\-@]")
+"""Text that a spreadsheet would run. In a CSV file it is guarded by an apostrophe."""
+
+
+class Uncomputed(str):
+    """What a failed formula shows, such as #REF!. No reader takes it for a name."""
+
+
+@dataclass
+class Cells:
+    rows: list[list[Value]]
+    merged: list[Span] = field(default_factory=list)
+    separator: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    file: Path
+    place: str
+    load: Callable[[], Cells]
+
+
+def sources(path: Path) -> list[Source]:
+    """The sheets of a workbook, of a folder of CSV files, or of one CSV file. None is read yet."""
+    if path.suffix.lower() in WORKBOOKS and not path.is_dir():
+        return _sheets_of(path)
+    try:
+        files = sorted(filter(_is_table, path.iterdir())) if path.is_dir() else [path]
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    # Spreadsheets export a sheet as "book - sheet.csv".
+    return [
+        Source(file.stem.rpartition(" - ")[2], file, str(file), partial(_read_csv, file))
+        for file in files
+    ]
+
+
+def _is_table(file: Path) -> bool:
+    return file.suffix.lower() in TEXT_FILES and not file.name.startswith((".", "~$"))
+
+
+def _sheets_of(path: Path) -> list[Source]:
+    from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
+
+    def clean(value: Any) -> Value:
+        if isinstance(value, CellError):
+            return Uncomputed(value.value)
+        return tidy(value) if isinstance(value, str) else value
+
+    def load(title: str) -> Cells:
+        with _damage_named(path):
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=not is_ods)
+            check_extent(path, *(last + 1 for last in sheet.end or (0, 0)))
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            spans = merged.get(title, []) if is_ods else sheet.merged_cell_ranges
+        return Cells([[clean(value) for value in row] for row in rows], spans)
+
+    check_readable(path)
+    is_ods = path.suffix.lower() == ".ods"
+    with _damage_named(path):
+        merged = survey(path) if path.suffix.lower() != ".xls" or is_zipfile(path) else {}
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+    return [
+        Source(sheet.name, path, f"{path}, sheet '{tidy(sheet.name)}'", partial(load, sheet.name))
+        for sheet in workbook.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+@contextmanager
+def _damage_named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except BaseException:  # A panic in the Rust reader is not an Exception.
+        raise InputError(
+            f"{path} cannot be opened: it is damaged, has a password, or is not a workbook. "
+            "Open it in a spreadsheet program and save it as xlsx, without a password."
+        ) from None
+
+
+def _read_csv(path: Path) -> Cells:
+    content = read_text(path)
+    declared = re.match(r"sep=([,;\t|])\n", content)
+    separator = declared[1] if declared else max(",;\t|", key=partial(_fit, content[:20_000]))
+    check_extent(path, 1, content.count(separator) + content.count("\n"))
+    # Strict, or an unclosed quotation mark would swallow the rest of the file.
+    content = re.sub(f'" +(?=[{re.escape(separator)}\n]|$)', '"', content)
+    reader = _reader(content, separator, strict=True)
+    rows: list[list[Value]] = []
+    width = 0
+    try:
+        for row in reader:
+            while row and not row[-1]:
+                row.pop()
+            rows.append([_unguarded(tidy(cell)) for cell in row])
+            width = max(width, len(row))
+            check_extent(path, len(rows), width)
+    except csv.Error:
+        raise InputError(
+            f"{path}, row {len(rows) + 1}: a quotation mark is not closed, or a cell is far too "
+            "long. Close or remove the mark."
+        ) from None
+    return Cells(rows, separator=separator)
+
+
+def _reader(content: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.StringIO(content)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _fit(sample: str, separator: str) -> tuple[int, int]:
+    """How many rows the separator splits to the same width, and that width."""
+    widths = [len(row) for row in _reader(sample, separator) if len(row) > 1]
+    return max(((widths.count(width), width) for width in set(widths)), default=(0, 0))
+
+
+def _unguarded(cell: str) -> str:
+    if cell.startswith("'") and FORMULA_START.match(cell):
+        return cell[1:]
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell

@@ -1,0 +1,125 @@
+"""Laying pages out as an xlsx workbook."""
+
+import io
+import math
+from collections.abc import Sequence
+from datetime import date, time
+from functools import cache
+from typing import Any
+from unicodedata import east_asian_width
+
+from xlsxwriter import Workbook
+
+from boa.core.errors import InputError
+from boa.tables.cells import text
+from boa.tables.pages import Cell, Page, Styled, plain
+
+_HEADER_FILL = "#D9E1F2"
+_WIDEST_COLUMN = 70
+_PORTRAIT_WIDTH = 95
+_LANDSCAPE_WIDTH = 260
+"""The most characters across a page that are still legible once it is scaled to fit."""
+_LINE_HEIGHT = 15
+_SPARE_ROWS = 200
+_MAX_ROWS = 1_048_000
+
+
+def workbook_bytes(pages: Sequence[Page]) -> bytes:
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as workbook:
+        style = cache(lambda **properties: workbook.add_format(properties))
+        for page in pages:
+            if len(page.rows) > _MAX_ROWS:
+                raise InputError(f"'{page.name}' has too many rows for a workbook. Write CSV.")
+            _Layout(page, workbook.add_worksheet(page.name), style).write()
+    return content.getvalue()
+
+
+class _Layout:
+    def __init__(self, page: Page, sheet: Any, style: Any) -> None:
+        self.page, self.sheet, self.style = page, sheet, style
+        self.widths = [self._width(column) for column in range(len(page.header))]
+        lines = bool(page.title) + len(page.notes)
+        self.top = lines + bool(lines)
+
+    def write(self) -> None:
+        page, sheet = self.page, self.sheet
+        for column, width in enumerate(self.widths):
+            typed = self.style(num_format="@") if column in page.text_columns else None
+            sheet.set_column(column, column, width, typed)
+        if page.title:
+            sheet.write_string(0, 0, page.title, self.style(bold=True, font_size=14))
+        for row, note in enumerate(page.notes, bool(page.title)):
+            sheet.write_string(row, 0, note, self.style(italic=True, font_color="#595959"))
+        for row, cells in enumerate((page.header, *page.rows), self.top):
+            for column, cell in enumerate(cells):
+                self._write_cell(row, column, cell)
+        if page.grid and any(isinstance(plain(cell), date) for cell in page.header):
+            sheet.set_row(self.top, 3 * _LINE_HEIGHT)
+        for column, values in page.choices.items():
+            self._offer(column, values)
+        sheet.freeze_panes(self.top + 1, int(page.grid))
+        self._set_up_printing()
+
+    def _write_cell(self, row: int, column: int, cell: Cell) -> None:
+        value, heading = plain(cell), row == self.top
+        styled = cell if isinstance(cell, Styled) else Styled(value)
+        centred = self.page.grid and column > 0
+        look: dict[str, Any] = {
+            "border": 1,
+            "border_color": "#BFBFBF",
+            "valign": "vcenter",
+            "align": "center" if centred else "left",
+            "text_wrap": True,
+            "bold": heading or styled.bold,
+        }
+        if fill := styled.fill or _HEADER_FILL * heading:
+            look["bg_color"] = fill
+        if isinstance(value, date | time):
+            dates = "ddd\nd\nmmm" if heading and centred else "yyyy-mm-dd"
+            look["num_format"] = "hh:mm" if isinstance(value, time) else dates
+            self.sheet.write_datetime(row, column, value, self.style(**look))
+        elif not isinstance(value, str):
+            self.sheet.write(row, column, value, self.style(**look))
+        elif value:
+            # Never `write`, which would take a name such as =1+1 for a formula.
+            self.sheet.write_string(row, column, value, self.style(num_format="@", **look))
+        else:
+            look["num_format"] = "@" if column in self.page.text_columns else "General"
+            self.sheet.write_blank(row, column, None, self.style(**look))
+
+    def _width(self, column: int) -> float:
+        heading = plain(self.page.header[column])
+        cells = [text(plain(row[column])) for row in self.page.rows[:2000] if column < len(row)]
+        if self.page.grid and column > 0:
+            words = ["Wed"] if isinstance(heading, date) else text(heading).split()
+            return max(map(_length, [*words, *cells]), default=3) + 2
+        return min(max(map(_length, [text(heading), *cells])) + 3, _WIDEST_COLUMN)
+
+    def _offer(self, column: int, values: Sequence[str]) -> None:
+        listed = ",".join(values)
+        # Excel's limits on a list that is kept in the rule itself.
+        if len(listed) <= 255 and listed.count(",") == len(values) - 1 and '"' not in listed:
+            last = self.top + len(self.page.rows) + _SPARE_ROWS
+            rule = {"validate": "list", "source": list(values), "show_error": False}
+            self.sheet.data_validation(self.top + 1, column, last, column, rule)
+
+    def _set_up_printing(self) -> None:
+        sheet = self.sheet
+        width = max([sum(self.widths), *(0.85 * len(note) for note in self.page.notes)])
+        if width > _PORTRAIT_WIDTH:
+            sheet.set_landscape()
+        sheet.set_paper(9)  # A4
+        sheet.set_margins(0.4, 0.4, 0.5, 0.7)
+        sheet.fit_to_pages(math.ceil(width / _LANDSCAPE_WIDTH), 0)
+        sheet.repeat_rows(self.top)
+        if self.page.grid:
+            sheet.repeat_columns(0)
+        sheet.set_footer("&L&A&RPage &P of &N")
+        sheet.hide_gridlines(2)
+
+
+def _length(words: str) -> int:
+    if words.isascii():
+        return len(words)
+    return sum(1 + (east_asian_width(letter) in "WF") for letter in words)
