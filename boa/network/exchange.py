@@ -1,29 +1,133 @@
-"""Handing networks over to pgmpy. It is slow to import, so nothing in a search imports this."""
+"""Networks as plain named tables, and to and from pgmpy, which is slow to import."""
 
-from pgmpy.factors.discrete import TabularCPD
-from pgmpy.models import DiscreteBayesianNetwork
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from boa.core.arrays import Floats
+from boa.core.errors import InputError
+from boa.core.space import Context, Space
+from boa.network import structure
 from boa.network.network import Network
 
+if TYPE_CHECKING:
+    from pgmpy.models import DiscreteBayesianNetwork
 
-def to_pgmpy(network: Network) -> DiscreteBayesianNetwork:
-    space = network.space
-    rows = network.probabilities()
-    tables = [rows[network.rows_of(stage)] for stage in range(len(space.stages))]
-    tables += [shares[None] for shares in network.context_probabilities()]
+
+class Node(NamedTuple):
+    name: str
+    states: Sequence[str]
+    parents: Sequence[str]
+    rows: Floats
+    """A row for each state of the parents, the last parent fastest."""
+    is_context: bool | None = None
+    """None if the source does not say."""
+    kind: str = ""
+
+
+def to_nodes(network: Network) -> list[Node]:
+    space, stages = network.space, len(network.parents)
+    return [
+        Node(
+            name,
+            space.states(node),
+            [space.nodes[parent] for parent in network.parents[node]] if node < stages else [],
+            table.reshape(-1, table.shape[-1]),
+            node >= stages,
+            space.kinds[node] if node < len(space.kinds) else "",
+        )
+        for node, (name, table) in enumerate(zip(space.nodes, network.tables(), strict=True))
+    ]
+
+
+def from_nodes(nodes: Sequence[Node]) -> Network:
+    """The network of these tables. A rule that a stage does not list has probability 0 there."""
+    space = _space(nodes)
+    by_name = {node.name: node for node in nodes}
+    number = {name: node for node, name in enumerate(space.nodes)}
+    parents = [
+        [structure.place(parent, space.nodes, "node") for parent in by_name[stage].parents]
+        for stage in space.stages
+    ]
+    network = Network(space, parents, smoothing=0)
+    for node, name in enumerate(space.nodes):
+        family = [by_name[member] for member in (*by_name[name].parents, name)]
+        rows = family[-1].rows
+        if (rows < 0).any() or not np.allclose(rows.sum(axis=1), 1, atol=0.01):
+            raise InputError(f"A row of the table of '{name}' is not probabilities that sum to 1.")
+        declared = [space.states(number[member.name]) for member in family]
+        table = np.zeros([len(states) for states in declared])
+        cells = [list(map(d.index, m.states)) for d, m in zip(declared, family, strict=True)]
+        table[np.ix_(*cells)] = rows.reshape([len(member.states) for member in family])
+        if node < len(parents):
+            network.counts[network.rows_of(node)] = table.reshape(-1, len(space.rules))
+        else:
+            network.context_counts[node - len(parents)] = table
+    return network
+
+
+def to_pgmpy(network: Network) -> "DiscreteBayesianNetwork":
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    nodes = to_nodes(network)
+    states = {node.name: list(node.states) for node in nodes}
     model = DiscreteBayesianNetwork()
-    model.add_nodes_from(space.nodes)
+    model.add_nodes_from(states)
     model.add_edges_from(network.edges)
-    for node, table in enumerate(tables):
-        parents = network.parents[node] if node < len(space.stages) else []
+    model.graph["roles"] = {node.name: (node.is_context, node.kind) for node in nodes}
+    for node in nodes:
         model.add_cpds(
             TabularCPD(
-                space.nodes[node],
-                table.shape[1],
-                table.T,
-                evidence=[space.nodes[parent] for parent in parents],
-                evidence_card=[len(space.states(parent)) for parent in parents],
-                state_names={space.nodes[n]: list(space.states(n)) for n in (node, *parents)},
+                node.name,
+                len(node.states),
+                node.rows.T,
+                evidence=list(node.parents),
+                evidence_card=[len(states[parent]) for parent in node.parents],
+                state_names={name: states[name] for name in (node.name, *node.parents)},
             )
         )
     return model
+
+
+def from_pgmpy(model: "DiscreteBayesianNetwork", context: Sequence[str] | None = None) -> Network:
+    try:
+        model.check_model()
+    except ValueError as error:
+        raise InputError(f"The model is not complete: {error}") from None
+    for name in context or ():
+        structure.place(name, list(map(str, model.nodes)), "node")
+    nodes = []
+    for cpd in map(model.get_cpds, model.nodes):
+        name, *parents = map(str, cpd.variables)
+        is_context, kind = model.graph.get("roles", {}).get(name, (None, ""))
+        states = list(map(str, cpd.state_names[cpd.variable]))
+        is_context = is_context if context is None else name in context
+        nodes.append(Node(name, states, parents, cpd.get_values().T, is_context, kind))
+    return from_nodes(nodes)
+
+
+def _space(nodes: Sequence[Node]) -> Space:
+    known_rules = {state for node in nodes if node.parents for state in node.states}
+    stages, context = [], []
+    for node in nodes:
+        seems_context = bool(known_rules) and known_rules.isdisjoint(node.states)
+        if not (seems_context if node.is_context is None else node.is_context):
+            stages.append(node)
+        elif node.parents:
+            raise InputError(f"'{node.name}' has parents, so it cannot be context.")
+        else:
+            context.append(node)
+        if len(set(node.states)) < len(node.states):
+            raise InputError(f"'{node.name}' lists a state twice.")
+    return Space(
+        tuple(stage.name for stage in stages),
+        tuple(dict.fromkeys(rule for stage in stages for rule in stage.states)),
+        tuple(Context(seen.name, tuple(seen.states), _children(seen, stages)) for seen in context),
+        tuple(stage.kind for stage in stages) if any(stage.kind for stage in stages) else (),
+    )
+
+
+def _children(parent: Node, stages: Sequence[Node]) -> tuple[int, ...]:
+    return tuple(place for place, stage in enumerate(stages) if parent.name in stage.parents)

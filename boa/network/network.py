@@ -1,6 +1,10 @@
 """A Bayesian network over rule strings."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,6 +18,7 @@ from boa.network import structure
 from boa.network.kernels import tables
 
 if TYPE_CHECKING:
+    import pandas as pd
     from pgmpy.models import DiscreteBayesianNetwork
 
 
@@ -41,7 +46,7 @@ class Network:
         self.smoothing = smoothing
         self.allowed = np.ones(shape, np.bool_) if allowed is None else allowed
         self.prior = np.zeros(shape) if prior is None else prior
-        self._sizes = np.array([len(space.states(node)) for node in range(len(space.nodes))])
+        self._sizes = structure.sizes(space)
         self.rewire(structure.chain(space) if parents is None else parents)
 
     def rewire(self, parents: structure.Parents) -> None:
@@ -70,7 +75,7 @@ class Network:
         self, strings: ArrayLike, context: ArrayLike | None = None, weights: ArrayLike = 1.0
     ) -> Floats:
         """Counts in the shape of `counts`. Weights are by string, or by string and stage."""
-        observed = self._observed(np.asarray(strings), context)
+        observed = structure.observe(self._sizes, strings, context)
         each = np.empty((len(observed), len(self.space.stages)))
         each.T[...] = np.transpose(weights)
         counts = np.zeros(self.counts.shape)
@@ -96,6 +101,14 @@ class Network:
         masses = [counts + self.smoothing for counts in self.context_counts]
         return [m / m.sum() if m.any() else np.full(len(m), 1 / len(m)) for m in masses]
 
+    def tables(self) -> list[Floats]:
+        """Each node's table, with an axis for each parent and then one for the node."""
+        rows = self.probabilities()
+        return [
+            rows[self.rows_of(stage)].reshape(self._sizes[[*own, stage]])
+            for stage, own in enumerate(self.parents)
+        ] + self.context_probabilities()
+
     def rows_of(self, stage: int) -> slice:
         return slice(*self.layout.first_row[stage : stage + 2])
 
@@ -105,17 +118,15 @@ class Network:
         """Draw strings by roulette, parents first. Context that is not given is drawn too."""
         stages = len(self.space.stages)
         if context is None and self.space.context:
-            drawn = [rng.choice(len(p), count, p=p) for p in self.context_probabilities()]
-            context = np.transpose(drawn)
-        observed = self._observed(np.zeros((count, stages), np.int32), context)
+            context = self.sample_context(count, rng)
+        observed = structure.observe(self._sizes, np.zeros((count, stages), np.int32), context)
         cumulative = self.probabilities().cumsum(axis=1)
         tables.draw(self.layout, cumulative, observed, chance.seeded(rng))
         return np.ascontiguousarray(observed[:, :stages])
 
-    def to_pgmpy(self) -> "DiscreteBayesianNetwork":
-        from boa.network.exchange import to_pgmpy
-
-        return to_pgmpy(self)
+    def sample_context(self, count: int, rng: np.random.Generator) -> Strings:
+        drawn = [rng.choice(len(p), count, p=p) for p in self.context_probabilities()]
+        return np.array(drawn, np.int32).reshape(len(drawn), count).T
 
     def learned(self) -> dict[str, Any]:
         """A copy of what it has learned, as plain data."""
@@ -138,11 +149,81 @@ class Network:
         past.context_counts = list(learned["context_counts"])
         return past
 
-    def _observed(self, strings: Array, context: ArrayLike | None) -> Strings:
-        """Strings and context side by side, checked, since the kernels index with them."""
-        observed = strings if context is None else np.hstack([strings, np.asarray(context)])
-        if observed.ndim != 2 or observed.shape[1] != len(self._sizes):
-            raise InputError(f"Each row needs a value for each of the {len(self._sizes)} nodes.")
-        if observed.dtype.kind not in "iub" or ((observed < 0) | (observed >= self._sizes)).any():
-            raise InputError("Give each rule, and each state of the context, by its number from 0.")
-        return np.ascontiguousarray(observed, np.int32)
+    def table(self, stage: str) -> "pd.DataFrame":
+        """A stage's conditional table: a row for each state of its parents."""
+        return _frames().table(self, stage)
+
+    def marginals(self, given: Mapping[str, str] | None = None) -> "pd.DataFrame":
+        """The probability of each rule at each stage, in the `given` states of the context."""
+        return _frames().marginals(self, given)
+
+    def by_context(self, name: str) -> "pd.DataFrame":
+        """The probability of each rule in each state of a context, over the stages it informs."""
+        return _frames().by_context(self, name)
+
+    def entropy(self) -> "pd.Series":
+        """How undecided each stage is, in bits."""
+        return _frames().entropy(self)
+
+    def dependence(self) -> "pd.DataFrame":
+        """The mutual information of every two stages, in bits."""
+        return _frames().dependence(self)
+
+    def most_probable(self, k: int = 5, given: Mapping[str, str] | None = None) -> "pd.DataFrame":
+        """The `k` likeliest strings, each together with the context that it is drawn in."""
+        return _frames().most_probable(self, k, given)
+
+    def query(
+        self, stages: str | Sequence[str], given: Mapping[str, str] | None = None
+    ) -> "pd.Series":
+        """The distribution of some nodes given the states of any others, by pgmpy's inference."""
+        return _frames().query(self, stages, given or {})
+
+    def log_likelihood(
+        self, string: Sequence[str | int], given: Mapping[str, str] | None = None
+    ) -> float:
+        """Of a string of rule names or numbers. Context that is not given is summed over."""
+        from boa.network.inference import log_likelihood
+
+        return log_likelihood(self, string, given)
+
+    def likelihood(
+        self, string: Sequence[str | int], given: Mapping[str, str] | None = None
+    ) -> float:
+        return math.exp(self.log_likelihood(string, given))
+
+    def to_pgmpy(self) -> "DiscreteBayesianNetwork":
+        from boa.network.exchange import to_pgmpy
+
+        return to_pgmpy(self)
+
+    @staticmethod
+    def from_pgmpy(
+        model: "DiscreteBayesianNetwork", context: Sequence[str] | None = None
+    ) -> "Network":
+        """The same distribution. By default the context is the roots whose states are no rules."""
+        from boa.network.exchange import from_pgmpy
+
+        return from_pgmpy(model, context)
+
+    def export(self, path: str | Path) -> None:
+        """Write BIF (.bif) or XMLBIF (.xmlbif, .xml)."""
+        from boa.network.files import write_network
+
+        write_network(self, Path(path))
+
+    @staticmethod
+    def read(path: str | Path) -> "Network":
+        """Read BIF (.bif) or XMLBIF (.xmlbif, .xml)."""
+        from boa.network.files import read_network
+
+        return read_network(Path(path))
+
+    def __repr__(self) -> str:
+        stages, rules = len(self.space.stages), len(self.space.rules)
+        return f"<Network: {stages} stages, {rules} rules, {len(self.edges)} edges>"
+
+
+def _frames() -> ModuleType:
+    """pandas is slow to import, and no search needs it."""
+    return import_module("boa.network.frames")

@@ -1,12 +1,14 @@
 """The edges of a network. Nodes are numbered as in `Space.nodes`."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from boa.core.arrays import Array, Strings
 from boa.core.errors import InputError, suggestion
 from boa.core.space import Space
 from boa.network.kernels.tables import Layout
@@ -31,28 +33,28 @@ def chain(space: Space, memory: int = 1) -> Parents:
 
 def from_edges(space: Space, edges: Iterable[tuple[str, str]]) -> Parents:
     """The given (parent, child) edges by name, and those from the context."""
-    number = {name: node for node, name in enumerate(space.nodes)}
     parents = [list(own) for own in chain(space, memory=0)]
     for parent, child in edges:
-        for name, valid in ((parent, space.nodes), (child, space.stages)):
-            if name not in valid:
-                raise InputError(f"There is no stage '{name}'. {suggestion(name, valid)}")
-        if number[parent] not in parents[number[child]]:
-            parents[number[child]].append(number[parent])
+        own = parents[place(child, space.stages, "stage")]
+        if (node := place(parent, space.nodes, "stage")) not in own:
+            own.append(node)
     return parents
 
 
 def lay_out(space: Space, parents: Parents) -> Layout:
-    stages, width = len(space.stages), max(map(len, parents))
-    sizes = [[len(space.states(parent)) for parent in own] for own in parents]
-    rows = [math.prod(own) for own in sizes]
+    stages, states = len(space.stages), sizes(space).tolist()
+    if len(parents) != stages or not all(0 <= p < len(states) for own in parents for p in own):
+        raise InputError(f"Give each of the {stages} stages a list of parents, by number from 0.")
+    width = max(map(len, parents))
+    shapes = [[states[parent] for parent in own] for own in parents]
+    rows = [math.prod(own) for own in shapes]
     if sum(rows) * len(space.rules) > MAX_CELLS:
         raise InputError(f"The tables would have over {MAX_CELLS:,} cells. Use fewer parents.")
     padded = np.full((stages, width), -1, np.int64)
     strides = np.zeros((stages, width), np.int64)
     for stage, own in enumerate(parents):
         padded[stage, : len(own)] = own
-        strides[stage, : len(own)] = [math.prod(sizes[stage][i + 1 :]) for i in range(len(own))]
+        strides[stage, : len(own)] = [math.prod(shapes[stage][i + 1 :]) for i in range(len(own))]
     try:
         order = list(TopologicalSorter(dict(enumerate(parents))).static_order())
     except CycleError as error:
@@ -60,3 +62,52 @@ def lay_out(space: Space, parents: Parents) -> Layout:
         raise InputError(f"The edges form a cycle: {cycle}.") from None
     stages_in_order = np.array([node for node in order if node < stages], np.int64)
     return Layout(padded, strides, np.cumsum([0, *rows], dtype=np.int64), stages_in_order)
+
+
+def in_blocks(parents: Parents) -> list[int]:
+    """The nodes, parents first, with each block of connected nodes finished before the next."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    blocks = DisjointSet(range(len(parents)))
+    for node, own in enumerate(parents):
+        for parent in own:
+            blocks.merge(node, parent)
+    order: dict[int, None] = {}
+    for block in blocks.subsets():
+        waiting = sorted(block, reverse=True)
+        while waiting:
+            if unseen := [parent for parent in parents[waiting[-1]] if parent not in order]:
+                waiting += unseen
+            else:
+                order[waiting.pop()] = None
+    return list(order)
+
+
+def sizes(space: Space) -> Array:
+    """The number of states of each node."""
+    return np.array([len(space.rules)] * len(space.stages) + [len(c.states) for c in space.context])
+
+
+def observe(sizes: Array, strings: ArrayLike, context: ArrayLike | None) -> Strings:
+    """Strings and context side by side, checked, since the kernels index with them."""
+    observed = np.asarray(strings) if context is None else np.hstack([strings, context])
+    if observed.ndim != 2 or observed.shape[1] != len(sizes):
+        raise InputError(f"Each row needs a value for each of the {len(sizes)} nodes.")
+    if observed.dtype.kind not in "iub" or ((observed < 0) | (observed >= sizes)).any():
+        raise InputError("Give each rule, and each state of the context, by its number from 0.")
+    return np.ascontiguousarray(observed, np.int32)
+
+
+def place(name: str, valid: Sequence[str], what: str) -> int:
+    if name not in valid:
+        raise InputError(f"There is no {what} '{name}'. {suggestion(str(name), valid)}")
+    return valid.index(name)
+
+
+def context_states(space: Space, given: Mapping[str, str] | None) -> dict[int, int]:
+    """Named states of the context, as node and state numbers."""
+    stages, states = len(space.stages), {}
+    for name, state in (given or {}).items():
+        node = stages + place(name, space.nodes[stages:], "context")
+        states[node] = place(state, space.states(node), f"state of '{name}' called")
+    return states

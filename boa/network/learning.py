@@ -1,0 +1,87 @@
+"""Learning the edges from the strings, as the general BOA does."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boa.core.arrays import Strings
+from boa.core.errors import InputError, suggestion
+from boa.core.space import Space
+from boa.network import structure
+from boa.network.kernels import edges
+
+SCORES = ("bic", "k2")
+MAX_STAGES = 2_000
+
+
+def learn_structure(
+    space: Space,
+    strings: ArrayLike,
+    score: Literal["bic", "k2"] = "bic",
+    max_parents: int = 2,
+    context: ArrayLike | None = None,
+) -> structure.Parents:
+    """Start with no edge between stages, and add the best edge for as long as the score rises.
+
+    Of equal edges, that to the earliest child and then from the earliest parent wins. The edges
+    from the context are kept, and do not count towards `max_parents`.
+    """
+    stages, rules = len(space.stages), len(space.rules)
+    if score not in SCORES:
+        raise InputError(f"There is no score '{score}'. {suggestion(score, SCORES)}")
+    if stages > MAX_STAGES:
+        raise InputError(f"Edges are learned for up to {MAX_STAGES:,} stages, not {stages:,}.")
+    observed = structure.observe(structure.sizes(space), strings, context)
+    given = structure.chain(space, memory=0)
+    if max_parents < 1 or not len(observed):
+        return given
+    taken = np.ascontiguousarray(observed[:, :stages])
+    takes = np.hstack([taken == rule for rule in range(rules)]).view(np.uint8)
+    families = _families(space, observed, given, min(max_parents, stages))
+    scratch = edges.Scratch(
+        counts=np.zeros((rules, rules * stages), np.uint32),
+        totals=np.zeros(rules * stages, np.uint32),
+        scores=np.zeros(rules * stages),
+        strings=np.zeros(len(taken), np.int32),
+    )
+    metric = _metric(score, len(taken), rules)
+    max_rows = structure.MAX_CELLS // (stages * rules)
+    edges.add_edges(edges.Evidence(taken, takes, rules), metric, families, scratch, max_rows)
+    return [
+        [*sorted(found[:size]), *own]
+        for found, size, own in zip(families.parents.tolist(), families.size, given, strict=True)
+    ]
+
+
+def _metric(score: str, strings: int, rules: int) -> edges.Metric:
+    counts = np.arange(strings + 1)
+    if score == "bic":
+        entropic = counts * np.log(np.maximum(counts, 1))
+        return edges.Metric(entropic, entropic, math.log(strings) * (rules - 1) / 2)
+    log_factorial = np.log(np.maximum(np.arange(strings + rules), 1)).cumsum()
+    totals = log_factorial[rules - 1 :] - log_factorial[rules - 1]
+    return edges.Metric(log_factorial[: strings + 1], totals, 0.0)
+
+
+def _families(
+    space: Space, observed: Strings, given: structure.Parents, max_parents: int
+) -> edges.Families:
+    """Each stage with only its context as parents."""
+    stages, count = len(space.stages), len(observed)
+    families = edges.Families(
+        parents=np.full((stages, max_parents), -1, np.int64),
+        size=np.zeros(stages, np.int64),
+        rows=np.ones(stages, np.int64),
+        grouped=np.tile(np.arange(count, dtype=np.int32), (stages, 1)),
+        opens=np.zeros((stages, count), np.bool_),
+    )
+    for stage, own in enumerate(given):
+        if own:
+            shape = [len(space.states(node)) for node in own]
+            row = np.ravel_multi_index(tuple(observed[:, own].T), shape)
+            families.rows[stage] = math.prod(shape)
+            families.grouped[stage] = row.argsort(kind="stable")
+            families.opens[stage, 1:] = np.diff(row[families.grouped[stage]]) > 0
+    return families
