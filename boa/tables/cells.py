@@ -89,7 +89,7 @@ def whole(low: int = 0, high: int = LARGEST) -> Reader[int]:
             if len(fitting) > 1:
                 doubt.meanings = {h: a for h, a in fitting.items() if low <= a <= high}
                 raise
-            (amount,) = fitting.values()
+            amount = max(fitting.values(), default=0.5)
         if amount % 1:
             raise CellError(f"{quoted(value)} is not a whole number. Round it.")
         return int(_within(amount, low, high))

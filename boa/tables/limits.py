@@ -1,7 +1,6 @@
 """Measuring a workbook before it is loaded: a small file can claim billions of cells."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
 from typing import IO, TypeAlias
 from xml.parsers import expat
@@ -69,7 +68,7 @@ class _OdsWalk:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.merged: dict[str, list[Span]] = defaultdict(list)
+        self.merged: dict[str, list[Span]] = {}
         self.sheet = ""
         self.row = self.next_row = self.column = self.width = self.spaces = 0
 
@@ -84,6 +83,7 @@ class _OdsWalk:
 
         if tag == "table:table":
             self.sheet = attributes.get("table:name", "")
+            self.merged[self.sheet] = []
             self.next_row = self.width = 0
         elif tag == "table:table-row":
             self.row, self.column = self.next_row, 0

@@ -77,9 +77,9 @@ def _sheets_of(path: Path) -> list[Source]:
         return Cells([[clean(value) for value in row] for row in rows], spans)
 
     check_readable(path)
-    is_ods = path.suffix.lower() == ".ods"
     with _damage_named(path):
         merged = survey(path) if path.suffix.lower() != ".xls" or is_zipfile(path) else {}
+        is_ods = bool(merged)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
     return [
         Source(sheet.name, path, f"{path}, sheet '{tidy(sheet.name)}'", partial(load, sheet.name))

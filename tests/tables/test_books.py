@@ -1,0 +1,188 @@
+import zipfile
+from contextlib import suppress
+from datetime import date, datetime
+
+import icalendar
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boa.core.errors import InputError
+from boa.tables import cells, limits, times
+from boa.tables.book import Book, sheet_names
+from boa.tables.calendars import Event, calendar_bytes
+from boa.tables.pages import Page, write_book
+from boa.tables.table import Column
+
+COLUMNS = [
+    Column("name", unique=True, aliases=("nurse",)),
+    Column("hours", cells.number(), required=False),
+    Column("joined", times.day, required=False),
+]
+NAMES = [
+    "0123",
+    "123",
+    "NA",
+    "王芳",
+    "Łucja Żółć",
+    "=1+1",
+    "'=1",
+    "-x",
+    "<b>x</b>",
+    "a;=1",
+    'A, "B"',
+]
+
+
+def read(path):
+    book = Book(path)
+    rows = [tuple(row.values.values()) for row in book.table("staff", COLUMNS)]
+    book.check()
+    return rows
+
+
+def read_csv(folder, content):
+    (folder / "Staff.csv").write_bytes(content.encode())
+    return read(folder)
+
+
+def faults(folder, content):
+    with pytest.raises(InputError) as caught:
+        read_csv(folder, content)
+    return caught.value.faults
+
+
+def rewritten(path, part, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert old in parts[part]
+    parts[part] = parts[part].replace(old, new)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,hours\nA,37.5\nB,\n",
+        "\ufeffStaff, by name\r\n\r\nNurse;Phone;Hours\r\nA;1;37,5\r\n;;\r\nB;2; \r\n",
+        "\thours \t NAME\n\t37.5\t A\u00a0\n\thours \t NAME\n\t\tB\u200b",
+        'sep=;\nname;hours\n"A" ; "37.5"\nB\n',
+    ],
+)
+def test_files_as_people_keep_them(tmp_path, content):
+    assert read_csv(tmp_path, content) == [("A", 37.5, None), ("B", None, None)]
+
+
+@pytest.mark.parametrize("name", ["book.xlsx", "folder"])
+def test_names_come_back_intact(tmp_path, name):
+    write_book(tmp_path / name, [Page("Staff", ["name"], [[n] for n in NAMES], title="Staff")])
+    assert sheet_names(tmp_path / name) == ["staff"]
+    assert [row[0] for row in read(tmp_path / name)] == NAMES
+
+
+def test_text_is_never_a_formula(tmp_path):
+    pages = [Page("Staff", ["name"], [["=1+1"], ["王芳"]])]
+    write_book(tmp_path / "book.xlsx", pages)
+    write_book(tmp_path / "folder", pages)
+    cell = openpyxl.load_workbook(tmp_path / "book.xlsx").active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+    written = (tmp_path / "folder/staff.csv").read_bytes()
+    assert written == "\ufeffname\r\n'=1+1\r\n王芳\r\n".encode()
+
+
+@pytest.mark.parametrize("suffix", [".ods", ".xlsx"])
+def test_merged_cells_all_have_the_value_shown(tmp_path, suffix):
+    path = tmp_path / f"book{suffix}"
+    index = pd.MultiIndex.from_tuples([(20, "A"), (20, "B")], names=["hours", "name"])
+    pd.DataFrame({"joined": [date(2027, 3, 4)] * 2}, index).to_excel(str(path), sheet_name="Staff")
+    assert read(path) == [("A", 20, date(2027, 3, 4)), ("B", 20, date(2027, 3, 4))]
+
+
+def test_all_faults_come_at_once_with_their_cells(tmp_path):
+    found = faults(tmp_path, "Title\nname,hours,joned\nA,x\n,3\nA,1\n")
+    assert [fault.split("Staff.csv, cell ")[1][:2] for fault in found] == ["C2", "B3", "A4", "A5"]
+    assert "Did you mean 'joined'?" in found[0]
+
+
+def test_a_doubtful_date_asks_unless_its_sheet_settles_it(tmp_path):
+    content = "name,joined\nA,03/04/2027\n"
+    assert "cell B2: Is '03/04/2027' 4 March 2027 or 3 April" in faults(tmp_path, content)[0]
+    assert read_csv(tmp_path, content + "B,13/04/2027")[0][2] == date(2027, 4, 3)
+    assert read_csv(tmp_path, content + "B,04/13/2027")[0][2] == date(2027, 3, 4)
+    assert "cell B2" in faults(tmp_path, content + "B,04/13/2027\nC,13/04/2027")[0]
+
+
+def test_an_unclosed_quotation_mark_loses_no_rows(tmp_path):
+    assert "row 2: a quotation mark" in faults(tmp_path, 'name,hours\n"A,1\nB,2\n')[0]
+
+
+def test_nothing_is_ignored_in_silence(tmp_path):
+    (tmp_path / "staff.csv").write_text("name,phone\nA,1")
+    (tmp_path / "rulez.csv").write_text("rule")
+    book = Book(tmp_path)
+    book.table("staff", COLUMNS)
+    assert book.unread() == ["Not read: sheet 'rulez', column 'phone' of 'staff'."]
+    book.table("rules", COLUMNS, required=False)
+    with pytest.raises(InputError, match="Did you mean 'rules'"):
+        book.check()
+
+
+def test_a_failed_formula_is_not_a_name(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.title = "Staff"
+    workbook.active["A1"], workbook.active["A2"] = "name", "#REF!"
+    workbook.save(tmp_path / "book.xlsx")
+    with pytest.raises(InputError, match="cell A2: Its formula gives #REF!"):
+        read(tmp_path / "book.xlsx")
+
+
+def test_small_files_that_claim_huge_sizes_are_refused(tmp_path, monkeypatch):
+    xlsx, ods = tmp_path / "book.xlsx", tmp_path / "book.ods"
+    for path in (xlsx, ods):
+        pd.DataFrame({"name": ["A"]}).to_excel(str(path), sheet_name="Staff", index=False)
+    rewritten(xlsx, "xl/worksheets/sheet1.xml", b'r="A2"', b'r="XFD1048576"')
+    repeated = b'<table:table-row table:number-rows-repeated="99999999">'
+    rewritten(ods, "content.xml", b"<table:table-row>", repeated)
+    for path in (xlsx, ods):
+        with pytest.raises(InputError, match="the limit is 10,000,000 cells"):
+            read(path)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(xlsx)
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzz")
+
+
+@given(st.text('name,hours;\t\n\r"12./\0=é'))
+def test_any_text_is_read_or_refused(scratch, content):
+    with suppress(InputError):
+        assert all(name for name, *_ in read_csv(scratch, "name,hours,joined\n" + content))
+
+
+@given(st.integers(0, 5000), st.binary(max_size=20))
+def test_a_damaged_workbook_is_read_or_refused(scratch, place, damage):
+    path = scratch / "book.xlsx"
+    write_book(path, [Page("Staff", ["name"], [["A"]])])
+    content = path.read_bytes()
+    path.write_bytes(content[:place] + damage + content[place + len(damage) :])
+    with suppress(InputError):
+        assert read(path) == [("A", None, None)]
+
+
+def test_a_calendar_keeps_text_and_identity():
+    def entry(hour):
+        start, end = datetime(2027, 3, 1, hour), datetime(2027, 3, 2, 7)
+        content = calendar_bytes("王芳", [Event("1 March", "a;b,\nEND:VEVENT", start, end)])
+        (event,) = icalendar.Calendar.from_ical(content).walk("VEVENT")
+        return event
+
+    assert entry(19)["summary"] == "a;b,\nEND:VEVENT"
+    assert entry(19).decoded("dtstart") == datetime(2027, 3, 1, 19)
+    assert entry(19)["uid"] == entry(21)["uid"]
