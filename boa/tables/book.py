@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from boa.core.errors import InputError
-from boa.tables.cells import key, quoted
+from boa.tables.cells import Value, key, quoted
 from boa.tables.sheet import Sheet
 from boa.tables.sources import Source, sources
 from boa.tables.table import Column, Table
@@ -67,10 +67,15 @@ class Book:
         """A sheet's table. For a `grid`, the caller reads the columns in `Table.others`."""
         sheet = self.sheet(name, aliases=aliases, required=required, or_only=or_only)
         table = Table(sheet, columns)
-        if not grid:
-            added = [cell for cell in table.others.values() if key(cell) not in ("note", "notes")]
-            self._added_columns += [f"column {quoted(cell)} of '{name}'" for cell in added]
+        if sheet is not None and not grid:
+            for heading in table.others.values():
+                self.pass_over(sheet, heading)
         return table
+
+    def pass_over(self, sheet: Sheet, heading: Value) -> None:
+        """Note an added column, for `unread`."""
+        if key(heading) not in ("note", "notes"):
+            self._added_columns.append(f"column {quoted(heading)} of '{key(sheet.title)}'")
 
     def unread(self) -> list[str]:
         """A notice of the sheets and columns that played no part, if there are any."""
