@@ -38,6 +38,15 @@ class Row:
     def __getitem__(self, column: str) -> Any:
         return self.values[column]
 
+    def read(self, column: str, reader: Reader[Any]) -> Any:
+        """Read a cell whose meaning depends on the rest of its row. None if empty or at fault."""
+        if self.values[column] is None:
+            return None
+        assert self.table.sheet is not None
+        meaning = self.table.sheet.read(self.index, self.table.positions[column], reader)
+        self.sound &= meaning is not None
+        return meaning
+
     def fault(self, column: str, message: str) -> None:
         self.sound = False
         assert self.table.sheet is not None
