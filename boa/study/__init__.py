@@ -1,1 +1,9 @@
-"""Problems by methods by seeds, run in parallel and compared."""
+"""Studies: problems by methods by seeds, in parallel, with paired tests."""
+
+from boa.study.markdown import markdown
+from boa.study.parcel import ProblemFile
+from boa.study.running import run_study
+from boa.study.statistics import Study
+from boa.study.trial import Run
+
+__all__ = ["ProblemFile", "Run", "Study", "markdown", "run_study"]

@@ -1,0 +1,87 @@
+"""A problem packed for a worker, which may not see our disk."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
+
+import cloudpickle
+
+from boa.core.errors import InputError
+from boa.core.problem import Problem
+from boa.domains.formats import load
+from boa.study.fingerprint import fingerprint
+
+
+@dataclass(frozen=True)
+class ProblemFile:
+    """A problem's file, with what `boa.load` needs to read it."""
+
+    path: str | Path
+    format: str | None = None
+    periods: int | None = None
+
+    def load(self) -> Problem[Any]:
+        return load(self.path, self.format, self.periods)
+
+
+@dataclass(frozen=True)
+class FileParcel:
+    """Copies of a problem's files. Each run reads them itself, and pays for that from its time."""
+
+    source: ProblemFile
+    """With its path relative to the copies."""
+    files: dict[str, bytes]
+    module: str
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Problem[Any], float]]:
+        """The problem, and the seconds that reading it took."""
+        import_module(self.module)  # Or a worker's first run would pay for the import.
+        with TemporaryDirectory(prefix="boa-study-") as folder:
+            for name, content in self.files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(content)
+            started = time.perf_counter()
+            problem = load(Path(folder, self.source.path), self.source.format, self.source.periods)
+            yield problem, time.perf_counter() - started
+
+
+@dataclass(frozen=True)
+class ObjectParcel:
+    """A problem made in Python. Each run gets its own copy, so none gains from another's caches."""
+
+    pickled: bytes
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Problem[Any], float]]:
+        yield cloudpickle.loads(self.pickled), 0.0
+
+
+Source: TypeAlias = Problem[Any] | ProblemFile | str | Path
+Parcel: TypeAlias = FileParcel | ObjectParcel
+
+
+def pack(source: Source) -> tuple[Problem[Any], Parcel, str]:
+    """The problem, its parcel, and a digest of its content."""
+    if isinstance(source, Problem):
+        try:
+            return source, ObjectParcel(cloudpickle.dumps(source)), fingerprint(source)
+        except TypeError as error:
+            raise InputError(f"{source.name} cannot be copied to a worker: {error}.") from None
+    file = source if isinstance(source, ProblemFile) else ProblemFile(source)
+    problem = file.load()
+    given = [Path(os.path.abspath(path)) for path in (file.path, *problem.inputs)]  # noqa: PTH100
+    root = os.path.commonpath([path.parent for path in given])
+    paths = sorted({*given, *(given[0].glob("*.[cC][sS][vV]"))})
+    parcel = FileParcel(
+        ProblemFile(given[0].relative_to(root).as_posix(), file.format, file.periods),
+        {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if path.is_file()},
+        type(problem).__module__,
+    )
+    return problem, parcel, fingerprint(parcel)

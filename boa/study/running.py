@@ -1,0 +1,124 @@
+"""Planning a study, and running what is not kept already."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from importlib.util import find_spec
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+
+from boa.core.errors import InputError, suggestion
+from boa.core.rules import RuleSet
+from boa.search.solve import solve
+from boa.study.fingerprint import fingerprint, solver_digest
+from boa.study.kept import KeptRuns
+from boa.study.parcel import Source, pack
+from boa.study.statistics import Study
+from boa.study.trial import Run, Trial
+from boa.study.workers import Pool, local_pool, run_all
+
+MAX_RUNS = 1_000_000
+
+
+def run_study(
+    problems: Mapping[str, Source],
+    methods: Mapping[str, Mapping[str, Any]],
+    seeds: int | Iterable[int],
+    *,
+    jobs: int | None = None,
+    folder: str | Path | None = None,
+    scheduler: str | None = None,
+    memory: bool = False,
+    progress: Callable[[Run, int, int], None] | None = None,
+) -> Study:
+    """Solve each problem by each method with each seed.
+
+    A method is a label and keywords for `boa.solve`, and uses one core unless they set `jobs`. A
+    number of seeds means 0, 1, 2 and so on. `jobs` runs go at once (by default, one for each core),
+    or else as many as the workers of the Dask `scheduler` at that address take. Finished runs are
+    kept in `folder`, and are not made again. `memory` asks for each run's peak. `progress` hears of
+    each run, kept ones first, with how many are done and how many there are.
+    """
+    seeds = range(seeds) if isinstance(seeds, Integral) else list(seeds)  # type: ignore[arg-type]
+    _check(problems, methods, seeds, jobs)
+    kept = None if folder is None else KeptRuns(Path(folder))
+    # A Dask worker may make several runs at once in one process, so its peak is no one run's.
+    trials = list(_plan(problems, methods, seeds, memory and scheduler is None))
+    runs: dict[str, Run] = {}
+
+    def finish(trial: Trial, run: Run) -> None:
+        runs[trial.key] = run
+        if progress:
+            progress(run, len(runs), len(trials))
+
+    for trial in trials:
+        if kept and (run := kept.get(trial.key)):
+            finish(trial, run)
+    if waiting := [trial for trial in trials if trial.key not in runs]:
+        with _workers(jobs, scheduler) as (pool, width):
+            for trial, run in run_all(waiting, pool, width):
+                if kept and not run.error:
+                    kept.keep(trial.key, run)
+                finish(trial, run)
+    return Study.of(runs[trial.key] for trial in trials)
+
+
+def _check(
+    problems: Mapping[str, Source],
+    methods: Mapping[str, Mapping[str, Any]],
+    seeds: range | list[int],
+    jobs: int | None,
+) -> None:
+    if not (problems and methods and seeds):
+        raise InputError("A study needs at least one problem, one method and one seed.")
+    if len(problems) * len(methods) * len(seeds) > MAX_RUNS:
+        raise InputError(f"A study can have at most {MAX_RUNS:,} runs.")
+    if len(set(seeds)) < len(seeds) or not all(isinstance(s, Integral) and s >= 0 for s in seeds):
+        raise InputError("Seeds must be whole numbers from 0, and each may be given only once.")
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs must be at least 1, not {jobs}.")
+    keywords = sorted(inspect.signature(solve).parameters.keys() - {"problem", "seed", "spent"})
+    if faults := [
+        f"Method '{label}': '{keyword}' is not an option. {suggestion(keyword, keywords)}"
+        for label, options in methods.items()
+        for keyword in options
+        if keyword not in keywords
+    ]:
+        raise InputError(*faults)
+
+
+def _plan(
+    problems: Mapping[str, Source],
+    methods: Mapping[str, Mapping[str, Any]],
+    seeds: Iterable[int],
+    memory: bool,
+) -> Iterator[Trial]:
+    """Runs that will be paired come one after another, so they meet the same load."""
+    for name, source in problems.items():
+        problem, parcel, content = pack(source)
+        plans = []
+        for label, given in methods.items():
+            choice = given.get("rules")
+            rules = choice if isinstance(choice, RuleSet) else problem.rules(choice)
+            options = {"jobs": 1, **given, "rules": rules}
+            settled = {**options, "rules": rules.to_dict()}
+            settled["settings"] = sorted((given.get("settings") or {}).items())
+            decides = [content, solver_digest(problem.domain), sorted(settled.items()), memory]
+            plans.append((label, options, fingerprint([name, label, *decides])))
+        for seed in map(int, seeds):
+            for label, options, key in plans:
+                yield Trial(f"{key}-{seed}", name, label, seed, parcel, options, memory)
+
+
+def _workers(jobs: int | None, scheduler: str | None) -> AbstractContextManager[tuple[Pool, int]]:
+    if scheduler is None:
+        width = jobs or cpu_count()
+        return nullcontext((local_pool(width), width))
+    if find_spec("distributed") is None:
+        raise InputError("A cluster needs Dask. Install it with: pip install 'dask[distributed]'")
+    from boa.study.cluster import connected
+
+    return connected(scheduler)

@@ -1,0 +1,101 @@
+"""One run of a study: what is asked for, and what came of it."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from boa.core.errors import InputError
+from boa.search.records import Status
+from boa.search.solve import solve
+from boa.study import memory
+from boa.study.parcel import Parcel
+
+
+@dataclass(frozen=True)
+class Run:
+    """Plain data. All but `history` and `solution` are columns of `Study.runs`."""
+
+    problem: str
+    method: str
+    seed: int
+    feasible: bool = False
+    cost: float = math.nan
+    """Lower is always better."""
+    measure: str = ""
+    value: float = math.nan
+    """The cost as users measure it: rent, say."""
+    broken: int | None = None
+    """The number of broken hard rules."""
+    bound: float = math.nan
+    optimal: bool = False
+    stopped: str = "error"
+    found_by: str = ""
+    seconds: float = math.nan
+    """Reading included, and compilation not."""
+    generations: int | None = None
+    evaluations: int | None = None
+    peak_mb: float | None = None
+    error: str = ""
+    history: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    solution: list[Any] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True)
+class Trial:
+    key: str
+    problem: str
+    method: str
+    seed: int
+    parcel: Parcel
+    options: dict[str, Any]
+    memory: bool
+
+    def run(self) -> Run:
+        try:
+            return self._solve()
+        except InputError as error:
+            return self.failed(str(error))
+        except (Exception, SystemExit) as error:
+            return self.failed(f"{type(error).__name__}: {error}")
+
+    def failed(self, error: str) -> Run:
+        return Run(self.problem, self.method, self.seed, error=error)
+
+    def _solve(self) -> Run:
+        counting = self.memory and memory.restart_peak()
+        with self.parcel.opened() as (problem, reading):
+            result = solve(problem, seed=self.seed, spent=reading, **self.options)
+        if result.stopped == "interrupted":
+            raise KeyboardInterrupt  # A run that was cut short must not pass for a finished one.
+        elsewhere = problem.holds_gil and self.options["jobs"] != 1
+        return Run(
+            self.problem,
+            self.method,
+            self.seed,
+            feasible=bool(result.feasible),
+            cost=float(result.cost),
+            measure=problem.measure,
+            value=float(problem.shown(result.cost)),
+            broken=len(result.score.hard),
+            bound=float(result.bound) if math.isfinite(result.bound) else math.nan,
+            optimal=bool(result.optimal),
+            stopped=str(result.stopped),
+            found_by=result.found_by,
+            seconds=result.seconds,
+            generations=int(result.generations),
+            evaluations=int(result.evaluations),
+            peak_mb=memory.peak_megabytes() if counting and not elsewhere else None,
+            history=[_step(status) for status in result.history],
+            solution=result.solution.tolist(),
+        )
+
+
+def _step(status: Status) -> dict[str, Any]:
+    return {
+        "seconds": status.seconds,
+        "generation": int(status.generation),
+        "evaluations": int(status.evaluations),
+        "feasible": bool(status.feasible),
+        "cost": status.cost,
+        "step": status.step,
+    }
