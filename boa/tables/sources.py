@@ -18,6 +18,8 @@ from boa.tables.limits import Span, check_extent, survey
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_FILES = (".csv", ".tsv")
+LISTS = "Drop-down lists"
+"""The hidden sheet of a written workbook. It holds no data."""
 FORMULA_START = re.compile(r"'*[=+\-@]")
 """Text that a spreadsheet would run. In a CSV file it is guarded by an apostrophe."""
 
@@ -84,7 +86,7 @@ def _sheets_of(path: Path) -> list[Source]:
     return [
         Source(sheet.name, path, f"{path}, sheet '{tidy(sheet.name)}'", partial(load, sheet.name))
         for sheet in workbook.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.name != LISTS
     ]
 
 

@@ -9,10 +9,12 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_range_abs
 
 from boa.core.errors import InputError
 from boa.tables.cells import text
 from boa.tables.pages import Cell, Page, Styled, plain
+from boa.tables.sources import LISTS
 
 _HEADER_FILL = "#D9E1F2"
 _WIDEST_COLUMN = 70
@@ -28,11 +30,25 @@ def workbook_bytes(pages: Sequence[Page]) -> bytes:
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as workbook:
         style = cache(lambda **properties: workbook.add_format(properties))
+        offers: list[tuple[_Layout, int, Sequence[str]]] = []
         for page in pages:
             if len(page.rows) > _MAX_ROWS:
                 raise InputError(f"'{page.name}' has too many rows for a workbook. Write CSV.")
-            _Layout(page, workbook.add_worksheet(page.name), style).write()
+            layout = _Layout(page, workbook.add_worksheet(page.name), style)
+            layout.write()
+            offers += [(layout, column, values) for column, values in page.choices.items()]
+        if offers:
+            _add_drop_downs(workbook.add_worksheet(LISTS), offers)
     return content.getvalue()
+
+
+def _add_drop_downs(lists: Any, offers: Sequence[tuple["_Layout", int, Sequence[str]]]) -> None:
+    """The lists go on a hidden sheet, as one kept in its rule is cut off at 255 characters."""
+    lists.hide()
+    for at, (layout, column, values) in enumerate(offers):
+        for row, value in enumerate(values):
+            lists.write_string(row, at, value)
+        layout.offer(column, f"='{LISTS}'!{xl_range_abs(0, at, max(len(values), 1) - 1, at)}")
 
 
 class _Layout:
@@ -56,8 +72,6 @@ class _Layout:
                 self._write_cell(row, column, cell)
         if page.grid and any(isinstance(plain(cell), date) for cell in page.header):
             sheet.set_row(self.top, 3 * _LINE_HEIGHT)
-        for column, values in page.choices.items():
-            self._offer(column, values)
         sheet.freeze_panes(self.top + 1, int(page.grid))
         self._set_up_printing()
 
@@ -96,13 +110,10 @@ class _Layout:
             return max(map(_length, [*words, *cells]), default=3) + 2
         return min(max(map(_length, [text(heading), *cells])) + 3, _WIDEST_COLUMN)
 
-    def _offer(self, column: int, values: Sequence[str]) -> None:
-        listed = ",".join(values)
-        # Excel's limits on a list that is kept in the rule itself.
-        if len(listed) <= 255 and listed.count(",") == len(values) - 1 and '"' not in listed:
-            last = self.top + len(self.page.rows) + _SPARE_ROWS
-            rule = {"validate": "list", "source": list(values), "show_error": False}
-            self.sheet.data_validation(self.top + 1, column, last, column, rule)
+    def offer(self, column: int, source: str) -> None:
+        last = self.top + len(self.page.rows) + _SPARE_ROWS
+        rule = {"validate": "list", "source": source, "show_error": False}
+        self.sheet.data_validation(self.top + 1, column, last, column, rule)
 
     def _set_up_printing(self) -> None:
         sheet = self.sheet
