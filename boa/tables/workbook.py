@@ -21,7 +21,7 @@ _WIDEST_COLUMN = 70
 _PORTRAIT_WIDTH = 95
 _LANDSCAPE_WIDTH = 260
 """The most characters across a page that are still legible once it is scaled to fit."""
-_LINE_HEIGHT = 15
+_DATE_HEADING_HEIGHT = 78
 _SPARE_ROWS = 200
 _MAX_ROWS = 1_048_000
 
@@ -55,6 +55,10 @@ class _Layout:
     def __init__(self, page: Page, sheet: Any, style: Any) -> None:
         self.page, self.sheet, self.style = page, sheet, style
         self.widths = [self._width(column) for column in range(len(page.header))]
+        dated = [at for at, cell in enumerate(page.header) if isinstance(plain(cell), date)]
+        widest = max((self.widths[at] for at in dated), default=0)
+        for at in dated:
+            self.widths[at] = widest
         lines = bool(page.title) + len(page.notes)
         self.top = lines + bool(lines)
 
@@ -71,7 +75,7 @@ class _Layout:
             for column, cell in enumerate(cells):
                 self._write_cell(row, column, cell)
         if page.grid and any(isinstance(plain(cell), date) for cell in page.header):
-            sheet.set_row(self.top, 3 * _LINE_HEIGHT)
+            sheet.set_row(self.top, _DATE_HEADING_HEIGHT)
         sheet.freeze_panes(self.top + 1, int(page.grid))
         self._set_up_printing()
 
@@ -90,8 +94,10 @@ class _Layout:
         if fill := styled.fill or _HEADER_FILL * heading:
             look["bg_color"] = fill
         if isinstance(value, date | time):
-            dates = "ddd\nd\nmmm" if heading and centred else "yyyy-mm-dd"
-            look["num_format"] = "hh:mm" if isinstance(value, time) else dates
+            look["num_format"] = "hh:mm" if isinstance(value, time) else "yyyy-mm-dd"
+            if heading and centred:
+                look |= {"num_format": "ddd d mmm", "rotation": 90, "valign": "bottom"}
+                look["text_wrap"] = False
             self.sheet.write_datetime(row, column, value, self.style(**look))
         elif not isinstance(value, str):
             self.sheet.write(row, column, value, self.style(**look))
@@ -106,8 +112,8 @@ class _Layout:
         heading = plain(self.page.header[column])
         cells = [text(plain(row[column])) for row in self.page.rows[:2000] if column < len(row)]
         if self.page.grid and column > 0:
-            words = ["Wed"] if isinstance(heading, date) else text(heading).split()
-            return max(map(_length, [*words, *cells]), default=3) + 2
+            words = [] if isinstance(heading, date) else text(heading).split()
+            return max([3, *map(_length, [*words, *cells])]) + (2 if words else 0.7)
         return min(max(map(_length, [text(heading), *cells])) + 3, _WIDEST_COLUMN)
 
     def offer(self, column: int, source: str) -> None:
