@@ -26,7 +26,7 @@ class Book:
         self._sources = sources(path)
         self._unread = list(self._sources)
         self._absent: list[str] = []
-        self._added_columns: list[str] = []
+        self._passed_over: list[str] = []
         self.files = tuple(dict.fromkeys(source.file for source in self._sources))
 
     def sheet(
@@ -67,6 +67,8 @@ class Book:
         """A sheet's table. For a `grid`, the caller reads the columns in `Table.others`."""
         sheet = self.sheet(name, aliases=aliases, required=required, or_only=or_only)
         table = Table(sheet, columns)
+        if table.total_row is not None:
+            self._passed_over.append(f"the totals in row {table.total_row + 1} of '{name}'")
         if sheet is not None and not grid:
             for heading in table.others.values():
                 self.pass_over(sheet, heading)
@@ -75,13 +77,13 @@ class Book:
     def pass_over(self, sheet: Sheet, heading: Value) -> None:
         """Note an added column, for `unread`."""
         if key(heading) not in ("note", "notes"):
-            self._added_columns.append(f"column {quoted(heading)} of '{key(sheet.title)}'")
+            self._passed_over.append(f"column {quoted(heading)} of '{key(sheet.title)}'")
 
     def unread(self) -> list[str]:
         """A notice of the sheets and columns that played no part, if there are any."""
         titles = [source.title for source in self._unread]
         parts = [f"sheet {quoted(t)}" for t in titles if key(t) not in ("read me", "notes")]
-        parts += self._added_columns
+        parts += self._passed_over
         return [f"Not read: {', '.join(parts)}."] if parts else []
 
     def check(self) -> None:

@@ -158,7 +158,8 @@ def listing(read: Reader[T], separators: str = ",;|") -> Reader[tuple[T, ...]]:
 def _amount(value: Value) -> float:
     if isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
         return float(value)
-    digits = re.sub(r"^[£$€¥] ?| ?[£$€¥]$", "", text(value)).replace("−", "-")
+    digits = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text(value))
+    digits = re.sub(r"^[£$€¥] ?| ?[£$€¥]$", "", digits).replace("−", "-")
     digits = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", digits)
     meanings = {}
     for habit, point, group in (("decimal point", ".", ","), ("decimal comma", ",", ".")):

@@ -63,6 +63,8 @@ class Table:
         self.others: dict[int, Value] = {}
         """The headings that were not declared, by position: added columns, or those of a grid."""
         self.rows: list[Row] = []
+        self.total_row: int | None = None
+        """A last row of totals, which is not data."""
         self.found = False
         """Whether the sheet and its required columns are there."""
         if sheet is not None and self._find_header(sheet, columns):
@@ -126,7 +128,13 @@ class Table:
         present = [(c, self.positions[c.name]) for c in columns if c.name in self.positions]
         defaults = {column.name: column.default for column in columns}
         headings = [sheet.value(self.header, at) for _, at in present]
-        for index in range(self.header + 1, len(sheet.rows)):
+        end = len(sheet.rows)
+        while end > self.header + 1 and all(cell == "" for cell in sheet.rows[end - 1]):
+            end -= 1
+        label = next((cell for cell in sheet.rows[end - 1] if cell != ""), "")
+        if key(label) in ("total", "totals", "grand total"):
+            self.total_row = end = end - 1
+        for index in range(self.header + 1, end):
             cells = [sheet.value(index, at) for _, at in present]
             if cells == headings or cells.count("") == len(cells):
                 continue

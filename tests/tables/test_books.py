@@ -68,6 +68,7 @@ def rewritten(path, part, old, new):
     "content",
     [
         "name,hours\nA,37.5\nB,\n",
+        "name,hours\nA,３７．５\nB,\nTotal,37.5\n\n",
         "\ufeffStaff, by name\r\n\r\nNurse;Phone;Hours\r\nA;1;37,5\r\n;;\r\nB;2; \r\n",
         "\thours \t NAME\n\t37.5\t A\u00a0\n\thours \t NAME\n\t\tB\u200b",
         'sep=;\nname;hours\n"A" ; "37.5"\nB\n',
