@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from boa.core.settings import Settings as Settings
     from boa.core.space import Context as Context
     from boa.core.space import Space as Space
+    from boa.domains.formats import example_path as example_path
     from boa.domains.formats import load as load
     from boa.network import Network as Network
     from boa.search.bayesian import BOA as BOA
@@ -31,6 +32,7 @@ _HOMES = {
     "Result": "boa.search.result",
     "Settings": "boa.core.settings",
     "Space": "boa.core.space",
+    "example_path": "boa.domains.formats",
     "load": "boa.domains.formats",
     "solve": "boa.search.solve",
 }

@@ -47,12 +47,16 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft with the same suffix. It takes the place of `path` only once it is whole."""
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Yield a draft with the same suffix. It takes the place of `path` only once it is whole.
+
+    A `durable` file also survives a power cut, which is too slow for thousands of small ones.
+    """
     with _draft_of(path) as draft:
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
+        if durable:
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path.resolve())

@@ -28,7 +28,6 @@ class Problem(ABC, Generic[SettingsT]):
 
     domain: ClassVar[str]
     settings_type: type[SettingsT]
-    """The parameters of its searches. An instance may choose defaults to suit its size."""
     name: str
     inputs: tuple[Path, ...] = ()
     """The files that it was read from. No output may replace one."""
@@ -69,6 +68,10 @@ class Problem(ABC, Generic[SettingsT]):
     def strategies(self) -> Mapping[str, Strategy]:
         return {}
 
+    def settings(self, values: Mapping[str, Any]) -> SettingsT:
+        """The given parameters over the defaults. Override to suit the defaults to an instance."""
+        return self.settings_type.from_values(values)
+
     def rules(self, choice: str | Path | None = None) -> RuleSet:
         return load_rules(self.domain, choice)
 
@@ -107,6 +110,10 @@ class Problem(ABC, Generic[SettingsT]):
     def replanning(self, published: Path, since: date | None = None) -> "Problem[SettingsT]":
         """This problem, but changing a published schedule little, and never before `since`."""
         raise InputError(f"{self.name} has no real dates, so it cannot be re-planned.")
+
+    def check_suffix(self, path: Path) -> None:
+        if self.suffixes and path.suffix.lower() not in self.suffixes:
+            raise InputError(f"{path}: this schedule is written as {' or '.join(self.suffixes)}.")
 
     def shown(self, cost: float) -> float:
         """A cost as users measure it."""

@@ -46,7 +46,7 @@ class Settings(BaseModel):
     fade: Share = 0.99
     sharpness: Annotated[float, Field(ge=0, le=16)] = 2.0
     exploration: Share = 0.1
-    exchanges: Annotated[int, Field(ge=0, le=1000)] = 8
+    exchanges: Annotated[int, Field(ge=0, le=19)] = 8  # At the last twentieths of the budget.
 
     @model_validator(mode="after")
     def _leave_room_for_offspring(self) -> Self:
@@ -59,7 +59,10 @@ class Settings(BaseModel):
         """Validate values by name. They may be text, as on the command line."""
         if unknown := [name for name in values if name not in cls.model_fields]:
             raise InputError(
-                *(f"There is no parameter '{n}'. {suggestion(n, cls.model_fields)}" for n in unknown)
+                *(
+                    f"There is no parameter '{n}'. {suggestion(n, cls.model_fields)}"
+                    for n in unknown
+                )
             )
         try:
             return cls(**cls._with_scaled_elite(values))

@@ -119,7 +119,7 @@ class Rebuilder(Stateful, ABC):
 
 
 class Learner(Stateful, ABC):
-    """Asks for strings to be decoded, and is told their fitness. It knows nothing of the problem."""
+    """Asks for strings to be decoded, and is told their fitness. It knows no problem."""
 
     @abstractmethod
     def ask(self) -> Array:
@@ -129,5 +129,5 @@ class Learner(Stateful, ABC):
     def tell(self, strings: Array, fitness: Floats) -> None:
         """Learn from what `ask` gave. Lower fitness is better."""
 
-    def pace(self, progress: float) -> None:  # noqa: B027
+    def pace(self, progress: float) -> None:
         """Hear before each `ask` how much of the budget is spent, from 0 to 1."""

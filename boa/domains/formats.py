@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -58,6 +59,18 @@ def load(path: str | Path, format: str | None = None, periods: int | None = None
     if periods is not None:
         raise InputError(f"--periods is for Toronto files only, and {path} is in {format} format.")
     return read(path)
+
+
+def example_path(name: str) -> Path:
+    """The path of a synthetic problem that comes with boa."""
+    shipped = {
+        path.name: path
+        for path in sorted(Path(str(files("boa.problems"))).iterdir())
+        if not path.name.startswith("_")
+    }
+    if name not in shipped:
+        raise InputError(f"No problem '{name}' comes with boa. {suggestion(name, shipped)}")
+    return shipped[name]
 
 
 def write_example(kind: str, path: Path, seed: int = 0) -> None:

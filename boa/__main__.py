@@ -1,0 +1,3 @@
+from boa.cli.main import main
+
+main()

@@ -1,0 +1,64 @@
+"""Arguments and options that several commands share."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from boa.core.errors import InputError
+
+if TYPE_CHECKING:
+    from boa.core.problem import Problem
+
+EXAMPLE_PREFIX = "example:"
+
+ProblemPath = Annotated[
+    Path,
+    typer.Argument(
+        metavar="PROBLEM",
+        help="A workbook, a folder of CSV files, a benchmark file, or example:NAME.",
+    ),
+]
+Format = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The problem's format, if it is not recognised.")
+]
+Periods = Annotated[int | None, typer.Option(metavar="N", help="Periods of a Toronto problem.")]
+Published = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Re-plan: change this published schedule as little as can be."
+    ),
+]
+Since = Annotated[
+    datetime | None,
+    typer.Option("--from", formats=["%Y-%m-%d"], help="When re-planning, change nothing earlier."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def open_problem(
+    path: Path,
+    format: str | None,
+    periods: int | None,
+    published: Path | None = None,
+    since: datetime | None = None,
+) -> "Problem[Any]":
+    from boa.domains.formats import example_path, load
+
+    if since and not published:
+        raise InputError("--from needs the schedule to start from. Give it with --published.")
+    if str(path).startswith(EXAMPLE_PREFIX):
+        path = example_path(str(path).removeprefix(EXAMPLE_PREFIX))
+    problem = load(path, format, periods)
+    return problem.replanning(published, since.date() if since else None) if published else problem
+
+
+def parse_settings(assignments: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not '{assignment}'.")
+        settings[name.strip().replace("-", "_")] = value.strip()
+    return settings

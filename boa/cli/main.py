@@ -1,0 +1,42 @@
+"""The entry point. Commands import what they need when they run, so that `--help` is quick."""
+
+import io
+import sys
+
+import typer
+
+from boa.cli import check, new, solve
+from boa.cli.status import BAD_INPUT, INTERRUPTED
+from boa.core.errors import DecodeError, InputError
+
+app = typer.Typer(
+    help="Make schedules by rules that a Bayesian network learns, and see what it learned.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(solve.solve)
+app.command()(check.check)
+app.command()(new.new)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="boa")
+    except (InputError, DecodeError) as error:
+        _fail(str(error), BAD_INPUT)
+    except OSError as error:
+        _fail(f"{error.filename or 'A file'} cannot be used: {error.strerror}.", BAD_INPUT)
+    except KeyboardInterrupt:
+        _fail("Interrupted.", INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> None:
+    from boa.cli.terminal import warn
+
+    warn(message)
+    sys.exit(status)

@@ -1,0 +1,115 @@
+"""`boa solve`."""
+
+import signal
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from boa.cli import status
+from boa.cli.arguments import (
+    AsJson,
+    Format,
+    Periods,
+    ProblemPath,
+    Published,
+    Since,
+    open_problem,
+    parse_settings,
+)
+from boa.core.errors import InputError
+
+
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
+def solve(
+    problem_path: ProblemPath,
+    output: Annotated[Path | None, _option("FILE", "Write the schedule.", "--output", "-o")] = None,
+    report: Annotated[Path | None, _option("FILE.html", "Write a page about the run.")] = None,
+    calendars: Annotated[Path | None, _option("FOLDER", "Write each person's calendar.")] = None,
+    save: Annotated[Path | None, _option("RUN", "Save the run, to inspect or resume.")] = None,
+    time: Annotated[float | None, _option("S", "Seconds in all, reading included.")] = None,
+    generations: Annotated[int | None, _option("N", "Generations of each search.")] = None,
+    evaluations: Annotated[int | None, _option("N", "Strings for each search to try.")] = None,
+    stall: Annotated[int | None, _option("N", "Stop after N generations with no gain.")] = None,
+    seed: Annotated[int | None, _option("N", "The seed. [default: 0]")] = None,
+    runs: Annotated[int | None, _option("N", "Searches. [default: one a job]")] = None,
+    jobs: Annotated[int | None, _option("N", "Searches at once. [default: every core]")] = None,
+    method: Annotated[
+        str | None,
+        _option("NAME", "auto, boa, lcs, boa-lcs or ga; for exams dynamic, linear, reinforcement."),
+    ] = None,
+    no_learning: Annotated[
+        bool, typer.Option("--no-learning", help="Keep every rule equally likely.")
+    ] = False,
+    rules: Annotated[str | None, _option("NAME|FILE", "Another rule alphabet.")] = None,
+    assignments: Annotated[
+        list[str] | None, _option("NAME=VALUE", "Set a parameter. May be repeated.", "--set")
+    ] = None,
+    knowledge: Annotated[Path | None, _option("FILE", "Fix the rules that it names.")] = None,
+    prior: Annotated[Path | None, _option("RUN", "Start from a learned network.")] = None,
+    resume: Annotated[Path | None, _option("RUN", "Go on with a saved run.")] = None,
+    published: Published = None,
+    since: Since = None,
+    format: Format = None,
+    periods: Periods = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find a schedule. Ctrl-C stops early, and keeps the best so far."""
+    from boa.cli import summary, terminal
+    from boa.cli.outputs import Outputs
+    from boa.cli.progress import showing_progress
+    from boa.search.solve import solve as search
+
+    problem = open_problem(problem_path, format, periods, published, since)
+    outputs = Outputs(output, save, report, calendars)
+    outputs.check(
+        problem, filter(None, [published, knowledge, prior, Path(rules) if rules else None])
+    )
+    limits = _given(time=time, generations=generations, evaluations=evaluations, stall=stall)
+    choices = _given(seed=seed, runs=runs, method=method, rules=rules)
+    if no_learning:
+        choices["learning"] = False
+    if assignments:
+        choices["settings"] = parse_settings(assignments)
+    if knowledge or prior:
+        from boa.knowledge import load_advice
+
+        choices["advice"] = load_advice(knowledge, prior)
+    if resume and choices:
+        raise InputError(
+            "A resumed run keeps its method and settings. Give only limits and outputs."
+        )
+
+    terminal.warn(": ".join(filter(None, [problem.name, problem.describe()])), "bold")
+    with showing_progress(problem) as show:
+        watch = _given(jobs=jobs, progress=show, checkpoint=outputs.checkpoint)
+        if resume:
+            from boa.search import saved
+
+            result = saved.resume(saved.load_run(resume), problem, **limits, **watch)
+        else:
+            result = search(problem, spent=status.seconds_so_far(), **limits, **choices, **watch)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The result must reach its files.
+
+    failed = outputs.write(result)
+    proofs = [] if result.feasible else problem.impossibilities()
+    if as_json:
+        summary.show_json(summary.result_facts(result, proofs))
+    else:
+        if not output:
+            summary.show_grid_if_it_fits(problem.grid(result.solution))
+        summary.show_result(result, proofs)
+        if not output:
+            terminal.say("The schedule was not saved. Add --output FILE to keep it.")
+    if failed:
+        raise typer.Exit(status.BAD_INPUT)
+    if result.stopped == "interrupted":
+        raise typer.Exit(status.INTERRUPTED)
+    raise typer.Exit(status.FEASIBLE if result.feasible else status.INFEASIBLE)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,132 @@
+"""Taking a few nurses out of a roster, and putting them back rule by rule."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boa.core.arrays import Array, Floats, Strings
+from boa.core.chance import Chance, tolerance
+from boa.core.compiled import helper, kernel
+from boa.core.steps import CHANGED, IMPROVED, SAME
+from boa.domains.weekly.kernels.choose import (
+    GRADES,
+    KEEP,
+    SLOTS,
+    Desk,
+    Rules,
+    Staff,
+    all_missing,
+    choose,
+    cover,
+)
+
+_ADAPT_EVERY = 64
+_RISE, _FALL = 1.05, 0.995
+_LEAST_PENALTY, _MOST_PENALTY = 1.0, 1e7
+
+
+class Walk(NamedTuple):
+    choice: Array
+    best_choice: Array
+    best: Floats  # Missing shifts, and cost.
+
+
+@kernel
+def rebuild(
+    staff: Staff,
+    desk: Desk,
+    rules: Rules,
+    walk: Walk,
+    parts: Strings,
+    strings: Strings,
+    temperature: float,
+    chance: Chance,
+) -> Floats:
+    rewards = np.empty(len(strings))
+    former = np.empty(parts.shape[1], np.int64)
+    standing = _penalties(desk)
+    for string in range(len(strings)):
+        nurses = parts[string]
+        for stage, nurse in enumerate(nurses):
+            former[stage] = walk.choice[nurse]
+        dearer, moved = _put_back(staff, desk, rules, walk, nurses, strings[string], chance)
+        rewards[string] = SAME
+        if moved:
+            penalties = _penalties(desk)
+            rise = dearer + penalties - standing
+            if rise <= tolerance(chance, temperature):
+                rewards[string] = IMPROVED if rise < 0 else CHANGED
+                standing = penalties
+                _keep_if_best(staff, desk, walk)
+            else:
+                _undo(staff, desk, walk, nurses, former)
+        if string % _ADAPT_EVERY == 0:
+            _adapt_penalties(desk)
+            standing = _penalties(desk)
+    return rewards
+
+
+@helper
+def _put_back(
+    staff: Staff, desk: Desk, rules: Rules, walk: Walk, nurses: Array, string: Array, chance: Chance
+) -> tuple[float, bool]:
+    """Return the rise in cost, and whether any pattern changed."""
+    for stage, nurse in enumerate(nurses):
+        if rules.moves[string[stage]] != KEEP:
+            cover(staff, desk, nurse, walk.choice[nurse], -1)
+    dearer, moved = 0.0, False
+    for stage, nurse in enumerate(nurses):
+        if rules.moves[string[stage]] != KEEP:
+            choice = choose(staff, desk, rules, string[stage], nurse, chance)
+            cover(staff, desk, nurse, choice, 1)
+            dearer += staff.costs[nurse, choice] - staff.costs[nurse, walk.choice[nurse]]
+            moved |= choice != walk.choice[nurse]
+            walk.choice[nurse] = choice
+    return dearer, moved
+
+
+@helper
+def _undo(staff: Staff, desk: Desk, walk: Walk, nurses: Array, former: Array) -> None:
+    for stage, nurse in enumerate(nurses):
+        if walk.choice[nurse] != former[stage]:
+            cover(staff, desk, nurse, walk.choice[nurse], -1)
+            cover(staff, desk, nurse, former[stage], 1)
+            walk.choice[nurse] = former[stage]
+
+
+@helper
+def _penalties(desk: Desk) -> float:
+    total = 0.0
+    for grade in range(GRADES):
+        for slot in range(SLOTS):
+            if desk.short[grade, slot] > 0:
+                total += desk.penalty[grade, slot] * desk.short[grade, slot]
+    return total
+
+
+@helper
+def _adapt_penalties(desk: Desk) -> None:
+    """A slot grows dearer to leave short while it is short, and all ease once none is."""
+    covered = all_missing(desk) == 0
+    for grade in range(GRADES):
+        for slot in range(SLOTS):
+            penalty = desk.penalty[grade, slot]
+            if desk.short[grade, slot] > 0:
+                desk.penalty[grade, slot] = min(penalty * _RISE, _MOST_PENALTY)
+            elif covered:
+                least = _LEAST_PENALTY + desk.price[grade, slot]
+                desk.penalty[grade, slot] = max(penalty * _FALL, least)
+
+
+@helper
+def _keep_if_best(staff: Staff, desk: Desk, walk: Walk) -> None:
+    missing = float(all_missing(desk))
+    if missing > walk.best[0]:
+        return
+    cost = 0.0
+    for nurse, choice in enumerate(walk.choice):
+        cost += staff.costs[nurse, choice]
+    if missing < walk.best[0] or cost < walk.best[1]:
+        walk.best[0], walk.best[1] = missing, cost
+        for nurse, choice in enumerate(walk.choice):
+            walk.best_choice[nurse] = choice

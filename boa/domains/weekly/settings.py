@@ -1,0 +1,15 @@
+"""The parameters of weekly problems."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from boa.core.settings import Count, NonNegative, Settings, Share
+
+
+class WeeklySettings(Settings):
+    penalty: NonNegative = 200.0  # The fitness of a missing shift while building.
+    rebuild_nurses: Annotated[int, Field(ge=1, le=16)] = 4
+    cycles: Count = 8
+    build_share: Share = 0.02
+    exchanges: Annotated[int, Field(ge=0, le=19)] = 0

@@ -1,0 +1,167 @@
+"""The weekly kernels, as the steps that the engine takes."""
+
+import numpy as np
+
+from boa.core import chance
+from boa.core.arrays import Array, Schedule, Strings
+from boa.core.errors import InputError
+from boa.core.rules import Alphabet
+from boa.core.space import Context, Space
+from boa.core.steps import Builder, Decoded, Found, OrderDecoder, Outcomes, Rebuilder
+from boa.domains.weekly.kernels import build, rebuild
+from boa.domains.weekly.kernels.choose import (
+    COST,
+    FEATURES,
+    GRADES,
+    KEEP,
+    MOVES,
+    SHORT,
+    SLOTS,
+    WEIGH,
+    Desk,
+    Rules,
+    Staff,
+)
+from boa.domains.weekly.model import Week
+from boa.domains.weekly.relaxation import PatternLP
+from boa.domains.weekly.settings import WeeklySettings
+
+_VECTOR = 8
+_WORK_OF_NURSE, _WORK_OF_PATTERN = 0.06, 0.003
+
+
+def pack(week: Week) -> Staff:
+    choices = np.array([len(nurse.patterns) for nurse in week.nurses])
+    shape = len(choices), -(-choices.max() // _VECTOR) * _VECTOR
+    masks, costs = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+    for row, nurse in enumerate(week.nurses):
+        cheapest_first = sorted(nurse.patterns, key=nurse.patterns.__getitem__)
+        masks[row, : choices[row]] = [mask_of(pattern) for pattern in cheapest_first]
+        costs[row, : choices[row]] = [nurse.patterns[pattern] for pattern in cheapest_first]
+    grades = np.array([nurse.grade - 1 for nurse in week.nurses])
+    return Staff(grades, choices, masks, costs, np.array(week.demand, np.int32))
+
+
+def mask_of(pattern: str) -> int:
+    return int(pattern[::-1], 2)
+
+
+def pattern_of(mask: int) -> str:
+    return format(mask, f"0{SLOTS}b")[::-1]
+
+
+def _new_desk(staff: Staff, penalty: float) -> Desk:
+    price = np.zeros((GRADES, SLOTS), np.float32)
+    slot_worth, pattern_worth = (np.zeros(n, np.float32) for n in (SLOTS, staff.masks.shape[1]))
+    return Desk(staff.demand.copy(), price + np.float32(penalty), price, slot_worth, pattern_worth)
+
+
+def _compile(alphabet: Alphabet) -> Rules:
+    return Rules(alphabet.moves(MOVES), alphabet.weights(FEATURES).astype(np.float32))
+
+
+class _Constructs:
+    def __init__(self, staff: Staff, settings: WeeklySettings) -> None:
+        self.staff = staff
+        self.penalty = settings.penalty
+        self.desk = _new_desk(staff, settings.penalty)
+        self.work = float((_WORK_OF_NURSE + _WORK_OF_PATTERN * staff.choices).sum())
+
+    def blank(self, count: int) -> build.Rosters:
+        masks = np.empty((count, len(self.staff.grade)), np.int32)
+        return build.Rosters(masks, np.zeros(count), np.empty(count))
+
+    def outcome(self, built: build.Rosters) -> Decoded:
+        fitness = built.cost + self.penalty * built.missing
+        return Decoded(built.missing, built.cost, fitness, built.masks, self.work * len(fitness))
+
+
+class WeeklyBuilder(_Constructs, Builder):
+    def __init__(self, week: Week, staff: Staff, rules: Alphabet, settings: WeeklySettings) -> None:
+        super().__init__(staff, settings)
+        self.rules = _compile(rules)
+        if KEEP in self.rules.moves:
+            raise InputError(f"{rules.source}: only a rebuild rule can keep a pattern.")
+        names, kinds = zip(*((nurse.name, nurse.kind) for nurse in week.nurses), strict=True)
+        self.space = Space(names, rules.names, kinds=kinds)
+
+    def decode(self, strings: Array, rng: np.random.Generator) -> Decoded:
+        built = self.blank(len(strings))
+        build.by_strings(self.staff, self.desk, self.rules, strings, built, chance.seeded(rng))
+        return self.outcome(built)
+
+
+class WeeklyOrderDecoder(_Constructs, OrderDecoder):
+    """The Balance rule, with its weights for short slots left to evolve."""
+
+    def __init__(self, staff: Staff, settings: WeeklySettings) -> None:
+        super().__init__(staff, settings)
+        self.items = len(staff.grade)
+        self.weight_ranges = dict.fromkeys(FEATURES[SHORT : SHORT + GRADES], (0.0, 100.0))
+
+    def decode(self, strings: Array, rng: np.random.Generator) -> Decoded:
+        orders = strings[:, : self.items].astype(np.int32)
+        weights = np.zeros((len(strings), len(FEATURES)), np.float32)
+        weights[:, COST] = 1
+        weights[:, SHORT : SHORT + GRADES] = strings[:, self.items :]
+        built = self.blank(len(strings))
+        build.by_orders(self.staff, self.desk, orders, weights, built, chance.seeded(rng))
+        return self.outcome(built)
+
+
+class WeeklyRebuilder(Rebuilder):
+    STATE = ("desk", "walk")
+
+    def __init__(
+        self, staff: Staff, rules: Alphabet, settings: WeeklySettings, lp: PatternLP | None
+    ) -> None:
+        self.staff, self.lp = staff, lp
+        self.rules = _compile(rules)
+        nurses = len(staff.grade)
+        steps = np.diff(staff.costs[:, :10], axis=1)
+        self.cost_step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
+        self.desk = _new_desk(staff, 10 * self.cost_step)
+        self.walk = rebuild.Walk(
+            np.zeros(nurses, np.int64), np.zeros(nurses, np.int64), np.zeros(2)
+        )
+        self.parts: Strings = np.empty((0, 0), np.int32)
+        stages = tuple(f"nurse {n + 1}" for n in range(min(settings.rebuild_nurses, nurses)))
+        grades = tuple(f"grade {grade + 1}" for grade in range(GRADES))
+        context = (Context(f"grade of {name}", grades, (n,)) for n, name in enumerate(stages))
+        self.space = Space(stages, rules.names, tuple(context))
+        weighing = _WORK_OF_PATTERN * staff.choices.mean() * (self.rules.moves == WEIGH)
+        self.work = _WORK_OF_NURSE * (1 + (self.rules.moves != KEEP)) + weighing
+
+    def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
+        staff, walk = self.staff, self.walk
+        walk.choice[:] = walk.best_choice[:] = (staff.masks == schedule[:, None]).argmax(axis=1)
+        worked = schedule[:, None] >> np.arange(SLOTS) & 1
+        self.desk.short[:] = staff.demand - (staff.grade <= np.arange(GRADES)[:, None]) @ worked
+        if self.lp:
+            self.desk.price[:] = self.lp.prices
+        walk.best[:] = self.current().rank
+
+    def temperatures(self) -> tuple[float, float]:
+        return 1.0 * self.cost_step, 0.25 * self.cost_step
+
+    def propose(self, count: int, rng: np.random.Generator) -> Strings:
+        nurses, size = len(self.staff.grade), len(self.space.stages)
+        each = nurses // size  # Parts cut from one shuffle, so no nurse stands twice in a part.
+        shuffles = rng.random((-(-count // each), nurses)).argsort(axis=1)
+        self.parts = shuffles[:, : each * size].reshape(-1, size)[:count].astype(np.int32)
+        return self.staff.grade[self.parts].astype(np.int32)
+
+    def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:
+        held = self.staff, self.desk, self.rules, self.walk
+        rewards = rebuild.rebuild(*held, self.parts, strings, temperature, chance.seeded(rng))
+        return Outcomes(rewards, self.work[strings].sum(axis=1))
+
+    def current(self) -> Found:
+        chosen = np.arange(len(self.walk.choice)), self.walk.choice
+        missing, cost = self.desk.short.clip(0).sum(), self.staff.costs[chosen].sum(dtype=float)
+        return Found(float(missing), float(cost), self.staff.masks[chosen])
+
+    def best(self) -> Found:
+        chosen = np.arange(len(self.walk.choice)), self.walk.best_choice
+        missing, cost = self.walk.best
+        return Found(missing, cost, self.staff.masks[chosen])

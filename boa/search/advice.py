@@ -1,0 +1,144 @@
+"""How knowledge from earlier runs enters a search."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from boa.core.arrays import Floats
+from boa.core.errors import InputError, suggestion
+from boa.core.space import Space
+from boa.network import Network, inference, structure
+from boa.network.guidance import Guidance, Limit, Succession, count_strings, narrowed
+from boa.search.fixes import Fix, Phase
+
+__all__ = ["Advice", "Guidance", "guidance_for"]
+
+PRIOR_WEIGHT = 10.0
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Rules to fix, and learned networks to start from, by phase."""
+
+    fixes: Sequence[Fix] = ()
+    priors: Mapping[str, Network] = field(default_factory=dict)
+    weight: float = PRIOR_WEIGHT
+    """A prior counts as this many strings in each row of each table."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight < math.inf:
+            raise InputError(f"The weight of a prior must be 0 or more, not {self.weight}.")
+
+    def guidance(self, space: Space, phase: Phase) -> Guidance:
+        fixed = _fixed([fix for fix in self.fixes if fix.network == phase], space)
+        if phase not in self.priors:
+            return fixed
+        learned = self.priors[phase]
+        if set(space.rules).isdisjoint(learned.space.rules):
+            raise InputError(
+                f"The prior has the rules {', '.join(learned.space.rules)}, and none of them is "
+                f"among this problem's {phase} rules. Use a run with the same rules."
+            )
+        shares = _carried_over(learned, space)
+        if learned.space == space:
+            start = Network(space, learned.parents, smoothing=0, **fixed._asdict())
+            start.counts = learned.probabilities()
+        else:
+            edges = structure.chain(space, memory=0)
+            start = Network(space, edges, smoothing=0, **fixed._asdict())
+            start.counts = shares[start.stage_of_row]
+        return fixed._replace(prior=self.weight * shares, start=start)
+
+    def effects(self, networks: Mapping[str, Network]) -> list[str]:
+        """What the advice did to the networks of a result, in sentences."""
+        sentences = []
+        for phase, network in networks.items():
+            if fixes := [fix for fix in self.fixes if fix.network == phase]:
+                sentences.append(f"Knowledge {_shrinkage(network, phase)}.")
+            sentences += [
+                f"Not used, since this problem has no such stage: {fix.wording()}"
+                for fix in fixes
+                if not fix.stages_in(network.space)
+            ]
+            if phase in self.priors:
+                sentences.append(f"The {phase} network started from a learned one.")
+        return sentences or ["The knowledge fixes no rule of the steps that this run took."]
+
+
+def guidance_for(advice: Advice | None, space: Space, phase: Phase) -> Guidance:
+    return Guidance() if advice is None else advice.guidance(space, phase)
+
+
+def _fixed(fixes: Sequence[Fix], space: Space) -> Guidance:
+    allowed = np.ones((len(space.stages), len(space.rules)), np.bool_)
+    limits: list[Limit] = []
+    successions: dict[int, Succession] = {}
+    for fix in sorted(fixes, key=lambda fix: fix.narrowness):
+        named = [_number(rule, fix, space) for rule in fix.takes or fix.avoids]
+        wanted = named if fix.takes else sorted(set(range(len(space.rules))) - set(named))
+        if not wanted:
+            raise InputError(f"This pattern leaves no rule to take: {fix.wording()}")
+        if fix.after is not None:
+            rule = _number(fix.after, fix, space)
+            successions[rule] = Succession(rule, min(fix.times), max(fix.times), named[0])
+        elif fix.context is not None:
+            limits += _limits(fix, space, wanted)
+        else:
+            stages = fix.stages_in(space)
+            allowed[stages] = narrowed(allowed[stages], wanted)
+    return Guidance(allowed, None, limits, list(successions.values()))
+
+
+def _limits(fix: Fix, space: Space, wanted: Sequence[int]) -> Iterator[Limit]:
+    for stage in fix.stages_in(space):
+        node = space.nodes.index(fix.context)
+        state = space.states(node).index(fix.state)
+        yield Limit(stage, node, state, tuple(wanted))
+
+
+def _number(rule: str, fix: Fix, space: Space) -> int:
+    if rule not in space.rules:
+        raise InputError(
+            f"The knowledge names the rule '{rule}', but this problem has no such {fix.network} "
+            f"rule. {suggestion(rule, space.rules)}"
+        )
+    return space.rules.index(rule)
+
+
+def _carried_over(learned: Network, space: Space) -> Floats:
+    """Stage by rule: the shares of the same stage, or else of its kind, or else of all stages."""
+    source, shares = learned.space, inference.marginals(learned)
+    if (source.stages, source.kinds) != (space.stages, space.kinds):
+        by_kind = {
+            kind: shares[[other == kind for other in source.kinds]].mean(axis=0)
+            for kind in set(source.kinds)
+        }
+        overall = shares.mean(axis=0)
+        shares = np.array([by_kind.get(k, overall) for k in space.kinds or [""] * len(space.stages)])
+    by_rule = dict(zip(source.rules, shares.T, strict=True))
+    unknown = np.full(len(space.stages), 1 / len(space.rules))
+    shares = np.transpose([by_rule.get(rule, unknown) for rule in space.rules]) + 1e-12
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _shrinkage(network: Network, phase: str) -> str:
+    """Where the context matters, the count is for the context that leaves the fewest strings."""
+    space = network.space
+    stages, rules = len(space.stages), len(space.rules)
+    states = {(limit.node, limit.state): network.allowed.copy() for limit in network.limits}
+    for limit in network.limits:
+        allowed = states[limit.node, limit.state]
+        allowed[limit.stage] = narrowed(allowed[limit.stage], limit.rules)
+    choices = list(states.values()) or [network.allowed]
+    left = min(count_strings(allowed, network.successions) for allowed in choices)
+    fixed = int((network.allowed.sum(axis=1) == 1).sum())
+    return (
+        f"shrank the {phase} space from {_roughly(rules**stages)} strings to "
+        f"{'as few as ' if states else ''}{_roughly(left)}, with {fixed} of {stages} stages fixed"
+    )
+
+
+def _roughly(count: int) -> str:
+    return f"{count:,}" if count < 10**9 else f"10^{math.log10(count):.1f}"

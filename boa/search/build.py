@@ -1,0 +1,50 @@
+"""The build step: a learner asks for strings, and a decoder turns them into schedules."""
+
+import numpy as np
+
+from boa.core.arrays import Array, Floats
+from boa.core.errors import DecodeError
+from boa.core.state import Stateful
+from boa.core.steps import Builder, Decoded, Decoder, Found, Learner
+from boa.search.batches import next_batch
+
+
+class Build(Stateful):
+    """Decodes a generation in batches, since one can take longer than the time that is left."""
+
+    STATE = ("learner", "decoder", "pending", "fitness", "batch")
+
+    def __init__(self, learner: Learner, decoder: Decoder) -> None:
+        self.learner = learner
+        self.decoder = decoder
+        self.pending: Array = np.empty((0, 0))
+        self.fitness: Floats = np.empty(0)
+        self.batch = 1
+
+    @property
+    def between_generations(self) -> bool:
+        return not len(self.pending)
+
+    def advance(self, progress: float, most: int, rng: np.random.Generator) -> tuple[Found, int]:
+        """Decode up to `most` strings. Return the best of their schedules, and their number."""
+        if self.between_generations:
+            self.learner.pace(progress)
+            self.pending = self.learner.ask()
+        strings = self.pending[len(self.fitness) :][: min(self.batch, most)]
+        decoded = self.decoder.decode(strings, rng)
+        self._check(strings, decoded)
+        self.batch = next_batch(self.batch, decoded.work * self.batch / len(strings))
+        self.fitness = np.concatenate([self.fitness, decoded.fitness])
+        if len(self.fitness) == len(self.pending):
+            self.learner.tell(self.pending, self.fitness)
+            self.pending, self.fitness = np.empty((0, 0)), np.empty(0)
+        best = np.lexsort((decoded.cost, decoded.violation))[0]
+        violation, cost = float(decoded.violation[best]), float(decoded.cost[best])
+        return Found(violation, cost, decoded.schedules[best]), len(strings)
+
+    def _check(self, strings: Array, decoded: Decoded) -> None:
+        if (undefined := np.isnan(decoded.fitness)).any():
+            string = strings[undefined.argmax()]
+            decoder = self.decoder
+            words = decoder.space.spell(string) if isinstance(decoder, Builder) else string.tolist()
+            raise DecodeError(f"The cost is NaN for the string {words}.")

@@ -1,0 +1,139 @@
+"""A check that a problem keeps the promises that the engine relies on."""
+
+import math
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boa.core.errors import DecodeError, InputError
+from boa.core.problem import Problem
+from boa.core.steps import Decoded, Found
+from boa.search.batches import BATCH_WORK
+from boa.search.custom import CustomProblem
+from boa.search.result import Result
+from boa.search.saved import resume, save_run
+from boa.search.solve import solve
+
+STRINGS = 12
+SLOWEST_BATCH_SECONDS = 2.0
+
+
+class ContractError(AssertionError):
+    """A problem broke a promise. Each line says which."""
+
+
+def check_contract(problem: Problem[Any], seed: int = 0) -> None:
+    """Try a small problem on seeded strings, and raise `ContractError` with all that is wrong."""
+    faults: list[str] = []
+    try:
+        for check in (_building, _rebuilding, _solving):
+            faults += check(problem, seed)
+    except DecodeError as error:
+        raise ContractError("\n".join([*faults, str(error)])) from error
+    if faults:
+        raise ContractError("\n".join(dict.fromkeys(faults)))
+
+
+def _decode(problem: Problem[Any], seed: int) -> Decoded:
+    rng = np.random.default_rng(seed)
+    builder = problem.builder(problem.rules().build, problem.settings({}))
+    shape = STRINGS, len(builder.space.stages)
+    strings = rng.integers(len(builder.space.rules), size=shape, dtype=np.int32)
+    strings[:2] = np.array([[0], [len(builder.space.rules) - 1]])
+    given = strings.copy()
+    decoded = builder.decode(given, rng)
+    if (given != strings).any():
+        raise DecodeError("`decode` changed the strings that it was given.")
+    if any(len(part) != STRINGS for part in decoded[:4]):
+        raise DecodeError("`decode` must give one outcome for each string.")
+    return decoded
+
+
+def _building(problem: Problem[Any], seed: int) -> Iterator[str]:
+    first = _decode(problem, seed)
+    began = time.process_time()
+    again = _decode(problem, seed)
+    seconds = (time.process_time() - began) / STRINGS
+    if not all(map(np.array_equal, first, again)):
+        yield (
+            "The same strings and seed gave other costs the second time. Keep no state between "
+            "calls, and use no random numbers but those of the generator that is passed in."
+        )
+    if not 0 < first.work < math.inf:
+        yield f"`decode` reported {first.work} as its work, which must be above 0."
+    elif isinstance(problem, CustomProblem):
+        batch = BATCH_WORK // problem.cost.work
+        if batch > 1 and batch * seconds > SLOWEST_BATCH_SECONDS:
+            yield f"The cost is too slow for time limits. Pass microseconds={seconds * 1e6:.0f}."
+    for outcome in zip(first.violation, first.cost, first.schedules, strict=True):
+        yield from _agreement(problem, Found(*outcome), "built")
+
+
+def _rebuilding(problem: Problem[Any], seed: int) -> Iterator[str]:
+    settings, rng = problem.settings({}), np.random.default_rng(seed)
+    rebuilder = problem.rebuilder(problem.rules().rebuild, settings, problem.relaxation(settings))
+    if rebuilder is None:
+        return
+    space = rebuilder.space
+    rebuilder.start(_decode(problem, seed).schedules[0], rng)
+    for _ in range(5):
+        context = rebuilder.propose(STRINGS, rng)
+        sizes = [len(seen.states) for seen in space.context]
+        if context.shape != (STRINGS, len(sizes)) or ((context < 0) | (context >= sizes)).any():
+            yield "`propose` must give each string a state of each context of its space."
+        strings = rng.integers(len(space.rules), size=(STRINGS, len(space.stages)), dtype=np.int32)
+        outcomes = rebuilder.apply(strings, rebuilder.temperatures()[0], rng)
+        if not all((np.isfinite(part) & (part >= 0)).all() for part in outcomes):
+            yield "`apply` gave a reward or work that is negative or not a number."
+        yield from _agreement(problem, rebuilder.current(), "rebuilt")
+        yield from _agreement(problem, rebuilder.best(), "rebuilt")
+
+
+def _solving(problem: Problem[Any], seed: int) -> Iterator[str]:
+    limits: dict[str, Any] = {"generations": 8, "seed": seed, "runs": 1, "jobs": 1}
+    limits["settings"] = {"population": STRINGS}
+    straight = solve(problem, **limits)
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "half.run")
+        save_run(solve(problem, stop=lambda status: status.generation >= 6, **limits), saved)
+        try:
+            resumed = resume(saved, problem, jobs=1)
+        except InputError:
+            yield "The problem or its costs changed during a search. They must stay as they are."
+        else:
+            if _course(resumed) != _course(straight):
+                yield "A resumed run went another way. Name all that a step changes in its `STATE`."
+        yield from _presenting(straight, Path(folder))
+
+
+def _course(result: Result) -> list[Any]:
+    counts = [network.counts.tolist() for network in result.networks.values()]
+    return [result.solution.tolist(), result.evaluations, counts]
+
+
+def _presenting(result: Result, folder: Path) -> Iterator[str]:
+    problem, grid = result.problem, result.problem.grid(result.solution)
+    if [len(row) for row in grid.cells] != [len(grid.columns)] * len(grid.rows):
+        yield "The grid must have a cell for each of its rows and columns."
+    if problem.suffixes:
+        result.write(path := folder / f"schedule{problem.suffixes[0]}")
+        if not _close(problem.score(problem.read(path)).cost, result.cost):
+            yield "A schedule has another cost after it is written and read back."
+
+
+def _agreement(problem: Problem[Any], found: Found, how: str) -> Iterator[str]:
+    score = problem.score(found.schedule)
+    if score.feasible != (found.violation == 0):
+        yield f"A {how} schedule has a violation of {found.violation}, but `score` says {score.hard}."
+    elif score.feasible and not _close(score.cost, found.cost):
+        yield f"A {how} schedule costs {found.cost}, but `score` says {score.cost}."
+    if score.feasible and score.cost < problem.bound and not _close(score.cost, problem.bound):
+        yield f"A {how} schedule beats the bound of {problem.shown(problem.bound)}."
+
+
+def _close(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-6)

@@ -1,0 +1,91 @@
+"""How the rebuild network learns: by fading counts of what each rule earns for its work."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from boa.core.arrays import Floats, Strings
+from boa.core.settings import Settings
+from boa.core.space import Space
+from boa.core.steps import Outcomes
+from boa.network import Network
+from boa.search.advice import Guidance
+from boa.search.learners import HoldsNetwork
+
+_TINY = 1e-12
+_DOUBT = 3.0
+"""A rate is believed once it rests on about this many rewards. Until then the wider one holds."""
+
+
+class Credit(HoldsNetwork):
+    """Gives each rule a share of the time that grows with its reward per unit of work.
+
+    Counting rewards alone would favour slow rules, and whichever rule happened to be tried most.
+    `ledger` counts tries, work and reward in every cell of the network. `recent` counts the same by
+    stage and rule only, and stands in where a cell has seen little.
+    """
+
+    STATE = ("learned", "ledger", "recent", "reward_moments")
+
+    def __init__(self, space: Space, settings: Settings, guidance: Guidance) -> None:
+        self.settings = settings
+        self.network = Network(space, smoothing=0, **guidance._asdict())
+        self.ledger = np.zeros((3, *self.network.counts.shape))
+        self.recent = np.zeros((3, len(space.stages), len(space.rules)))
+        self.reward_moments = np.zeros(2)
+
+    def observe(self, context: Strings) -> None:
+        network = self.network
+        for counts, seen in zip(network.context_counts, context.T, strict=True):
+            counts += np.bincount(seen, minlength=len(counts))
+
+    def learn(self, strings: Strings, context: Strings, outcomes: Outcomes) -> None:
+        network, fade = self.network, self.settings.fade
+        entries = np.stack(
+            [
+                network.tally(strings, context, each)
+                for each in (1.0, outcomes.work, outcomes.reward)
+            ]
+        )
+        # Only the rows in use fade, so those of an earlier phase keep what they learned.
+        rows = np.flatnonzero(entries[0].any(axis=1))
+        self.ledger[:, rows] = fade * self.ledger[:, rows] + entries[:, rows]
+        by_stage = np.add.reduceat(entries, network.layout.first_row[:-1], axis=1)
+        self.recent = fade * self.recent + by_stage
+        moments = outcomes.reward.sum(), np.square(outcomes.reward).sum()
+        self.reward_moments = fade * self.reward_moments + moments
+        network.counts[rows] = self._shares(rows) * self.ledger[0, rows].sum(axis=1, keepdims=True)
+
+    def _shares(self, rows: np.ndarray) -> Floats:
+        """The probability of each rule in these rows."""
+        stages = self.network.stage_of_row[rows]
+        doubt = _DOUBT * (self.reward_moments[1] + _TINY) / (self.reward_moments[0] + _TINY)
+        overall = self.recent.sum(axis=2, keepdims=True) + _TINY
+        usual = _estimate(self.recent, overall[1] / overall[0], overall[2] / overall[1], doubt)
+        work, rate = _estimate(self.ledger[:, rows], usual[0][stages], usual[1][stages], doubt)
+        allowed = self.network.allowed[stages]
+        rate = rate * allowed
+        merit = (rate / rate.max(axis=1, keepdims=True)) ** self.settings.sharpness * allowed
+        exploration = self.settings.exploration
+        time = (1 - exploration) * _normalised(merit) + exploration * _normalised(allowed)
+        return _normalised(time / work)
+
+
+def pool(credits: Sequence[Credit]) -> None:
+    """Let searches share their counts."""
+    ledger = np.mean([credit.ledger for credit in credits], axis=0)
+    recent = np.mean([credit.recent for credit in credits], axis=0)
+    for credit in credits:
+        credit.ledger, credit.recent = ledger.copy(), recent.copy()
+
+
+def _estimate(
+    counted: Floats, usual_work: Floats, usual_rate: Floats, doubt: float
+) -> tuple[Floats, Floats]:
+    """Work per try and reward per work, each drawn towards its usual value."""
+    tries, work, reward = counted
+    return (work + usual_work) / (tries + 1), (reward + doubt) / (work + doubt / usual_rate)
+
+
+def _normalised(weights: Floats) -> Floats:
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -1,0 +1,79 @@
+"""Statements about which rules to take. They name things, so they carry over between problems."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from boa.core.space import Space
+
+Phase: TypeAlias = Literal["build", "rebuild"]
+MAX_RUN = 9
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+class Fix(BaseModel):
+    """Some stages take, or avoid, certain rules. Or one rule comes `after` a run of another."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    network: Phase = "build"
+    stage: str | None = None
+    kind: str | None = None
+    context: str | None = None
+    state: str | None = None
+    after: str | None = None
+    times: tuple[Annotated[int, Field(ge=1, le=MAX_RUN)], ...] = ()
+    """The shortest and the longest run of `after`."""
+    takes: tuple[str, ...] = ()
+    avoids: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if bool(self.takes) == bool(self.avoids):
+            raise ValueError("give either `takes` or `avoids`, as a list of rules")
+        if (self.context is None) != (self.state is None):
+            raise ValueError("`context` and `state` go together")
+        if (self.after is None) == bool(self.times):
+            raise ValueError("`after` and `times` go together")
+        if self.after is not None:
+            if len(self.takes) != 1 or self.after in self.takes:
+                raise ValueError("with `after`, `takes` names one other rule")
+            if (self.stage, self.kind, self.context) != (None, None, None):
+                raise ValueError("`after` holds everywhere, so it has no stage, kind or context")
+        return self
+
+    @property
+    def narrowness(self) -> tuple[bool, ...]:
+        """Where two statements disagree, the narrower wins."""
+        return self.context is not None, self.stage is not None, self.kind is not None
+
+    def stages_in(self, space: Space) -> list[int]:
+        """The stages that it speaks of. There are none if this problem lacks what it names."""
+        stages: Sequence[int] = range(len(space.stages))
+        if self.context is not None:
+            seen = [c for c in space.context if c.name == self.context and self.state in c.states]
+            stages = seen[0].informs if seen else ()
+        kinds = space.kinds or (None,) * len(space.stages)
+        return [
+            stage
+            for stage in stages
+            if self.stage in (None, space.stages[stage]) and self.kind in (None, kinds[stage])
+        ]
+
+    def wording(self, often: str = "always", seldom: str = "never") -> str:
+        start = "When building" if self.network == "build" else "When rebuilding"
+        if self.after is not None:
+            times = sorted({min(self.times), max(self.times)})
+            link = " or " if times[-1] - times[0] == 1 else " to "
+            run = link.join(_NUMBERS[length] for length in times)
+            ending = "" if times == [1] else " in a row"
+            return f"{start}, {self.takes[0]} {often} comes after {run} {self.after}{ending}."
+        if self.context is not None:
+            start += f" where {self.context} is '{self.state}'"
+        rules = " or ".join(self.takes or self.avoids)
+        how = often if self.takes else seldom
+        if self.stage is not None:
+            return f"{start}, stage '{self.stage}' {how} takes {rules}."
+        kind = "" if self.kind is None else f" of the kind '{self.kind}'"
+        return f"{start}, stages{kind} {how} take {rules}."

@@ -1,0 +1,48 @@
+"""The methods by name: which learner asks, and which decoder answers."""
+
+from typing import Any
+
+import numpy as np
+
+from boa.core.errors import InputError, suggestion
+from boa.core.problem import Problem
+from boa.search.advice import guidance_for
+from boa.search.bayesian import BOA
+from boa.search.build import Build
+from boa.search.classifier import LCS, ClimbingBOA
+from boa.search.genetic import IndirectGA
+from boa.search.options import Options
+
+_STRING_LEARNERS: dict[str, type[BOA] | type[LCS]] = {
+    "auto": ClimbingBOA,
+    "boa": BOA,
+    "lcs": LCS,
+    "boa-lcs": ClimbingBOA,
+}
+
+
+def make_build(problem: Problem[Any], options: Options, rng: np.random.Generator) -> Build:
+    method, settings, learning = options.method, options.settings, options.learning
+    if method in _STRING_LEARNERS:
+        builder = problem.builder(options.rules.build, settings)
+        guidance = guidance_for(options.advice, builder.space, "build")
+        learner = _STRING_LEARNERS[method]
+        return Build(
+            learner(builder.space, settings, rng, learning=learning, guidance=guidance), builder
+        )
+    valid = [*_STRING_LEARNERS, "ga", *problem.strategies()]
+    if method not in valid:
+        raise InputError(
+            f"There is no method '{method}' for this problem. {suggestion(method, valid)}"
+        )
+    if options.advice is not None:
+        raise InputError(f"The method '{method}' has no network, so it cannot use knowledge.")
+    if method == "ga":
+        decoder = problem.order_decoder(settings)
+        ranges = decoder.weight_ranges.values()
+        return Build(IndirectGA(decoder.items, ranges, settings, rng, learning=learning), decoder)
+    if not learning:
+        raise InputError(
+            f"The method '{method}' has no network, so it has no learning to turn off."
+        )
+    return Build(*problem.strategies()[method](options.rules, settings, rng))

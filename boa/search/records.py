@@ -1,0 +1,55 @@
+"""What a search records of its own course."""
+
+from typing import Any, NamedTuple
+
+from boa.core.state import Stateful
+from boa.network import Network
+
+MAX_MOMENTS = 32
+MAX_CELLS = 2_000_000
+
+
+class Status(NamedTuple):
+    """Where a search stands. The history has one for each improvement."""
+
+    seconds: float
+    generation: int
+    evaluations: int
+    violation: float
+    cost: float
+    step: str
+    """One of "compiling", "build" and "rebuild", or the name of the domain's exact step."""
+    progress: float
+    """The share of the budget that is spent."""
+    bound: float
+
+    @property
+    def feasible(self) -> bool:
+        return self.violation == 0
+
+
+class Moment(NamedTuple):
+    generation: int
+    network: Network
+
+
+class Timeline(Stateful):
+    """A network at evenly spaced generations. When it is full, every other one is dropped."""
+
+    STATE = ("moments", "interval", "seen")
+
+    def __init__(self) -> None:
+        self.moments: list[dict[str, Any]] = []
+        self.interval = 1
+        self.seen = 0
+
+    def record(self, generation: int, network: Network) -> None:
+        if self.seen % self.interval == 0:
+            self.moments.append({"generation": generation, **network.learned()})
+            if len(self.moments) > max(2, min(MAX_MOMENTS, MAX_CELLS // network.counts.size)):
+                self.moments = self.moments[::2]
+                self.interval *= 2
+        self.seen += 1
+
+    def recall(self, network: Network) -> list[Moment]:
+        return [Moment(past["generation"], network.recalling(past)) for past in self.moments]

@@ -1,0 +1,145 @@
+"""What a solve returns."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from boa.core.arrays import Schedule
+from boa.core.files import check_writable, replacing
+from boa.core.problem import Problem
+from boa.core.score import Score
+from boa.core.state import snapshot
+from boa.network import Network
+from boa.search.options import Options
+from boa.search.records import Moment, Status
+from boa.search.search import Search, reaches
+from boa.search.team import Team
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """One of the searches of a solve. Its costs are the compiled ones."""
+
+    violation: float
+    cost: float
+    generations: int
+    evaluations: int
+    history: list[Status]
+    networks: dict[str, Network]
+    timelines: dict[str, list[Moment]]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    problem: Problem[Any] = field(repr=False)
+    options: Options = field(repr=False)
+    solution: Schedule = field(repr=False)
+    """The best schedule, as the array that the problem's methods take."""
+    score: Score = field(repr=False)
+    bound: float
+    stopped: str
+    """optimal, target, time, generations, evaluations, stall, stopped, interrupted or running."""
+    seconds: float
+    compile_seconds: float
+    searches: list[SearchResult] = field(repr=False)
+    best_search: int
+    state: dict[str, Any] = field(repr=False)
+    """All that a search needs to go on, as plain data."""
+
+    @property
+    def schedule(self) -> Any:
+        return self.problem.present(self.solution)
+
+    @property
+    def cost(self) -> float:
+        return self.score.cost
+
+    @property
+    def feasible(self) -> bool:
+        return self.score.feasible
+
+    @property
+    def optimal(self) -> bool:
+        """Whether a bound proves that no schedule is cheaper."""
+        return self.feasible and reaches(self.cost, self.bound)
+
+    @property
+    def found_by(self) -> str:
+        return self.searches[self.best_search].history[-1].step
+
+    @property
+    def networks(self) -> dict[str, Network]:
+        """The best search's "build" and "rebuild" networks, where it has them."""
+        return self.searches[self.best_search].networks
+
+    @property
+    def generations(self) -> int:
+        return self.searches[self.best_search].generations
+
+    @property
+    def evaluations(self) -> int:
+        """Of all the searches together."""
+        return sum(search.evaluations for search in self.searches)
+
+    @property
+    def history(self) -> list[Status]:
+        """Each improvement on the best of all searches, in order of time."""
+        improvements: list[Status] = []
+        for now in sorted(status for search in self.searches for status in search.history):
+            last = improvements[-1] if improvements else None
+            if last is None or (now.violation, now.cost) < (last.violation, last.cost):
+                improvements.append(now)
+        return improvements
+
+    def table(self) -> "pd.DataFrame":
+        """The schedule in the problem's own names."""
+        return self.problem.grid(self.solution).to_frame()
+
+    def write(self, path: str | Path) -> None:
+        """Write the schedule, in the format that the suffix names."""
+        path = Path(path)
+        self.problem.check_suffix(path)
+        check_writable(path, self.problem.inputs)
+        with replacing(path) as draft:
+            self.problem.write(self.solution, draft)
+
+
+def result_of(team: Team, stopped: str) -> Result:
+    leader = team.leader
+    score = team.problem.score(leader.best.schedule)
+    searches = [_summary(search) for search in team.searches]
+    seconds = team.clock.seconds()
+    state = {
+        "seconds": seconds,
+        "team": snapshot(team),
+        "searches": [snapshot(search) for search in team.searches],
+    }
+    return Result(
+        team.problem,
+        team.options,
+        leader.best.schedule,
+        score,
+        team.bound,
+        stopped,
+        seconds,
+        team.clock.compiling,
+        searches,
+        team.searches.index(leader),
+        state,
+    )
+
+
+def _summary(search: Search) -> SearchResult:
+    networks = {step: now.recalling(now.learned()) for step, now in search.networks().items()}
+    timelines = {"build": search.build_timeline, "rebuild": search.rebuild_timeline}
+    return SearchResult(
+        *search.best.rank,
+        max(0, search.generation),
+        search.evaluations,
+        [Status(*status) for status in search.history],
+        networks,
+        {step: timelines[step].recall(network) for step, network in networks.items()},
+    )

@@ -1,0 +1,251 @@
+"""Saved runs: all that a solve found and learned, and all that it needs to go on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from boa.core.arrays import Schedule
+from boa.core.errors import DecodeError, InputError
+from boa.core.files import check_writable
+from boa.core.grid import Grid
+from boa.core.problem import Problem
+from boa.core.rules import RuleSet
+from boa.core.score import Score
+from boa.network import Network
+from boa.network.plain import from_plain, recalled, to_plain
+from boa.search.advice import Advice
+from boa.search.archive import read_archive, write_archive
+from boa.search.fingerprint import fingerprint
+from boa.search.fixes import Fix
+from boa.search.options import Budget, Options
+from boa.search.records import Moment, Status
+from boa.search.result import Result, SearchResult
+from boa.search.solve import run as run_searches
+
+FORMAT = 1
+"""Raise this when the layout changes, and teach `load_run` the old one: stored runs must open."""
+
+
+class SavedProblem(BaseModel, frozen=True):
+    name: str
+    domain: str
+    description: str
+    measure: str
+    maximises: bool
+    fingerprint: str
+
+    def shown(self, cost: float) -> float:
+        return 0 - cost if self.maximises else cost
+
+
+class SavedOptions(BaseModel, frozen=True):
+    method: str
+    budget: Budget
+    seed: int
+    runs: int
+    learning: bool
+    rules: dict[str, list[dict[str, Any]]]
+    settings: dict[str, Any]
+
+
+class _Header(BaseModel, frozen=True):
+    release: str
+    problem: SavedProblem
+    options: SavedOptions
+    score: Score
+    grid: Grid
+    bound: float
+    optimal: bool
+    stopped: str
+    found_by: str
+    seconds: float
+    best_search: int
+
+
+@dataclass(frozen=True, eq=False)
+class SavedRun:
+    """A `Result` without its problem. The names that they share mean the same."""
+
+    release: str
+    problem: SavedProblem
+    options: SavedOptions = field(repr=False)
+    score: Score = field(repr=False)
+    grid: Grid = field(repr=False)
+    bound: float
+    optimal: bool
+    stopped: str
+    found_by: str
+    seconds: float
+    best_search: int
+    solution: Schedule = field(repr=False)
+    searches: list[SearchResult] = field(repr=False)
+    advice: Advice | None = field(repr=False)
+    state: dict[str, Any] = field(repr=False)
+
+    @property
+    def cost(self) -> float:
+        return self.score.cost
+
+    @property
+    def feasible(self) -> bool:
+        return self.score.feasible
+
+    @property
+    def networks(self) -> dict[str, Network]:
+        return self.searches[self.best_search].networks
+
+
+def save_run(result: Result, path: str | Path) -> None:
+    problem, options = result.problem, result.options
+    check_writable(Path(path), problem.inputs)
+    content = {
+        "format": FORMAT,
+        "release": _release(),
+        "problem": {
+            **{name: getattr(problem, name) for name in ("name", "domain", "measure", "maximises")},
+            "description": problem.describe(),
+            "fingerprint": fingerprint(problem),
+        },
+        "options": {
+            **{name: getattr(options, name) for name in ("method", "seed", "runs", "learning")},
+            "budget": asdict(options.budget),
+            "rules": options.rules.to_dict(),
+            "settings": options.settings.model_dump(),
+        },
+        "advice": options.advice and _plain_advice(options.advice),
+        "score": asdict(result.score),
+        "grid": asdict(problem.grid(result.solution)),
+        "searches": [_plain_search(search) for search in result.searches],
+    }
+    same = "bound", "optimal", "stopped", "found_by", "seconds", "best_search", "solution", "state"
+    write_archive(content | {name: getattr(result, name) for name in same}, Path(path))
+
+
+def load_run(path: str | Path) -> SavedRun:
+    """Open a saved run. It needs no problem file."""
+    content = read_archive(Path(path))
+    format = content.get("format") if isinstance(content, dict) else None
+    if not isinstance(format, int):
+        raise _damaged(path)
+    if format > FORMAT:
+        raise InputError(
+            f"{path} is in format {format}, and this release reads up to {FORMAT}. Upgrade boa."
+        )
+    try:
+        header = _Header.model_validate(content)
+        searches = [_search(search) for search in content["searches"]]
+        advice = content["advice"] and _advice(content["advice"])
+        solution, state = content["solution"], content["state"]
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        raise _damaged(path) from None
+    if not 0 <= header.best_search < len(searches):
+        raise _damaged(path)
+    return SavedRun(**dict(header), solution=solution, searches=searches, advice=advice, state=state)
+
+
+def resume(
+    run: SavedRun | str | Path,
+    problem: Problem[Any],
+    *,
+    time: float | None = None,
+    generations: int | None = None,
+    evaluations: int | None = None,
+    stall: int | None = None,
+    jobs: int | None = None,
+    progress: Callable[[Status], None] | None = None,
+    stop: Callable[[Status], bool] | None = None,
+    checkpoint: Callable[[Result], None] | None = None,
+) -> Result:
+    """Go on from where a run stopped, to its own limits.
+
+    Limits that are given replace all of those. They are totals, and count what is already spent.
+    """
+    run = run if isinstance(run, SavedRun) else load_run(run)
+    _check_resumable(run, problem)
+    saved = run.options
+    budget = replace(saved.budget, stall=stall or saved.budget.stall)
+    if (time, generations, evaluations) != (None, None, None):
+        budget = Budget(time, generations, evaluations, stall)
+    options = Options(
+        saved.method,
+        budget,
+        saved.seed,
+        saved.runs,
+        saved.learning,
+        RuleSet.from_dict(saved.rules, "the saved run"),
+        problem.settings(saved.settings),
+        run.advice,
+    )
+    return run_searches(
+        problem, options, run.state, jobs=jobs, progress=progress, stop=stop, checkpoint=checkpoint
+    )
+
+
+def _check_resumable(run: SavedRun, problem: Problem[Any]) -> None:
+    if run.release != _release():
+        raise InputError(
+            f"The run was saved by boa {run.release}, and only that release can resume it. "
+            "To build on what it learned, give it as --prior."
+        )
+    try:
+        # The score also covers data that a user's cost function holds out of sight.
+        same = run.problem.fingerprint == fingerprint(problem) and (
+            problem.score(run.solution).costs == run.score.costs
+        )
+    except DecodeError:
+        same = False
+    if not same:
+        raise InputError(
+            f"The run was made on '{run.problem.name}', and '{problem.name}' is another problem or "
+            "has changed since. To build on what the run learned, give it as --prior."
+        )
+
+
+def _release() -> str:
+    return version("boa-scheduler")
+
+
+def _damaged(path: str | Path) -> InputError:
+    return InputError(f"{path} is damaged: a part of the run is missing or wrong.")
+
+
+def _plain_advice(advice: Advice) -> dict[str, Any]:
+    return {
+        "fixes": [fix.model_dump(include=set(Fix.model_fields)) for fix in advice.fixes],
+        "priors": {phase: to_plain(network) for phase, network in advice.priors.items()},
+        "weight": advice.weight,
+    }
+
+
+def _advice(plain: Mapping[str, Any]) -> Advice:
+    priors = {phase: from_plain(network) for phase, network in plain["priors"].items()}
+    return Advice([Fix.model_validate(fix) for fix in plain["fixes"]], priors, plain["weight"])
+
+
+def _plain_search(search: SearchResult) -> dict[str, Any]:
+    return {
+        "rank": [search.violation, search.cost],
+        "counts": [search.generations, search.evaluations],
+        "history": [list(status) for status in search.history],
+        "networks": {step: to_plain(network) for step, network in search.networks.items()},
+        "timelines": {
+            step: [{"generation": when, **network.learned()} for when, network in moments]
+            for step, moments in search.timelines.items()
+        },
+    }
+
+
+def _search(plain: Mapping[str, Any]) -> SearchResult:
+    networks = {step: from_plain(network) for step, network in plain["networks"].items()}
+    timelines = {
+        step: [Moment(int(past["generation"]), recalled(networks[step], past)) for past in moments]
+        for step, moments in plain["timelines"].items()
+    }
+    violation, cost = map(float, plain["rank"])
+    generations, evaluations = map(int, plain["counts"])
+    history = TypeAdapter(list[Status]).validate_python(plain["history"])
+    return SearchResult(violation, cost, generations, evaluations, history, networks, timelines)

@@ -1,0 +1,49 @@
+"""Which strings are counted, and which stay in the population."""
+
+import numpy as np
+
+from boa.core.arrays import Array, Floats, Strings
+
+
+def spin(weights: Floats, count: int, rng: np.random.Generator) -> Array:
+    """Draw indices by roulette."""
+    cumulative = weights.cumsum()
+    return cumulative[:-1].searchsorted(rng.random(count) * cumulative[-1], side="right")
+
+
+def roulette(fitness: Floats, count: int, rng: np.random.Generator) -> Array:
+    finite = np.isfinite(fitness)
+    if not finite.all():  # An infinite cost is never picked while a finite one is left.
+        usable = np.flatnonzero(finite)
+        if not len(usable):
+            return rng.integers(len(fitness), size=count)
+        return usable[roulette(fitness[usable], count, rng)]
+    return spin(fitness.max() - fitness + 1, count, rng)
+
+
+def truncation(fitness: Floats, count: int, rng: np.random.Generator) -> Array:
+    return fitness.argsort(kind="stable")[:count]
+
+
+def tournament(fitness: Floats, count: int, rng: np.random.Generator) -> Array:
+    first, second = rng.integers(len(fitness), size=(2, count))
+    return np.where(fitness[first] <= fitness[second], first, second)
+
+
+SELECTIONS = {"roulette": roulette, "truncation": truncation, "tournament": tournament}
+
+
+def replace_nearest(
+    population: Strings,
+    fitness: Floats,
+    offspring: Strings,
+    offspring_fitness: Floats,
+    rng: np.random.Generator,
+) -> None:
+    """Restricted tournament: each string challenges the most similar of a few, keeping niches."""
+    window = max(1, min(population.shape[1], len(population) // 20))
+    windows = rng.integers(len(population), size=(len(offspring), window))
+    for string, cost, rivals in zip(offspring, offspring_fitness, windows, strict=True):
+        nearest = rivals[(population[rivals] != string).sum(axis=1).argmin()]
+        if cost < fitness[nearest]:
+            population[nearest], fitness[nearest] = string, cost
