@@ -1,0 +1,178 @@
+"""The plain scorer of wards. It is the definition of a roster's cost."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+from boa.core.score import Score
+from boa.domains.ward.model import (
+    HARD,
+    OFF,
+    Avoid,
+    Choices,
+    Cover,
+    Limit,
+    Pair,
+    Rule,
+    Run,
+    Succession,
+    Total,
+    Ward,
+    Weekends,
+)
+
+Roster: TypeAlias = Sequence[Sequence[int]]
+
+
+class Breach(NamedTuple):
+    fact: str
+    """What the person does, such as "works N on Tue 5 Jan"."""
+    times: int = 1
+    parts: int = 1
+    """The rule is broken `times / parts` times."""
+
+
+def score(ward: Ward, roster: Roster) -> Score:
+    result = Score()
+    on_duty = defaultdict(list)
+    for person, row in enumerate(roster):
+        for cell in enumerate(row):
+            on_duty[cell].append(person)
+    for cover in ward.cover:
+        present = [person for shift in cover.shifts for person in on_duty[cover.day, shift]]
+        _score_cover(result, ward, cover, present)
+    for rule in ward.rules:
+        if rule.weight is not HARD:
+            result.charge(rule.label, 0)
+        for breach in breaches(rule, ward, roster):
+            words = f"{ward.people[rule.person].name} {breach.fact} ({rule.words or rule.label})."
+            if rule.weight is HARD:
+                result.hard.append(words)
+            else:
+                result.charge(rule.label, -(-rule.weight * breach.times // breach.parts), words)
+    for person, row, published in zip(ward.people, roster, ward.published or (), strict=False):
+        result.hard += [
+            f"{person.name} {_does(ward, row[day])} on {ward.days[day]}, which may not change."
+            for day in range(ward.first_open)
+            if row[day] != published[day]
+        ]
+    return result
+
+
+def _score_cover(result: Score, ward: Ward, cover: Cover, present: list[int]) -> None:
+    count = len(present if cover.people is None else cover.people.intersection(present))
+    short = max(0, cover.least - count)
+    extra = 0 if cover.most is None else max(0, count - cover.most)
+    if cover.day < ward.first_open or not (short or extra):
+        result.charge(cover.label, 0)
+        return
+    whom = f" ({cover.who})" if cover.who else ""
+    wanted = f"needs {cover.least}" if short else f"should have at most {cover.most}"
+    words = f"{ward.days[cover.day]}: {_names(ward, cover.shifts)}{whom} has {count} and {wanted}."
+    if short and cover.is_minimum:
+        result.notices.append(f"Gap on {words}")
+        words = ""
+    result.charge(cover.label, short * cover.under + extra * cover.over, words)
+
+
+@singledispatch
+def breaches(rule: Rule, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    """Each way in which the roster breaks a rule, apart from what lies wholly in the past."""
+    raise TypeError(f"{type(rule).__name__} is not a kind of rule")
+
+
+@breaches.register
+def _avoid(rule: Avoid, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    choice = roster[rule.person][rule.day]
+    if choice in rule.choices and rule.day >= ward.first_open:
+        yield Breach(f"{_does(ward, choice)} on {ward.days[rule.day]}")
+
+
+@breaches.register
+def _run(rule: Run, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    history = ward.people[rule.person].history
+    start = first_known = -len(history)
+    for inside, run in groupby((*history, *roster[rule.person]), rule.choices.__contains__):
+        length = len(list(run))
+        end = start + length
+        too_many = 0 if rule.most is None else min(length - rule.most, end - ward.first_open)
+        spared = start == first_known or end == len(ward.days) or end < ward.first_open
+        too_few = 0 if spared else rule.least - length
+        if inside and max(too_many, too_few) > 0:
+            days = f"{length} day{'s' * (length > 1)} in a row from {ward.day_name(start)}"
+            limit = f"at most {rule.most}" if too_many > 0 else f"at least {rule.least}"
+            fact = f"{_does_any(ward, rule.choices)} {days}, and the limit is {limit}"
+            yield Breach(fact, max(too_many, 0) + max(too_few, 0))
+        start = end
+
+
+@breaches.register
+def _succession(rule: Succession, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    history, length = ward.people[rule.person].history, len(rule.steps)
+    row = (*history, *roster[rule.person])
+    for place in range(max(0, len(history) + ward.first_open - length + 1), len(row) - length + 1):
+        if row[place] not in rule.steps[0]:
+            continue
+        start, made = place - len(history), row[place : place + length]
+        applies = rule.starts is None or start in rule.starts
+        if applies and all(choice in step for choice, step in zip(made, rule.steps, strict=True)):
+            names = " then ".join(map(ward.choice_name, made))
+            yield Breach(f"has {names}, ending on {ward.days[start + length - 1]}")
+
+
+@breaches.register
+def _total(rule: Total, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    row = roster[rule.person]
+    days = range(len(row)) if rule.days is None else rule.days
+    if max(days, default=-1) >= ward.first_open:
+        past = ward.published[rule.person][: ward.first_open] if ward.published else ()
+        spent = sum(rule.amounts[choice] for day, choice in enumerate(past) if day in days)
+        yield from _miss(rule.after(spent), sum(rule.amounts[row[day]] for day in days), rule.noun)
+
+
+@breaches.register
+def _weekends(rule: Weekends, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    if ward.weekends and ward.weekends[-1][-1] >= ward.first_open:
+        past = ward.published[rule.person][: ward.first_open] if ward.published else ()
+        spent = weekends_worked(ward, past)
+        yield from _miss(rule.after(spent), weekends_worked(ward, roster[rule.person]), "weekends")
+
+
+@breaches.register
+def _pair(rule: Pair, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    for day in range(ward.first_open, len(ward.days)):
+        hers, others = roster[rule.person][day], roster[rule.other][day]
+        if (hers, others) in rule.barred:
+            other = f"{ward.people[rule.other].name} {_does(ward, others)}"
+            yield Breach(f"{_does(ward, hers)} on {ward.days[day]}, when {other}")
+
+
+def weekends_worked(ward: Ward, row: Sequence[int]) -> int:
+    working = ward.working
+    return sum(not working.isdisjoint(row[days.start : days.stop]) for days in ward.weekends)
+
+
+def _miss(rule: Limit, amount: int, noun: str) -> Iterator[Breach]:
+    over = 0 if rule.most is None else max(0, amount - rule.most)
+    if miss := over or max(0, rule.least - amount):
+        limit = (amount - over if over else rule.least) / rule.unit
+        side = "at most" if over else "at least"
+        fact = f"works {amount / rule.unit:g} {noun}, and the limit is {side} {limit:g}"
+        power = 2 if rule.squared else 1
+        yield Breach(fact, miss**power, rule.unit**power)
+
+
+def _does(ward: Ward, choice: int) -> str:
+    return "is off" if choice == OFF else f"works {ward.choice_name(choice)}"
+
+
+def _does_any(ward: Ward, choices: Choices) -> str:
+    if OFF in choices:
+        return "is off" if len(choices) == 1 else f"has {_names(ward, choices)}"
+    return "works" if choices >= ward.working else f"works {_names(ward, choices)}"
+
+
+def _names(ward: Ward, choices: Choices) -> str:
+    return " or ".join(ward.choice_name(choice) for choice in sorted(choices))
