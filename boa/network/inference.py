@@ -65,14 +65,18 @@ def entropy(distributions: Floats) -> Floats:
     return 0 - (distributions * np.log2(np.where(distributions > 0, distributions, 1))).sum(-1)
 
 
+def mutual_information(joint: Floats) -> Floats:
+    """In bits, between the last two axes."""
+    apart = entropy(joint.sum(axis=-1)) + entropy(joint.sum(axis=-2))
+    return (apart - entropy(joint).sum(axis=-1)).round(12).clip(0)
+
+
 def dependence(network: Network) -> Floats:
     """The mutual information of every two stages, in bits. A stage's own is left at 0."""
     stages = len(network.parents)
     shared = np.zeros((stages, stages))
     for stage, earlier, joint in _all_pairs(network):
-        flat = joint.reshape(len(earlier), joint.shape[1] ** 2)
-        bits = entropy(joint.sum(1)) + entropy(joint.sum(2)) - entropy(flat)
-        shared[stage, earlier] = shared[earlier, stage] = bits.round(12).clip(0)
+        shared[stage, earlier] = shared[earlier, stage] = mutual_information(joint)
     return shared
 
 

@@ -1,7 +1,6 @@
 """Learning the edges from the strings, as the general BOA does."""
 
 import math
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +18,7 @@ MAX_STAGES = 2_000
 def learn_structure(
     space: Space,
     strings: ArrayLike,
-    score: Literal["bic", "k2"] = "bic",
+    score: str = "bic",
     max_parents: int = 2,
     context: ArrayLike | None = None,
 ) -> structure.Parents:

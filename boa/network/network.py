@@ -15,6 +15,7 @@ from boa.core.arrays import Array, Floats, Strings
 from boa.core.errors import InputError
 from boa.core.space import Space
 from boa.network import structure
+from boa.network.guidance import Guidance, Limit, Succession, narrowed, obey
 from boa.network.kernels import tables
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ class Network:
     """A conditional table for each stage, fitted by counting. By default the stages form a chain.
 
     All tables lie in `counts`, which has a column for each rule. A stage's rows run through the
-    states of its parents, the last parent fastest. `smoothing` is added to every count, and so is
-    `prior`; `allowed` bars rules. Both have a row for each stage.
+    states of its parents, the last parent fastest. `smoothing` is added to every count. The other
+    keywords are those of `Guidance`.
     """
 
     def __init__(
@@ -38,14 +39,18 @@ class Network:
         smoothing: float = 0.3,
         allowed: Array | None = None,
         prior: Floats | None = None,
+        limits: Sequence[Limit] = (),
+        successions: Sequence[Succession] = (),
+        start: "Network | None" = None,
     ) -> None:
-        if not smoothing >= 0:
+        if not 0 <= smoothing < math.inf:
             raise InputError(f"Smoothing must be 0 or more, not {smoothing}.")
         shape = len(space.stages), len(space.rules)
         self.space = space
         self.smoothing = smoothing
         self.allowed = np.ones(shape, np.bool_) if allowed is None else allowed
         self.prior = np.zeros(shape) if prior is None else prior
+        self.limits, self.successions, self.start = limits, successions, start
         self._sizes = structure.sizes(space)
         self.rewire(structure.chain(space) if parents is None else parents)
 
@@ -56,6 +61,20 @@ class Network:
         self.stage_of_row = np.repeat(np.arange(len(parents)), np.diff(self.layout.first_row))
         self.counts: Floats = np.zeros((len(self.stage_of_row), len(self.space.rules)))
         self.context_counts: list[Floats] = [np.zeros(len(c.states)) for c in self.space.context]
+        self._prior_by_row = self.prior[self.stage_of_row]
+        self._allowed_by_row = self.allowed[self.stage_of_row]
+        for limit in self.limits:
+            self._impose(limit)
+
+    def _impose(self, limit: Limit) -> None:
+        own = self.parents[limit.stage]
+        table = self._allowed_by_row[self.rows_of(limit.stage)].reshape(*self._sizes[own], -1)
+        rows = np.moveaxis(table, own.index(limit.node), 0)[limit.state]
+        rows[...] = narrowed(rows, limit.rules)
+
+    @property
+    def guidance(self) -> Guidance:
+        return Guidance(self.allowed, self.prior, self.limits, self.successions, self.start)
 
     @property
     def edges(self) -> list[tuple[str, str]]:
@@ -91,9 +110,8 @@ class Network:
 
     def probabilities(self) -> Floats:
         """Every table's rows, each summing to 1. A row that nothing was counted in is uniform."""
-        allowed = self.allowed.take(self.stage_of_row, axis=0)
-        mass = self.counts + self.smoothing + self.prior.take(self.stage_of_row, axis=0)
-        mass *= allowed
+        allowed = self._allowed_by_row
+        mass = (self.counts + self.smoothing + self._prior_by_row) * allowed
         mass = np.where(mass.any(axis=1, keepdims=True), mass, allowed)
         return mass / mass.sum(axis=1, keepdims=True)
 
@@ -116,13 +134,21 @@ class Network:
         self, count: int, rng: np.random.Generator, context: ArrayLike | None = None
     ) -> Strings:
         """Draw strings by roulette, parents first. Context that is not given is drawn too."""
+        if self.start is not None and not self.counts.any():
+            return self.start.sample(count, rng, context)
         stages = len(self.space.stages)
         if context is None and self.space.context:
             context = self.sample_context(count, rng)
         observed = structure.observe(self._sizes, np.zeros((count, stages), np.int32), context)
         cumulative = self.probabilities().cumsum(axis=1)
         tables.draw(self.layout, cumulative, observed, chance.seeded(rng))
-        return np.ascontiguousarray(observed[:, :stages])
+        return self.obeying(np.ascontiguousarray(observed[:, :stages]))
+
+    def obeying(self, strings: Strings) -> Strings:
+        """These strings, mended in place to follow the fixed successions."""
+        if self.successions:
+            obey(strings, self.allowed, self.successions)
+        return strings
 
     def sample_context(self, count: int, rng: np.random.Generator) -> Strings:
         drawn = [rng.choice(len(p), count, p=p) for p in self.context_probabilities()]
@@ -139,11 +165,7 @@ class Network:
     def recalling(self, learned: Mapping[str, Any]) -> "Network":
         """This network as it was when `learned` was taken."""
         past = Network(
-            self.space,
-            learned["parents"],
-            smoothing=self.smoothing,
-            allowed=self.allowed,
-            prior=self.prior,
+            self.space, learned["parents"], smoothing=self.smoothing, **self.guidance._asdict()
         )
         past.counts[...] = learned["counts"]
         past.context_counts = list(learned["context_counts"])

@@ -116,7 +116,9 @@ def _carried_over(learned: Network, space: Space) -> Floats:
             for kind in set(source.kinds)
         }
         overall = shares.mean(axis=0)
-        shares = np.array([by_kind.get(k, overall) for k in space.kinds or [""] * len(space.stages)])
+        shares = np.array(
+            [by_kind.get(k, overall) for k in space.kinds or [""] * len(space.stages)]
+        )
     by_rule = dict(zip(source.rules, shares.T, strict=True))
     unknown = np.full(len(space.stages), 1 / len(space.rules))
     shares = np.transpose([by_rule.get(rule, unknown) for rule in space.rules]) + 1e-12

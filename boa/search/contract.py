@@ -128,7 +128,7 @@ def _presenting(result: Result, folder: Path) -> Iterator[str]:
 def _agreement(problem: Problem[Any], found: Found, how: str) -> Iterator[str]:
     score = problem.score(found.schedule)
     if score.feasible != (found.violation == 0):
-        yield f"A {how} schedule has a violation of {found.violation}, but `score` says {score.hard}."
+        yield f"A {how} schedule has violation {found.violation}, but `score` says {score.hard}."
     elif score.feasible and not _close(score.cost, found.cost):
         yield f"A {how} schedule costs {found.cost}, but `score` says {score.cost}."
     if score.feasible and score.cost < problem.bound and not _close(score.cost, problem.bound):

@@ -74,7 +74,9 @@ class UserCost:
         trial = np.zeros(len(self.space.stages), np.int32)
         cost = self.function if self.compiled else self._in_python
         try:
-            (_compiled(loop) if self.compiled else loop)(cost, self.data, self.sign, trial, *arguments)
+            (_compiled(loop) if self.compiled else loop)(
+                cost, self.data, self.sign, trial, *arguments
+            )
         except TypingError as error:
             raise DecodeError(
                 "Numba cannot compile the cost for an array of rule numbers and the `data`, or it "

@@ -39,7 +39,7 @@ class StringGenes(OrderDecoder):
 
 
 class StringRebuilder(Rebuilder):
-    """Gives a few stages in a row new rules. The context is the kind, or the place, of the first."""
+    """Gives a few stages in a row new rules. The context is the first one's kind or place."""
 
     STATE = ("walk", "rises")
 

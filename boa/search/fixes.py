@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from boa.core.space import Space
 
@@ -27,6 +27,11 @@ class Fix(BaseModel):
     """The shortest and the longest run of `after`."""
     takes: tuple[str, ...] = ()
     avoids: tuple[str, ...] = ()
+
+    @field_validator("takes", "avoids", "times", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: object) -> object:
+        return [value] if isinstance(value, str | int) else value
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:

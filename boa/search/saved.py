@@ -144,7 +144,9 @@ def load_run(path: str | Path) -> SavedRun:
         raise _damaged(path) from None
     if not 0 <= header.best_search < len(searches):
         raise _damaged(path)
-    return SavedRun(**dict(header), solution=solution, searches=searches, advice=advice, state=state)
+    return SavedRun(
+        **dict(header), solution=solution, searches=searches, advice=advice, state=state
+    )
 
 
 def resume(

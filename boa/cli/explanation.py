@@ -1,0 +1,113 @@
+"""A saved run in words and tables."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from boa.cli.terminal import number, out, say, table
+from boa.core.arrays import Floats
+from boa.knowledge import NO_PATTERNS, find_patterns
+from boa.network import Network, inference
+from boa.search.saved import SavedRun
+
+MOST_ROWS = 40
+MOST_COLUMNS = 6
+LEAST_BITS = 0.05
+
+
+def show_run(run: SavedRun, phases: Sequence[str], every_row: bool) -> None:
+    most = None if every_row else MOST_ROWS
+    _show_outcome(run)
+    for phase in phases:
+        network = run.networks[phase]
+        stages, rules = len(network.space.stages), len(network.space.rules)
+        say(f"\nThe {phase} network (stages: {stages}, rules: {rules})", "bold")
+        if run.options.learning:
+            _show_network(network, most)
+        else:
+            say("Learning was off, so it learned nothing.")
+    if not phases:
+        say(f"\nThe method '{run.options.method}' has no network.")
+    elif run.options.learning:
+        say("\nPatterns", "bold")
+        patterns = [pattern for pattern in find_patterns([run]) if pattern.network in phases]
+        for line in patterns[:most] or [NO_PATTERNS]:
+            say(str(line))
+        _show_rest(len(patterns), most)
+
+
+def _show_outcome(run: SavedRun) -> None:
+    problem, options, best = run.problem, run.options, run.searches[run.best_search]
+    say(": ".join(filter(None, [problem.name, problem.description])), "bold")
+    state = "no hard rule broken" if run.feasible else f"hard rules broken: {len(run.score.hard):,}"
+    proved = ", proved optimal" if run.optimal else ""
+    say(f"{problem.measure.capitalize()} {number(problem.shown(run.cost))}, {state}{proved}.")
+    say(f"Method {options.method}, seed {options.seed}, searches: {options.runs}.")
+    evaluations = sum(search.evaluations for search in run.searches)
+    say(
+        f"{best.generations:,} generations and {evaluations:,} evaluations in {run.seconds:.1f} s. "
+        f"Stopped by: {run.stopped}. Best schedule found by: {run.found_by}."
+    )
+    for effect in run.advice.effects(run.networks) if run.advice else ():
+        say(effect)
+
+
+def _show_network(network: Network, most: int | None) -> None:
+    space, shares = network.space, inference.marginals(network)
+    _show_shares("Stage", space.stages, shares, space.rules, most)
+    if kinds := sorted(set(space.kinds)):
+        by_kind = np.array([shares[np.equal(space.kinds, kind)].mean(axis=0) for kind in kinds])
+        _show_shares("Kind of item", kinds, by_kind, space.rules, most)
+    for seen, counts in zip(space.context, network.context_counts, strict=True):
+        if len(met := network.by_context(seen.name)[counts > 0]):
+            _show_shares(seen.name, list(met.index), met.to_numpy(), space.rules, most)
+    say("\nMost probable strings")
+    strings, logs, _ = inference.most_probable(network, 3)
+    for string, log in zip(strings, logs, strict=True):
+        states = [space.states(node)[state] for node, state in enumerate(string)]
+        context = zip(space.nodes[len(shares) :], states[len(shares) :], strict=True)
+        where = ", ".join(f"{name}: {state}" for name, state in context)
+        chance = f"{np.exp(log):.1%}" if log > np.log(0.001) else f"10^{log / np.log(10):.1f}"
+        say(f"  {chance}  {_spelt(states[: len(shares)], most)}" + (where and f" ({where})"))
+    _show_dependence(network)
+
+
+def _show_shares(
+    heading: str, names: Sequence[str], shares: Floats, rules: Sequence[str], most: int | None
+) -> None:
+    """A column for each rule or, if they would not fit, the likeliest few of each row."""
+    wide = len(rules) > MOST_COLUMNS
+    rows = []
+    for name, row in zip(names[:most], shares, strict=False):
+        likeliest = ", ".join(f"{rules[r]} {row[r]:.0%}" for r in np.argsort(-row)[:3])
+        cells = [likeliest] if wide else [f"{share:.0%}" for share in row]
+        rows.append([name, *cells, f"{inference.entropy(row):.2f}"])
+    say()
+    header = [heading, *(["Likeliest rules"] if wide else rules), "Entropy"]
+    out.print(table(header, rows, numbers=not wide))
+    _show_rest(len(names), most)
+
+
+def _show_dependence(network: Network) -> None:
+    stages = network.space.stages
+    edges = [
+        (p, child) for child, own in enumerate(network.parents) for p in own if p < len(stages)
+    ]
+    bits = [inference.mutual_information(joint) for joint in inference.joints(network, edges)]
+    strongest = sorted(zip(bits, edges, strict=True), reverse=True)[:5]
+    if lines := [(b, edge) for b, edge in strongest if b >= LEAST_BITS]:
+        say("\nStrongest dependence")
+        for shared, (parent, child) in lines:
+            say(f"  {stages[child]} on {stages[parent]}: {shared:.2f} bits")
+
+
+def _spelt(rules: Sequence[str], most: int | None) -> str:
+    runs = [(rule, len(list(run))) for rule, run in groupby(rules)]
+    words = [rule if length == 1 else f"{rule} ×{length}" for rule, length in runs[:most]]
+    return ", ".join(words) + (", ..." if len(words) < len(runs) else "")
+
+
+def _show_rest(count: int, most: int | None) -> None:
+    if most is not None and count > most:
+        say(f"... and {count - most:,} more, which --all shows.")

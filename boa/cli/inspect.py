@@ -1,0 +1,41 @@
+"""`boa inspect`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boa.core.errors import InputError
+from boa.core.files import check_writable
+
+
+class Which(StrEnum):
+    build = "build"
+    rebuild = "rebuild"
+
+
+def inspect(
+    path: Annotated[Path, typer.Argument(metavar="RUN", help="A file from `boa solve --save`.")],
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a network as .bif or .xmlbif.")
+    ] = None,
+    network: Annotated[
+        Which | None, typer.Option(help="Show or export only this one. [default export: build]")
+    ] = None,
+    every_row: Annotated[bool, typer.Option("--all", help="Do not shorten long tables.")] = False,
+) -> None:
+    """Explain a saved run: what it found, and what its networks learned."""
+    from boa.cli import explanation, terminal
+    from boa.search.saved import load_run
+
+    run = load_run(path)
+    wanted = network or (Which.build if export else None)
+    if wanted and wanted not in run.networks:
+        cause = "It ended before that step." if run.options.method == "auto" else ""
+        raise InputError(f"This run of '{run.options.method}' has no {wanted} network. {cause}")
+    if export and wanted:
+        check_writable(export, [path])
+        run.networks[wanted].export(export)
+        terminal.warn(f"Wrote the {wanted} network to {export}.")
+    explanation.show_run(run, [network] if network else list(run.networks), every_row)

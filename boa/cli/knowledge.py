@@ -1,0 +1,61 @@
+"""`boa knowledge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boa.core.errors import InputError
+from boa.core.files import check_writable
+
+
+def knowledge(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Files from `boa solve --save`.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.toml", help="Write them, for --knowledge."),
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.bif", help="Write the mean build network, for --prior."),
+    ] = None,
+    support: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="How often a rule must be taken. [default: 0.85]"),
+    ] = None,
+    fix_rebuild: Annotated[
+        bool, typer.Option("--fix-rebuild", help="Mark rebuild patterns to be fixed too.")
+    ] = False,
+) -> None:
+    """Find the patterns that hold across saved runs, of one problem or of a family."""
+    from dataclasses import replace
+
+    from boa.cli.terminal import say, warn
+    from boa.knowledge import NO_PATTERNS, find_patterns, merge_networks, write_patterns
+    from boa.knowledge.pattern import NEARLY_ALWAYS
+    from boa.network.files import check_suffix
+    from boa.search.saved import load_run
+
+    # `-o *.run` with the name forgotten would otherwise replace the first run.
+    if output and output.suffix.lower() != ".toml":
+        raise InputError(f"{output}: patterns are written as TOML, so end the name in .toml.")
+    if export:
+        check_suffix(export)
+    for path in filter(None, [output, export]):
+        check_writable(path, paths)
+    runs = [replace(load_run(path), state={}) for path in paths]
+    if advised := sum(run.advice is not None for run in runs):
+        warn(f"Runs that had knowledge or a prior: {advised}. What they were told is no evidence.")
+    least = NEARLY_ALWAYS if support is None else support
+    patterns = find_patterns(runs, support=least, fix_rebuild=fix_rebuild)
+    for line in patterns or [NO_PATTERNS]:
+        say(str(line))
+    if output:
+        write_patterns(patterns, output)
+        fixed = sum(pattern.fix for pattern in patterns)
+        warn(f"Wrote {output}. Patterns: {len(patterns)}, of which --knowledge fixes {fixed}.")
+    if export:
+        merge_networks(runs).export(export)
+        warn(f"Wrote {export}.")

@@ -1,0 +1,88 @@
+"""Patterns as a TOML file that people edit, and advice from files."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from boa.core.errors import InputError, suggestion
+from boa.core.files import read_text, replacing
+from boa.knowledge.pattern import Pattern
+from boa.network import Network
+from boa.network.files import SUFFIXES
+from boa.search.advice import PRIOR_WEIGHT, Advice
+from boa.search.result import Result
+from boa.search.saved import SavedRun, load_run
+
+MAX_PATTERNS = 10_000
+_HEADER = """\
+# Patterns for `boa solve --knowledge`. Edit, delete or add them freely; comments are not read.
+# A pattern `takes` or `avoids` rules: everywhere, or only at a `stage`, for a `kind` of item, or in
+# a `state` of a `context`. With `fix = false` it is kept here but not used.
+"""
+
+
+class _KnowledgeFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    pattern: list[Pattern] = Field([], max_length=MAX_PATTERNS)
+
+
+def write_patterns(patterns: Iterable[Pattern], path: str | Path) -> None:
+    with replacing(Path(path)) as draft:
+        draft.write_text("\n".join([_HEADER, *map(_table, patterns)]), encoding="utf-8")
+
+
+def read_patterns(path: str | Path) -> list[Pattern]:
+    try:
+        return _KnowledgeFile.model_validate(tomllib.loads(read_text(Path(path)))).pattern
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        raise InputError(*(f"{path}, {_fault(fault)}" for fault in error.errors())) from None
+
+
+def load_advice(
+    knowledge: str | Path | Iterable[Pattern] | None = None,
+    prior: str | Path | Result | SavedRun | Network | None = None,
+    weight: float = PRIOR_WEIGHT,
+) -> Advice | None:
+    """The `advice` of a solve, from patterns to fix and a run or build network to start from."""
+    if knowledge is None and prior is None:
+        return None
+    patterns = read_patterns(knowledge) if isinstance(knowledge, str | Path) else knowledge or ()
+    if isinstance(prior, str | Path):
+        prior = Network.read(prior) if Path(prior).suffix.lower() in SUFFIXES else load_run(prior)
+    priors = {"build": prior} if isinstance(prior, Network) else prior.networks if prior else {}
+    if prior and not priors:
+        raise InputError("The run that is given as the prior has no network: its method has none.")
+    return Advice([pattern for pattern in patterns if pattern.fix], priors, weight)
+
+
+def _table(pattern: Pattern) -> str:
+    fields = {
+        name: value for name, value in pattern.model_dump().items() if value not in (None, ())
+    }
+    comment = "".join(letter if letter.isprintable() else " " for letter in pattern.sentence)
+    lines = [f"{name} = {_inline(value)}" for name, value in fields.items()]
+    return "\n".join([f"# {comment}", "[[pattern]]", *lines, ""])
+
+
+def _inline(value: Any) -> str:
+    """tomli_w would spread a list over several lines."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"x": value}).removeprefix("x = ").rstrip("\n")
+
+
+def _fault(fault: Any) -> str:
+    table, *rest = fault["loc"]
+    place = f"{table} {rest[0] + 1}" if rest else table
+    if fault["type"] == "extra_forbidden":
+        word, valid = (rest[-1], Pattern.model_fields) if rest else (table, ["pattern"])
+        return f"{place}: there is no key '{word}'. {suggestion(word, valid)}"
+    key = f", {rest[1]}" if len(rest) > 1 else ""
+    return f"{place}{key}: {fault['msg'].removeprefix('Value error, ')}."

@@ -1,0 +1,83 @@
+"""The networks of several runs that count as separate evidence."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from boa.core.errors import InputError
+from boa.core.space import Space
+from boa.network import Network, inference, structure
+from boa.search.fingerprint import fingerprint
+from boa.search.fixes import Phase
+from boa.search.result import Result
+from boa.search.saved import SavedRun
+
+Source: TypeAlias = Result | SavedRun | Network
+"""A network on its own is taken for a build network."""
+
+OTHER_KINDS = "any other"
+
+
+def independent_networks(runs: Iterable[Source], phase: Phase) -> list[Network]:
+    """Those that learned something, unprompted, each once.
+
+    A search that is repeated with its seed would drift the same way, and agree with itself.
+    """
+    by_origin: dict[object, Network] = {}
+    for run in runs:
+        if isinstance(run, Network):
+            by_origin.update({id(run): run} if phase == "build" else {})
+        elif run.options.learning:
+            problem = _problem_of(run)
+            # The searches of a run share what they learn of rebuilding.
+            for number in range(len(run.searches)) if phase == "build" else [run.best_search]:
+                network = run.searches[number].networks.get(phase)
+                if network and not is_advised(network):
+                    by_origin[problem, run.options.seed, number] = network
+    by_counts = {
+        network.counts.tobytes(): network
+        for network in by_origin.values()
+        if np.ptp(network.counts, axis=1).any()
+    }
+    networks = list(by_counts.values())
+    for network in networks:
+        if network.space.rules != networks[0].space.rules:
+            alphabets = (", ".join(each.space.rules) for each in (networks[0], network))
+            raise InputError(
+                "The runs have different {} rules: {} and {}. ".format(phase, *alphabets)
+                + "Give runs of one kind of problem, made with the same rules."
+            )
+    return networks
+
+
+def _problem_of(run: Result | SavedRun) -> str:
+    return run.problem.fingerprint if isinstance(run, SavedRun) else fingerprint(run.problem)
+
+
+def is_advised(network: Network) -> bool:
+    """What a network was told is no evidence for it."""
+    told = network.limits, network.successions, network.prior.any(), not network.allowed.all()
+    return any(told)
+
+
+def merge_networks(runs: Iterable[Source]) -> Network:
+    """The mean of the build networks, as a prior for other problems of the family.
+
+    It has their stages if they all have the same, and otherwise a stage for each kind of item.
+    """
+    networks = independent_networks(runs, "build")
+    if not networks:
+        raise InputError("None of the runs learned a build network of its own.")
+    space = networks[0].space
+    shares = [inference.marginals(network) for network in networks]
+    if all(network.space == space for network in networks):
+        merged, space = np.mean(shares, axis=0), Space(space.stages, space.rules, kinds=space.kinds)
+    else:
+        labels = [k for n in networks for k in n.space.kinds or [OTHER_KINDS] * len(n.parents)]
+        kinds, rows = tuple(sorted(set(labels))), np.concatenate(shares)
+        merged = np.array([rows[np.equal(labels, kind)].mean(axis=0) for kind in kinds])
+        space = Space(kinds, space.rules, kinds=kinds)
+    network = Network(space, structure.chain(space, memory=0), smoothing=0)
+    network.counts = merged
+    return network

@@ -1,0 +1,53 @@
+"""A network as plain data, for saved runs."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from boa.core.space import Space
+from boa.network.guidance import Limit, Succession
+from boa.network.network import Network
+
+_SPACE = TypeAdapter(Space)
+
+
+def to_plain(network: Network) -> dict[str, Any]:
+    return {
+        "space": asdict(network.space),
+        "smoothing": network.smoothing,
+        "allowed": network.allowed,
+        "prior": network.prior,
+        "limits": list(network.limits),
+        "successions": list(network.successions),
+        **network.learned(),
+    }
+
+
+def from_plain(plain: Mapping[str, Any]) -> Network:
+    space = _SPACE.validate_python(plain["space"])
+    shape = len(space.stages), len(space.rules)
+    network = Network(
+        space,
+        plain["parents"],
+        smoothing=plain["smoothing"],
+        allowed=np.reshape(plain["allowed"], shape).astype(np.bool_),
+        prior=np.reshape(plain["prior"], shape),
+        limits=[Limit(*limit) for limit in plain["limits"]],
+        successions=[Succession(*succession) for succession in plain["successions"]],
+    )
+    return recalled(network, plain)
+
+
+def recalled(network: Network, learned: Mapping[str, Any]) -> Network:
+    """`Network.recalling`, for data that may be wrong."""
+    past = network.recalling(learned)
+    shapes = [np.shape(counts) for counts in past.context_counts]
+    if shapes != [(len(seen.states),) for seen in past.space.context]:
+        raise ValueError("the counts do not fit the context")
+    masses = past.counts, past.prior, *past.context_counts
+    if not all(((mass >= 0) & np.isfinite(mass)).all() for mass in masses):
+        raise ValueError("a count is negative or not a number")
+    return past
