@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from boa.cli import check, inspect, knowledge, new, solve
+from boa.cli import check, inspect, knowledge, new, solve, study
 from boa.cli.status import BAD_INPUT, INTERRUPTED
 from boa.core.errors import DecodeError, InputError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(solve.solve)
 app.command()(check.check)
 app.command()(new.new)
+app.command()(study.study)
 app.command()(inspect.inspect)
 app.command()(knowledge.knowledge)
 

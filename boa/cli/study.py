@@ -1,0 +1,131 @@
+"""`boa study`."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from boa.cli import status
+from boa.cli.arguments import EXAMPLE_PREFIX, AsJson, Format, Periods, parse_settings
+from boa.core.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from boa.study import Run
+
+_METHOD_HELP = (
+    "A method to compare, with its own choices after commas: boa, or boa,no-learning, or "
+    "auto,rules=mine.toml,heat=2. May be repeated. [default: auto, and auto,no-learning]"
+)
+
+
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
+def study(
+    paths: Annotated[list[Path], typer.Argument(metavar="PROBLEM...", help="As for solve.")],
+    methods: Annotated[list[str] | None, _option("METHOD", _METHOD_HELP, "--method")] = None,
+    seeds: Annotated[int, _option("N", "Seeds for each problem and method.")] = 10,
+    time: Annotated[float | None, _option("S", "Seconds for each run, reading included.")] = None,
+    generations: Annotated[int | None, _option("N", "Generations of each search.")] = None,
+    evaluations: Annotated[int | None, _option("N", "Strings for each search to try.")] = None,
+    assignments: Annotated[
+        list[str] | None, _option("NAME=VALUE", "Set a parameter of every method.", "--set")
+    ] = None,
+    baseline: Annotated[str | None, _option("METHOD", "Compare with this, not the first.")] = None,
+    jobs: Annotated[int | None, _option("N", "Runs at once. [default: every core]")] = None,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask cluster.")] = None,
+    folder: Annotated[Path, _option("FOLDER", "Keep finished runs here.")] = Path("boa-study"),
+    output: Annotated[
+        Path | None, _option("FILE.csv", "Write a row for each run.", "--output", "-o")
+    ] = None,
+    format: Format = None,
+    periods: Periods = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare methods over problems and seeds. Run it again to resume."""
+    from boa.cli import terminal
+    from boa.study import ProblemFile, markdown, run_study
+
+    limits = {"time": time, "generations": generations, "evaluations": evaluations}
+    shared = parse_settings(assignments)
+    labels = methods or ["auto", "auto,no-learning"]
+    plans = {label: {**limits, **_method(label, shared)} for label in labels}
+    baseline = baseline or labels[0]
+    if baseline not in plans:
+        raise InputError(f"--baseline: '{baseline}' is not compared. {suggestion(baseline, plans)}")
+    files = _by_name(paths)
+    if output:
+        rule_files = [Path(plan["rules"]) for plan in plans.values() if "rules" in plan]
+        _check_output(output, [*files.values(), *rule_files])
+
+    problems = {name: ProblemFile(path, format, periods) for name, path in files.items()}
+    try:
+        done = run_study(
+            problems, plans, seeds, jobs=jobs, folder=folder, scheduler=scheduler, progress=_tell
+        )
+    except KeyboardInterrupt:
+        terminal.warn(f"Interrupted. Finished runs are in {folder}: run this again to go on.")
+        raise typer.Exit(status.INTERRUPTED) from None
+
+    tables = {"runs": done.runs, "summary": done.summary(), "paired": done.paired(baseline)}
+    if as_json:
+        typer.echo(json.dumps({name: _records(table) for name, table in tables.items()}))
+    else:
+        terminal.say(markdown(tables["summary"]))
+        if len(plans) > 1:
+            terminal.say(f"\nAgainst {baseline}, seed by seed:\n\n{markdown(tables['paired'])}")
+    if output:
+        done.write(output)
+        terminal.warn(f"Wrote {output}.")
+    if failed := int((done.runs["error"] != "").sum()):
+        terminal.warn(f"{failed} of {len(done.runs)} runs failed. The rest are kept.", "red")
+        raise typer.Exit(status.BAD_INPUT)
+
+
+def _method(label: str, shared: dict[str, str]) -> dict[str, Any]:
+    name, *choices = (part.strip() for part in label.split(","))
+    assignments = [choice for choice in choices if choice != "no-learning"]
+    if odd := [choice for choice in assignments if "=" not in choice]:
+        raise InputError(f"--method {label}: '{odd[0]}' is neither no-learning nor NAME=VALUE.")
+    settings = {**shared, **parse_settings(assignments)}
+    rules = {"rules": settings.pop("rules")} if "rules" in settings else {}
+    return {"method": name, "learning": "no-learning" not in choices, "settings": settings, **rules}
+
+
+def _by_name(paths: list[Path]) -> dict[str, Path]:
+    """Problems go by their stems or, if those are not all different, by their paths."""
+    from boa.domains.formats import example_path
+
+    def located(path: Path) -> Path:
+        name = str(path).removeprefix(EXAMPLE_PREFIX)
+        return path if name == str(path) else example_path(name)
+
+    files = list(dict.fromkeys(map(located, paths)))
+    by_stem = {path.stem: path for path in files}
+    return by_stem if len(by_stem) == len(files) else {str(path): path for path in files}
+
+
+def _check_output(output: Path, inputs: Iterable[Path]) -> None:
+    from boa.core.files import check_writable
+
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"{output}: the table of runs is written as .csv.")
+    sheets = [sheet for path in inputs for sheet in (path, *path.glob("*"))]
+    check_writable(output, sheets)
+
+
+def _tell(run: "Run", done: int, total: int) -> None:
+    from boa.cli.terminal import number, warn
+
+    outcome = f"{run.measure} {number(run.value)}{'' if run.feasible else ', hard rules broken'}"
+    words = f"{done}/{total} {run.problem}, {run.method}, seed {run.seed}: {run.error or outcome}"
+    warn(words + (" (kept from before)" if run.kept else ""), "red" if run.error else "")
+
+
+def _records(table: "pd.DataFrame") -> Any:
+    return json.loads(table.to_json(orient="records", double_precision=15))
