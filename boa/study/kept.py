@@ -1,7 +1,7 @@
 """Finished runs on disk: a JSON file for each, named by the digest of what decided it."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from boa.core.errors import InputError
@@ -21,7 +21,7 @@ class KeptRuns:
     def get(self, key: str) -> Run | None:
         """A run whose file is missing or damaged is simply run again."""
         try:
-            return Run(**json.loads(read_text(self._folder / f"{key}.json")))
+            return replace(Run(**json.loads(read_text(self._folder / f"{key}.json"))), kept=True)
         except (ValueError, TypeError):
             return None
 

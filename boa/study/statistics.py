@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -40,6 +41,13 @@ class Study:
         ]
         table = table.set_axis(COLUMNS, axis=1).astype({**counts, "peak_mb": float})
         return cls(table, pd.DataFrame(steps))
+
+    def write(self, path: str | Path) -> None:
+        """Write `runs` as CSV."""
+        from boa.tables.pages import write_csv
+
+        cells = self.runs.astype(object).where(self.runs.notna(), None)
+        write_csv(Path(path), list(cells.columns), cells.to_numpy().tolist())
 
     def summary(self) -> "pd.DataFrame":
         """A row for each problem and method.

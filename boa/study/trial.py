@@ -36,6 +36,8 @@ class Run:
     evaluations: int | None = None
     peak_mb: float | None = None
     error: str = ""
+    kept: bool = False
+    """Whether it was made earlier, and read from the study's folder."""
     history: list[dict[str, Any]] = field(default_factory=list, repr=False)
     solution: list[Any] = field(default_factory=list, repr=False)
 

@@ -59,4 +59,4 @@ def crash():
 
 
 def outcomes(study):
-    return study.runs.drop(columns="seconds").to_csv()
+    return study.runs.drop(columns=["seconds", "kept"]).to_csv()

@@ -1,0 +1,54 @@
+"""A schedule's grid, cut into pages and coloured."""
+
+from dataclasses import dataclass
+
+from boa.core.grid import Grid
+from boa.report.colours import cell_colours
+
+_WIDEST = 42
+_PAGE = 28
+"""Four weeks, if the columns are days."""
+_LONGEST_KEY = 60
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    columns: list[str]
+    rows: list[tuple[str, list[tuple[str, int]]]]
+    """Each row's name, and the text and colour number of each of its cells. 0 is no colour."""
+
+
+@dataclass(frozen=True)
+class Sheets:
+    corner: str
+    pages: list[Sheet]
+    colours: list[str]
+    key: list[str]
+    """What the colours mean, unless the cells say so themselves."""
+    wordy: bool
+    """Whether cells hold lists or phrases, and not short codes."""
+
+
+def lay_out(grid: Grid) -> Sheets:
+    tones = grid.tones or grid.cells
+    names = sorted({tone for row in tones for tone in row} - {""})
+    number = {name: place for place, name in enumerate(["", *names])}
+    cells = [
+        [(text, number[tone]) for text, tone in zip(*row, strict=True)]
+        for row in zip(grid.cells, tones, strict=True)
+    ]
+    width = _WIDEST if len(grid.columns) <= _WIDEST else _PAGE
+    pages = []
+    for first in range(0, max(len(grid.columns), 1), width):
+        columns = grid.columns[first : first + width]
+        rows = [(n, row[first : first + width]) for n, row in zip(grid.rows, cells, strict=True)]
+        pages.append(Sheet(" – ".join(columns[:1] + columns[1:][-1:]), columns, rows))
+    lengths = [len(text) for row in grid.cells for text in row if text]
+    return Sheets(
+        grid.corner,
+        pages,
+        cell_colours(len(names)),
+        names if tones != grid.cells and 1 < len(names) <= _LONGEST_KEY else [],
+        wordy=sum(lengths) > 16 * len(lengths),
+    )

@@ -1,0 +1,83 @@
+"""A result in words that need no knowledge of the method."""
+
+import math
+from typing import NamedTuple
+
+from boa.search.result import Result
+
+_STOPS = {
+    "optimal": "the optimum was proved",
+    "target": "the target was reached",
+    "time": "the time ran out",
+    "generations": "the limit on generations was reached",
+    "evaluations": "the limit on evaluations was reached",
+    "stall": "it stopped improving",
+    "stopped": "the caller asked for it",
+    "interrupted": "it was interrupted",
+    "running": "not yet: this is the best so far",
+}
+
+
+class Verdict(NamedTuple):
+    headline: str
+    detail: str
+    proofs: list[str]
+    """Why the hard rules cannot all hold, where that is known."""
+
+
+def verdict(result: Result) -> Verdict:
+    if result.feasible:
+        return Verdict("Every hard rule is met", _quality(result), [])
+    broken = len(result.score.hard)
+    headline = f"{broken:,} hard {'rule is' if broken == 1 else 'rules are'} broken"
+    if proofs := result.problem.impossibilities():
+        return Verdict(
+            headline, "It is impossible to meet them all. This is the least bad.", proofs
+        )
+    detail = "No schedule that meets them all was found, but a longer search may find one."
+    return Verdict(headline, f"{detail} This is the least bad.", [])
+
+
+def _quality(result: Result) -> str:
+    problem = result.problem
+    better = "higher" if problem.maximises else "lower"
+    if result.optimal:
+        return f"It is proved that no such schedule has a {better} {problem.measure}."
+    if not math.isfinite(result.bound) or (result.bound == 0 and not problem.maximises):
+        return f"This is the best schedule found. A {better} {problem.measure} is better."
+    beyond = "above" if problem.maximises else "below"
+    limit = number(problem.shown(result.bound))
+    return f"This is the best schedule found. None can have a {problem.measure} {beyond} {limit}."
+
+
+def cost_rows(result: Result) -> list[tuple[str, float]]:
+    """Each constraint's part of the users' measure, the largest first."""
+    costs = sorted(result.score.costs.items(), key=lambda part: -abs(part[1]))
+    return [(capitalised(name), result.problem.shown(cost)) for name, cost in costs]
+
+
+def run_facts(result: Result) -> dict[str, str]:
+    options = result.options
+    changed = options.settings.model_dump(exclude_defaults=True)
+    return {
+        "Method": options.method + ("" if options.learning else ", without learning"),
+        "Seed": str(options.seed),
+        "Searches": str(options.runs),
+        "Generations": f"{result.generations:,}",
+        "Evaluations": f"{result.evaluations:,}",
+        "Best found by": result.found_by,
+        "Stopped because": _STOPS.get(result.stopped, result.stopped),
+        **({"Parameters": ", ".join(f"{k} = {v}" for k, v in changed.items())} if changed else {}),
+    }
+
+
+def number(value: float) -> str:
+    """With thousands marked, and with up to four decimals where the number is small."""
+    if 0 < abs(value) < 0.001:
+        return f"{value:.3g}"
+    text = f"{value + 0.0:,.{2 if abs(value) >= 1000 else 4}f}"
+    return text.rstrip("0").rstrip(".")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,132 @@
+"""Does learning pay? The default against uniform rules, each single rule and the exact step."""
+
+import sys
+from argparse import Namespace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from instances import (
+    Instance,
+    add_solve_options,
+    chosen_instances,
+    instance_parser,
+    run_script,
+    solve_options,
+)
+from records import record, tell
+
+from boa import Problem
+from boa.core.rules import RuleSet
+from boa.search.records import Status
+from boa.study import Study, markdown, run_study
+
+DEFAULT, UNIFORM, HALF = "default", "no learning", "default on half the budget"
+PARTS = ("half", "rules", "exact")
+
+
+def main() -> None:
+    parser = instance_parser(__doc__)
+    add_solve_options(parser)
+    add = parser.add_argument
+    add("--seeds", type=int, default=10, help="how many, from 0")
+    add("--jobs", type=int, help="runs at once, each on one core; every core by default")
+    add("--skip", nargs="+", default=[], choices=PARTS, help="comparisons to leave out")
+    arguments = parser.parse_args()
+    failed = 0
+    for family, instances in groupby(chosen_instances(arguments), lambda each: each.family):
+        failed += (compare(family, list(instances), arguments).runs["error"] != "").sum()
+    if failed:
+        sys.exit(f"{failed} runs FAILED.")
+
+
+def compare(family: str, instances: list[Instance], arguments: Namespace) -> Study:
+    label, options = solve_options(arguments, default_time=3)
+    methods = variants(instances[0].file.load(), options, arguments.skip)
+    study = run_study(
+        {instance.name: instance.file for instance in instances},
+        methods,
+        arguments.seeds,
+        jobs=arguments.jobs,
+        folder=None if arguments.fresh else arguments.work / "kept",
+        progress=tell,
+    )
+    columns = ["problem", "method", "seed", "feasible", "cost", "optimal", "found_by", "seconds"]
+    rows = study.runs[[*columns, "error"]].round({"seconds": 3}).assign(options=label)
+    record(arguments.results / f"learning-{family}.csv", rows, [*columns[:3], "options"])
+
+    print(f"## {family}: {label}, one core, {len(instances)} instances, {arguments.seeds} seeds\n")
+    print(f"{markdown(overview(study, instances))}\n")
+    print("Against the default, so a loss means that the default won:\n")
+    print(f"{markdown(study.paired(DEFAULT).round({'change_pct': 2}))}\n")
+    if HALF in methods:
+        both = Study(study.runs[study.runs["method"].isin([HALF, UNIFORM])], study.history)
+        print("Against no learning on the whole budget:\n")
+        print(f"{markdown(both.paired(UNIFORM).round({'change_pct': 2}))}\n")
+    if len(shares := catching_up(study, "seconds" if "time" in options else "evaluations")):
+        print(
+            f"The default reached the final cost of no learning in {np.isfinite(shares).sum()} of "
+            f"{len(shares)} pairs. Over all of them, it needed a median {shares.median():.0%} of "
+            "what no learning needed.\n"
+        )
+    return study
+
+
+def variants(
+    problem: Problem[Any], options: dict[str, Any], skip: list[str]
+) -> dict[str, dict[str, Any]]:
+    methods = {DEFAULT: options, UNIFORM: {**options, "learning": False}}
+    if "half" not in skip:
+        counts = {
+            k: max(1, options[k] // 2) for k in ("generations", "evaluations") if k in options
+        }
+        time = {"time": options["time"] / 2} if "time" in options else {}
+        methods[HALF] = {**options, **counts, **time}
+    if options["method"] != "auto":
+        return methods
+    rules = problem.rules()
+    for name in () if "rules" in skip else rules.rebuild.names:
+        alone = RuleSet(rules.build, rules.rebuild.only(name))
+        methods[f"only {name}"] = {**options, "rules": alone}
+    if "exact" not in skip and (exact := problem.relaxation(problem.settings(options["settings"]))):
+        settings = {**options["settings"], "build_share": 0, "relax_share": 1}
+        methods[f"{exact.name} alone"] = {**options, "settings": settings, "stop": rebuilding}
+    return methods
+
+
+def rebuilding(status: Status) -> bool:
+    return status.step == "rebuild"
+
+
+def overview(study: Study, instances: list[Instance]) -> pd.DataFrame:
+    runs = study.runs
+    best_known = runs["problem"].map({each.name: each.best_known for each in instances})
+    gaps = (100 * (runs["cost"] / best_known - 1)).where(runs["feasible"])
+    by_method = runs.assign(gap=gaps).groupby("method", sort=False)
+    table = by_method.agg(
+        runs=("seed", "size"),
+        feasible=("feasible", "sum"),
+        proved=("optimal", "sum"),
+        gap=("gap", "mean"),
+        seconds=("seconds", "mean"),
+    )
+    return table.round(2).rename(columns={"gap": "mean gap of the feasible, %"}).reset_index()
+
+
+def catching_up(study: Study, effort: str) -> pd.Series:
+    """When the default reached each uniform run's final cost, as a share of when that run did.
+
+    Annealing paces itself to its budget, so the run on half the budget is the fairer test.
+    """
+    if study.history.empty:
+        return pd.Series(dtype=float)
+    legal, pair = study.history[study.history["feasible"]], ["problem", "seed"]
+    goals = legal[legal["method"] == UNIFORM].groupby(pair)[["cost", effort]].last()
+    own = legal[legal["method"] == DEFAULT].join(goals["cost"].rename("goal"), on=pair)
+    reached = own[own["cost"] <= own["goal"] + 1e-9].groupby(pair)[effort].first()
+    return (reached.reindex(goals.index) / goals[effort]).fillna(np.inf)
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,1 @@
+"""Other solvers' models of the same problems."""
