@@ -120,7 +120,7 @@ def choice(valid: Iterable[str] | Mapping[str, Any], what: str) -> Reader[Any]:
         word = text(value)
         if word in exact:
             return exact[word]
-        if len(alike := folded.get(word.casefold(), ())) == 1:
+        if len(alike := folded.get(word.casefold(), [])) == 1:
             return exact[alike[0]]
         raise CellError(f"{quoted(word)} is not {what}. {mend(word)}")
 
