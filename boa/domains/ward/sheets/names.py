@@ -1,0 +1,109 @@
+"""The words by which one sheet refers to the people, skills and shifts of another."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from boa.core.errors import suggestion
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.plan import Request, Shift, Wish
+from boa.tables import cells
+from boa.tables.cells import CellError, Reader, Value
+
+EVERYONE = ("everyone", "everybody", "all", "anyone", "any")
+DAY_OFF = ("off", "day off", "do", "rest", "-", "–", "—", "x", "unavailable")
+LEAVE = ("leave", "annual leave", "al", "a/l", "holiday", "sick", "sick leave")
+
+_OPENINGS = {
+    r"(?:would |i'd )?(?:rather|prefer) not|avoid": Wish.DISLIKE,
+    r"(?:would |i'd )?(?:like|prefer|rather)s?|wants?": Wish.LIKE,
+    r"unavailable(?: for)?|not|no": Wish.UNAVAILABLE,
+    r"pin(?:ned)?|only|must": Wish.PINNED,
+}
+
+
+def any_of(
+    sets: Mapping[str, frozenset[int]], what: str, separators: str = ",;|"
+) -> Reader[frozenset[int]]:
+    """Reads one name or several, as all that they stand for."""
+    one = cells.choice(sets, what)
+    several = cells.listing(one, separators)
+
+    def read(value: Value) -> frozenset[int]:
+        if cells.text(value) in sets:
+            return one(value)
+        if not (named := several(value)):
+            raise CellError(f"{cells.quoted(value)} is not {what}. Name one, or empty the cell.")
+        return frozenset().union(*named)
+
+    return read
+
+
+def preferring(
+    own: Mapping[str, frozenset[int]], general: Mapping[str, frozenset[int]]
+) -> dict[str, frozenset[int]]:
+    """Both sets of words. A ward's own word outranks a general one, in any case."""
+    taken = {word.casefold() for word in own}
+    return {**own, **{word: s for word, s in general.items() if word.casefold() not in taken}}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell of a roster."""
+
+    shift: int
+    leave: bool = False
+
+
+class ShiftWords:
+    def __init__(self, shifts: Mapping[int, Shift]) -> None:
+        self.every = frozenset(shifts)
+        self.nights = frozenset(at for at in self.every if shifts[at].night)
+        names = {
+            shift.name: frozenset(at for at in self.every if shifts[at].name == shift.name)
+            for shift in shifts.values()
+        }
+        own = preferring({shift.code: frozenset([at]) for at, shift in shifts.items()}, names)
+        kinds = dict.fromkeys(("any", "all", "work"), self.every)
+        if self.nights:
+            kinds |= {"nights": self.nights, "night": self.nights}
+        self.shifts = any_of(preferring(own, kinds), "a shift", ",;|/")
+        off = dict.fromkeys(DAY_OFF, frozenset([OFF]))
+        self._choices = any_of(preferring(own, kinds | off), "a shift", ",|/")
+        self._own = {word.casefold() for word in own}
+        self._examples = [*own, "leave", "unavailable", "off"]
+        for opening in ("would like", "rather not", "not"):
+            self._examples += [
+                f"{opening} {word}" for word in ("off", *(s.code for s in shifts.values()))
+            ]
+        entries = {word: Entry(min(at)) for word, at in own.items() if len(at) == 1}
+        for word in (*DAY_OFF, *LEAVE):
+            if word not in self._own:
+                entries[word] = Entry(OFF, word in LEAVE)
+        self.entry: Reader[Entry] = cells.choice(entries, "a shift, 'off' or 'leave'")
+
+    def requests(self, value: Value) -> tuple[Request, ...]:
+        """The requests in a cell, such as "not N; would like E"."""
+        words = cells.text(value)
+        parts = [words] if words.casefold() in self._own else words.split(";")
+        requests = tuple(self._request(part.strip()) for part in parts if part.strip())
+        firm = [r.choices for r in requests if r.firm]
+        if firm and not frozenset.intersection(*firm):
+            raise CellError(f"{cells.quoted(value)} leaves no choice. For either shift, write E/L.")
+        return requests
+
+    def _request(self, words: str) -> Request:
+        folded, free = words.casefold(), frozenset([OFF])
+        if folded not in self._own:
+            if folded in (*LEAVE, *DAY_OFF):
+                return Request(Wish.LEAVE if folded in LEAVE else Wish.UNAVAILABLE, free, words)
+            for opening, wish in _OPENINGS.items():
+                if found := re.fullmatch(f"(?:{opening})(?:[ :]+(.+))?", words, re.IGNORECASE):
+                    named = self._choices(found[1]) if found[1] else self.every
+                    against = wish in (Wish.DISLIKE, Wish.UNAVAILABLE)
+                    return Request(wish, (self.every | free) - named if against else named, words)
+        try:
+            return Request(Wish.PINNED, self._choices(words), words)
+        except CellError:
+            mend = suggestion(words[:60], self._examples)
+            raise CellError(f"{cells.quoted(words)} is not a shift or a request. {mend}") from None

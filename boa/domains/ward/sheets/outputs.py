@@ -1,0 +1,193 @@
+"""A roster as its readers get it: pages to print, a grid to show and calendars."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cached_property
+
+from boa.core.grid import Grid
+from boa.core.score import Score
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.plan import Need, Plan
+from boa.tables.calendars import Event, calendar_bytes
+from boa.tables.pages import AMBER, GREY, PALETTE, RED, Cell, Page, Styled
+from boa.tables.times import short_date
+
+_WEEKEND_FILL = "#F5F5F5"
+_WEEKEND_HEADING = "#B4C6E7"
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    day: int
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Roster:
+    plan: Plan
+    shifts: list[list[int]]
+    """By person and day."""
+
+    def entry(self, person: int, day: int) -> str:
+        if (shift := self.shifts[person][day]) != OFF:
+            return self.plan.shifts[shift].code
+        return "leave" if self.plan.on_leave(person, day) else ""
+
+    def present(self, need: Need) -> int:
+        return len(self._on_duty[need.day, need.shift] & self.plan.holders[need.skill])
+
+    def shortfall(self) -> int:
+        return sum(max(0, need.minimum - self.present(need)) for need in self.plan.needs)
+
+    @cached_property
+    def _on_duty(self) -> dict[tuple[int, int], set[int]]:
+        people = defaultdict(set)
+        for person, row in enumerate(self.shifts):
+            for slot in enumerate(row):
+                people[slot].add(person)
+        return people
+
+    def grid(self) -> Grid:
+        plan = self.plan
+        entries = [[self.entry(p, day) for day in plan.days] for p in range(len(plan.staff))]
+        tones = {shift.code: shift.name for shift in plan.shifts.values()} | {
+            "leave": "Leave",
+            "": "",
+        }
+        return Grid(
+            "Name",
+            [person.name for person in plan.staff],
+            [short_date(when) for when in plan.dates],
+            entries,
+            [[tones[entry] for entry in row] for row in entries],
+        )
+
+    def calendar(self, person: int) -> bytes:
+        plan, events = self.plan, []
+        for day, when in enumerate(plan.dates):
+            identity = f"{plan.name} {when}"
+            if self.shifts[person][day] != OFF:
+                shift = plan.shifts[self.shifts[person][day]]
+                midnight = datetime.combine(when, time())
+                start, end = (midnight + timedelta(minutes=m) for m in (shift.start, shift.end))
+                events.append(Event(identity, shift.name, start, end, plan.name))
+            elif plan.on_leave(person, day):
+                events.append(Event(identity, "Leave", when, when + timedelta(1)))
+        return calendar_bytes(plan.staff[person].name, events)
+
+
+def pages(roster: Roster, score: Score, changes: Sequence[Change] | None) -> list[Page]:
+    found = [roster_page(roster, score, changes or ()), _totals(roster), _cover(roster)]
+    if changes is not None:
+        dates = roster.plan.dates
+        rows: list[list[Cell]] = [[c.name, dates[c.day], c.before, c.after] for c in changes]
+        title = f"Changes to the published roster: {len(rows)}"
+        found.append(Page("Changes", ["Name", "Date", "Was", "Now"], rows, title=title))
+    return [*found, _findings(score)]
+
+
+def roster_page(roster: Roster, score: Score, changes: Sequence[Change] = ()) -> Page:
+    plan = roster.plan
+    changed = {(change.name, change.day) for change in changes}
+
+    def cell(person: int, day: int) -> Styled:
+        shift, entry = roster.shifts[person][day], roster.entry(person, day)
+        if (plan.staff[person].name, day) in changed:
+            return Styled(entry, AMBER, bold=True)
+        if shift != OFF:
+            return Styled(entry, PALETTE[shift % len(PALETTE)])
+        return Styled(entry, GREY if entry else _WEEKEND_FILL * (plan.weekday(day) in plan.weekend))
+
+    key = "   ".join(
+        f"{s.code}: {s.name} {s.times}".replace(" ", "\u00a0") for s in plan.shifts.values()
+    )
+    notes = [line.replace("\u00a0", " ") for line in textwrap.wrap(key, 150)]
+    if changes:
+        notes.append("Changed cells are amber, and are listed on the sheet Changes.")
+    if gaps := roster.shortfall():
+        notes.append(f"Places below minimum cover: {gaps}. See the sheet Cover.")
+    if score.hard:
+        notes.append(f"NOT READY TO PUBLISH. Broken rules: {len(score.hard)}. See Findings.")
+    return Page(
+        "Roster",
+        _dated_header(plan, "Name"),
+        [[p.name, *(cell(at, day) for day in plan.days)] for at, p in enumerate(plan.staff)],
+        title=f"{plan.name}: {short_date(plan.dates[0])} to {short_date(plan.dates[-1])} "
+        f"{plan.dates[-1].year}",
+        notes=notes,
+        text_columns=range(len(plan.dates) + 1),
+        grid=True,
+    )
+
+
+def _totals(roster: Roster) -> Page:
+    plan = roster.plan
+    weekends = plan.weekends(plan.days)
+    rows: list[list[Cell]] = []
+    for at, (person, shifts) in enumerate(zip(plan.staff, roster.shifts, strict=True)):
+        worked = sum(plan.minutes[shift] for shift in shifts)
+        leave = plan.leave_minutes(at, plan.days)
+        contract = person.contract and person.contract * len(plan.dates) / 7
+        minutes = (contract, worked, leave, contract and worked + leave - contract)
+        met = [
+            shifts[day] in request.choices
+            for day in plan.days
+            for request in plan.requests.get((at, day), ())
+            if not request.firm
+        ]
+        rows.append(
+            [
+                person.name,
+                *(None if amount is None else round(amount / 60, 1) + 0 for amount in minutes),
+                sum(shift in plan.nights for shift in shifts),
+                sum(any(shifts[day] != OFF for day in weekend) for weekend in weekends),
+                f"{sum(met)} of {len(met)}" if met else "",
+                *(shifts.count(shift) for shift in plan.shifts),
+            ]
+        )
+    header = ["Name", "Contract hours", "Worked hours", "Leave hours", "Over or under"]
+    header += ["Nights", "Weekends", "Wishes met", *(shift.code for shift in plan.shifts.values())]
+    notes = ["As planned. These figures do not follow edits to the roster."]
+    return Page("Totals", header, rows, title="Totals for each person", notes=notes, grid=True)
+
+
+def _cover(roster: Roster) -> Page:
+    plan = roster.plan
+    lines: dict[tuple[int, str], list[Cell]] = {}
+    for need in plan.needs:
+        present = roster.present(need)
+        cell: Cell = present
+        if present < need.minimum:
+            cell = Styled(f"{present}/{need.minimum}", RED, bold=True)
+        elif present < need.ideal:
+            cell = Styled(present, AMBER)
+        lines.setdefault((need.shift, need.skill), [""] * len(plan.dates))[need.day] = cell
+    return Page(
+        "Cover",
+        _dated_header(plan, "Shift"),
+        [
+            [Styled(f"{plan.shifts[shift].name}: {skill or 'all'}", bold=not skill), *line]
+            for (shift, skill), line in sorted(lines.items())
+        ],
+        title="People on each shift",
+        notes=["Red, such as 2/3: two people where the minimum is three. Amber: below the ideal."],
+        grid=True,
+    )
+
+
+def _findings(score: Score) -> Page:
+    rows: list[list[Cell]] = [[Styled("Broken rule", RED), words] for words in score.hard]
+    rows += [[Styled("Notice", AMBER), words] for words in score.notices]
+    rows += [["Not met", words] for words in score.soft]
+    title = "Some rules marked 'must' are broken" if score.hard else "Every 'must' is kept"
+    return Page("Findings", ["Kind", "What"], rows, title=title)
+
+
+def _dated_header(plan: Plan, corner: str) -> list[Cell]:
+    fills = [_WEEKEND_HEADING * (when.weekday() in plan.weekend) for when in plan.dates]
+    return [corner, *map(Styled, plan.dates, fills)]

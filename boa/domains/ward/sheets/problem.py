@@ -1,0 +1,99 @@
+"""A ward from a workbook: the ward problem, with real dates and the ward's own words."""
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+from boa.core.arrays import Schedule
+from boa.core.errors import InputError
+from boa.core.grid import Grid
+from boa.core.score import Score
+from boa.domains.ward.model import OFF
+from boa.domains.ward.problem import WardProblem
+from boa.domains.ward.sheets.gaps import Gaps
+from boa.domains.ward.sheets.modelling import ward_of
+from boa.domains.ward.sheets.outputs import Change, Roster, pages, roster_page
+from boa.domains.ward.sheets.plan import Plan
+from boa.domains.ward.sheets.rosters import Published, read_roster
+from boa.tables.pages import write_book, write_csv
+
+
+class SheetWard(WardProblem):
+    suffixes = (".xlsx", ".csv")
+
+    def __init__(
+        self,
+        plan: Plan,
+        inputs: tuple[Path, ...] = (),
+        published: Published | None = None,
+        first_open: int = 0,
+    ) -> None:
+        super().__init__(ward_of(plan, published, first_open), plan.name, inputs)
+        self.plan = plan
+        self.published = published
+
+    @property
+    def dated(self) -> bool:
+        return True
+
+    def score(self, schedule: Schedule) -> Score:
+        score, roster = super().score(schedule), self._roster(schedule)
+        changes = [
+            f"Changed: {c.name}, {self.ward.days[c.day]}, from {c.before} to {c.after}."
+            for c in self._changes(roster) or ()
+        ]
+        score.notices = [*self.plan.notices, *Gaps(self.ward, roster), *changes]
+        score.soft = [words for words in score.soft if not words.endswith("(changes).")]
+        return score
+
+    def grid(self, schedule: Schedule) -> Grid:
+        return self._roster(schedule).grid()
+
+    def calendars(self, schedule: Schedule) -> Mapping[str, bytes]:
+        roster = self._roster(schedule)
+        return {person.name: roster.calendar(at) for at, person in enumerate(self.plan.staff)}
+
+    def read(self, path: Path) -> Schedule:
+        return read_roster(path, self.plan).shifts
+
+    def write(self, schedule: Schedule, path: Path) -> None:
+        roster, score = self._roster(schedule), self.score(schedule)
+        if path.suffix.lower() == ".csv":
+            page = roster_page(roster, score)
+            write_csv(path, page.header, page.rows)
+        else:
+            write_book(path, pages(roster, score, self._changes(roster)))
+
+    def replanning(self, published: Path, since: date | None = None) -> "SheetWard":
+        dates = self.plan.dates
+        if since and since > dates[-1]:
+            raise InputError(f"The roster ends on {dates[-1]}. Re-plan from an earlier date.")
+        roster = read_roster(published, self.plan, whole=False)
+        first_open = max(0, (since - dates[0]).days) if since else 0
+        if unknown := set(range(first_open)) - roster.days:
+            raise InputError(
+                f"{published} has no column for {dates[min(unknown)]}, which may not change. "
+                "Add it, or re-plan from that date."
+            )
+        return SheetWard(self.plan, (*self.inputs, *roster.files), roster, first_open)
+
+    def _roster(self, schedule: Schedule) -> Roster:
+        return Roster(self.plan, schedule.tolist())
+
+    def _changes(self, roster: Roster) -> list[Change] | None:
+        if self.published is None:
+            return None
+        name, staff = self.ward.choice_name, self.plan.staff
+        changes = [
+            Change(staff[person].name, day, name(shift), roster.entry(person, day) or "off")
+            for person, row in enumerate(self.published.shifts.tolist())
+            for day, shift in enumerate(row)
+            if day in self.published.days and shift != roster.shifts[person][day]
+        ]
+        changes += [
+            Change(leaver, day, name(shift), "no longer on the staff")
+            for leaver, shifts in self.published.leavers.items()
+            for day, shift in shifts.items()
+            if shift != OFF and day >= self.ward.first_open
+        ]
+        return sorted(changes, key=lambda change: change.day)

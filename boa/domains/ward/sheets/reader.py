@@ -1,0 +1,104 @@
+"""From a ward's workbook, or its folder of CSV files, to a problem."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from pathlib import Path
+
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.basics import MAX_DAYS, read_period, read_shifts, read_staff
+from boa.domains.ward.sheets.grids import NAME, read_grid
+from boa.domains.ward.sheets.names import Entry, ShiftWords
+from boa.domains.ward.sheets.needs import read_needs
+from boa.domains.ward.sheets.plan import Plan, Request
+from boa.domains.ward.sheets.problem import SheetWard
+from boa.domains.ward.sheets.rules import read_rules
+from boa.tables.book import Book
+
+
+def read_ward(path: Path) -> SheetWard:
+    book = Book(path)
+    return SheetWard(read_plan(book), book.files)
+
+
+def read_plan(book: Book) -> Plan:
+    period, shifts, staff = read_period(book), read_shifts(book), read_staff(book)
+    if not shifts or not staff.people:
+        book.check()  # Every other cell would be at fault too.
+    words, names = ShiftWords(shifts), [person.name for person in staff.people]
+    notices: list[str] = []
+    needs = read_needs(book, period.dates, words, staff.skills, notices)
+    rules = read_rules(book, staff, words)
+    requests = _read_requests(book, period.dates, names, words, notices)
+    previous = _read_previous(book, period.dates, names, words, notices)
+    book.check()
+    return Plan(
+        period.name,
+        period.dates,
+        period.weekend,
+        shifts,
+        staff.people,
+        needs,
+        rules,
+        requests,
+        previous=tuple(tuple(entry.shift for entry in row) for row in previous),
+        previous_leave=frozenset(
+            (person, day)
+            for person, row in enumerate(previous)
+            for day, entry in enumerate(row, -len(row))
+            if entry.leave
+        ),
+        notices=notices + book.unread(),
+    )
+
+
+def _read_requests(
+    book: Book, dates: Sequence[date], names: list[str], words: ShiftWords, notices: list[str]
+) -> dict[tuple[int, int], tuple[Request, ...]]:
+    table = book.table("requests", [NAME], required=False, grid=True)
+    grid = read_grid(book, table, names, dates)
+    days = {when: day for day, when in enumerate(dates)}
+    requests, outside = {}, set()
+    for person, row in grid.rows.items():
+        for when in grid.dates:
+            if asked := grid.read(row, when, words.requests):
+                if when in days:
+                    requests[person, days[when]] = asked
+                else:
+                    outside.add(when)
+    if outside and dates and days.keys().isdisjoint(grid.dates):
+        grid.fault(f"No date here is in the roster, {dates[0]} to {dates[-1]}. Change the dates.")
+    if outside:
+        listed = ", ".join(map(str, sorted(outside)[:5])) + ", ..." * (len(outside) > 5)
+        notices.append(f"Not used: the requests for {listed}, outside the roster.")
+    return requests
+
+
+def _read_previous(
+    book: Book, dates: Sequence[date], names: list[str], words: ShiftWords, notices: list[str]
+) -> list[list[Entry]]:
+    aliases = ("previous roster", "history")
+    table = book.table("previous", [NAME], aliases=aliases, required=False, grid=True)
+    earlier = [dates[0] - timedelta(back) for back in range(1, MAX_DAYS)] if dates else []
+    grid = read_grid(book, table, names, earlier[: len(table.others)], leavers=True)
+    entries = {
+        (person, when): grid.read(row, when, words.entry, Entry(OFF))
+        for person, row in grid.rows.items()
+        for when in grid.dates
+    }
+    if not entries or not dates:
+        return [[] for _ in names]
+    known = earlier[: max(1, len(grid.dates.keys() & set(earlier)))][::-1]
+    if missing := [when for when in known if when not in grid.dates]:
+        grid.fault(
+            f"There is no column for {missing[-1]}. The previous roster must run without a break "
+            f"to {earlier[0]}. Paste in the latest one, or delete this sheet."
+        )
+        return [[] for _ in names]
+    if grid.strangers:
+        notices.append(f"In the previous roster but not on the staff: {', '.join(grid.strangers)}.")
+    if max(grid.dates) >= dates[0]:
+        notices.append(f"Not used: the previous roster from {dates[0]} on. Pin it in Requests.")
+    return [
+        [entries[person, when] for when in known] if person in grid.rows else []
+        for person in range(len(names))
+    ]

@@ -1,0 +1,67 @@
+"""Reading a roster back: edited by hand, or published and about to be re-planned."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from boa.core.arrays import Array
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.grids import NAME, StaffGrid, read_grid
+from boa.domains.ward.sheets.names import Entry, ShiftWords
+from boa.domains.ward.sheets.plan import Plan
+from boa.tables.book import Book
+
+
+@dataclass(frozen=True)
+class Published:
+    shifts: Array
+    """By person and day. Newcomers and added days are OFF."""
+    people: frozenset[int]
+    days: frozenset[int]
+    """The people and days that it has."""
+    leavers: dict[str, dict[int, int]]
+    """The shifts, by day, of each person who is no longer on the staff."""
+    files: tuple[Path, ...]
+
+
+def read_roster(path: Path, plan: Plan, whole: bool = True) -> Published:
+    """Unless it must be `whole`, people and days may have come or gone since it was written."""
+    book = Book(path)
+    table = book.table("roster", [NAME], or_only=True, grid=True)
+    names = [person.name for person in plan.staff]
+    grid = read_grid(book, table, names, plan.dates, leavers=not whole)
+    days = {day: when for day, when in enumerate(plan.dates) if when in grid.dates}
+    if table.found and not book.faults:
+        _check_reach(grid, plan, whole)
+    entry = ShiftWords(plan.shifts).entry
+
+    def shifts_in(row: int) -> dict[int, int]:
+        return {day: grid.read(row, when, entry, Entry(OFF)).shift for day, when in days.items()}
+
+    shifts = np.full((len(names), len(plan.dates)), OFF, np.int8)
+    for person, row in grid.rows.items():
+        shifts[person, list(days)] = list(shifts_in(row).values())
+    leavers = {name: shifts_in(row) for name, row in grid.strangers.items()}
+    book.check()
+    return Published(shifts, frozenset(grid.rows), frozenset(days), leavers, book.files)
+
+
+def _check_reach(grid: StaffGrid, plan: Plan, whole: bool) -> None:
+    period = f"{plan.dates[0]} to {plan.dates[-1]}"
+    missing = [when for when in plan.dates if when not in grid.dates]
+    if len(missing) == len(plan.dates) or not grid.rows:
+        grid.fault(f"This is not a roster of these staff for {period}. Check that the files match.")
+    elif whole:
+        if missing:
+            grid.fault(f"There is no column for {_some(missing)}. Add it, even if it is empty.")
+        if beyond := sorted(grid.dates.keys() - set(plan.dates)):
+            grid.fault(f"{_some(beyond)} is outside the ward's dates, {period}. Delete it.")
+        for at, person in enumerate(plan.staff):
+            if at not in grid.rows:
+                grid.fault(f"There is no row for {person.name}. Add it, even if it is empty.")
+
+
+def _some(dates: list[date]) -> str:
+    return f"{dates[0]}" + (f" (and {len(dates) - 1} more)" if len(dates) > 1 else "")

@@ -1,0 +1,143 @@
+"""The Rules sheet."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from boa.domains.ward.sheets.basics import MAX_DAYS, Staff
+from boa.domains.ward.sheets.names import ShiftWords, any_of
+from boa.domains.ward.sheets.plan import Kind, Priority, Rule
+from boa.tables import cells, times
+from boa.tables.book import Book
+from boa.tables.table import Column, Row
+
+MAX_RULES = 5_000
+MAX_PAIRS = 2_000
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a kind of rule takes in its row."""
+
+    value: Literal["hours", "count", "shifts", "people", "nothing"]
+    about: str
+    takes_shifts: bool = False
+    low: int = 0
+    high: int = MAX_DAYS
+    optional: bool = False
+
+
+FORMS = {
+    Kind.REST: Form("hours", "From the end of one shift to the start of the next.", high=72),
+    Kind.MOST_IN_ROW: Form("count", "Days running on the shifts named, or on any.", True, 1),
+    Kind.FEWEST_IN_ROW: Form(
+        "count", "No shorter runs of the shifts named, or of any.", True, 1, 14
+    ),
+    Kind.MOST_OFF: Form("count", "Leave and unavailable days are not counted.", low=1, high=28),
+    Kind.FEWEST_OFF: Form("count", "Days off come together.", low=1, high=14),
+    Kind.OFF_AFTER: Form("count", "Free days after a run of the shifts named.", True, 1, 7),
+    Kind.BARRED: Form("shifts", "The shifts that may not come on the next day.", True),
+    Kind.MOST_SHIFTS: Form("count", "In the whole roster. With 0, never these shifts.", True),
+    Kind.FEWEST_SHIFTS: Form("count", "In the whole roster.", True),
+    Kind.WEEK_SHIFTS: Form("count", "From Monday to Sunday.", True, high=7),
+    Kind.WEEK_HOURS: Form("hours", "Worked from Monday to Sunday.", high=168),
+    Kind.OVER: Form("hours", "In the whole roster, leave included.", high=10_000),
+    Kind.UNDER: Form("hours", "In the whole roster, leave included.", high=10_000),
+    Kind.WEEKENDS: Form("count", "Weekends with any shift on them."),
+    Kind.WHOLE_WEEKENDS: Form("nothing", "All of a weekend, or none of it."),
+    Kind.TOGETHER: Form("people", "The person named is on the same shift.", True),
+    Kind.APART: Form("people", "None of the people named is on the same shift.", True),
+    Kind.FAIR_NIGHTS: Form("count", "How far from a fair share, by contract.", optional=True),
+    Kind.FAIR_WEEKENDS: Form("count", "How far from an equal share.", optional=True),
+    Kind.FAIR_HOURS: Form("hours", "How far from a fair share, by contract.", optional=True),
+}
+_PRIORITIES = {priority.value: priority for priority in Priority} | {"hard": Priority.MUST}
+
+
+def read_rules(book: Book, staff: Staff, words: ShiftWords) -> tuple[Rule, ...]:
+    people = any_of(staff.teams, "a name, skill or group on the staff sheet")
+    everyone = frozenset(range(len(staff.people)))
+    columns = [
+        Column("rule", cells.choice({kind.value: kind for kind in Kind}, "a rule")),
+        Column("who", people, aliases=("for", "applies to"), required=False, default=everyone),
+        Column("shifts", words.shifts, aliases=("shift",), required=False),
+        Column("value", lambda value: value, aliases=("limit",), required=False),
+        Column("priority", cells.choice(_PRIORITIES, "a priority"), required=False),
+    ]
+    table = book.table("rules", columns, required=False)
+    if len(table.rows) > MAX_RULES:
+        table.rows[MAX_RULES].fault("rule", f"The limit is {MAX_RULES:,} rules. Use groups.")
+        return ()
+    readers = {"shifts": words.shifts, "people": people}
+    rules = [rule for row in table if (rule := _rule(row, readers, words, staff))]
+    return _with_exceptions(rules)
+
+
+def _rule(row: Row, readers: dict[str, Any], words: ShiftWords, staff: Staff) -> Rule | None:
+    kind, form = row["rule"], FORMS[row["rule"]]
+    priority = row["priority"] or (Priority.MEDIUM if form.optional else Priority.MUST)
+    if row["shifts"] and not form.takes_shifts:
+        row.fault("shifts", f"'{kind}' is about all shifts. Empty this cell.")
+    if not row["shifts"] and kind in (Kind.OFF_AFTER, Kind.BARRED):
+        row.fault("shifts", f"'{kind}' needs the shifts that come first. Name them.")
+    if kind is Kind.FAIR_NIGHTS and not words.nights:
+        row.fault("rule", "No shift is a night. On Shifts, write yes in a column 'night'.")
+    if kind in (Kind.OVER, Kind.UNDER) and not any(staff.people[p].contract for p in row["who"]):
+        row.fault("rule", "None of these people has a contract. On Staff, give 'hours a week'.")
+    value = _value(row, form, readers, needed=not form.optional or priority is Priority.MUST)
+    if kind is Kind.TOGETHER and value and len(value) > 1:
+        row.fault("value", "Name one person. To have a skill on every shift, use Cover.")
+    if form.value == "people" and value:
+        if len(value | row["who"]) == 1:
+            row.fault("value", "This is the same person as in 'who'. Name someone else.")
+        if len(value) * len(row["who"]) > MAX_PAIRS:
+            row.fault("value", f"The limit is {MAX_PAIRS:,} pairs of people. Name fewer.")
+    if not row.sound:
+        return None
+    rule = Rule(
+        kind, tuple(sorted(row["who"])), row["shifts"] or words.every, priority, _words(row)
+    )
+    return (
+        replace(rule, others=value) if form.value in readers else replace(rule, amount=value or 0)
+    )
+
+
+def _words(row: Row) -> str:
+    kind = row["rule"]
+    shifts, value = (row.read(column, cells.text) for column in ("shifts", "value"))
+    if kind is Kind.BARRED:
+        return f"{shifts} {kind} {value}"
+    if shifts:
+        kind = f"{kind} {shifts}" if kind is Kind.OFF_AFTER else f"{kind} ({shifts})"
+    return f"{kind}: {value}" if value else str(kind)
+
+
+def _value(row: Row, form: Form, readers: dict[str, Any], needed: bool) -> Any:
+    if form.value == "nothing":
+        if row["value"] is not None and row.read("value", cells.yes_no) is False:
+            row.fault("value", "To do without this rule, delete its row.")
+        return None
+    wanted = {"count": "a number", "hours": "a number of hours"}.get(form.value, form.value)
+    if row["value"] is None and needed:
+        row.fault("value", f"'{row['rule']}' needs {wanted} as its value. Fill it in.")
+    if form.value == "hours":
+        return row.read("value", times.duration("hours", form.low * 60, form.high * 60))
+    return row.read("value", readers.get(form.value) or cells.whole(form.low, form.high))
+
+
+def _with_exceptions(rules: list[Rule]) -> tuple[Rule, ...]:
+    """A limit for some people replaces the same limit, as firm, for a wider group of them."""
+    alike: dict[object, list[Rule]] = {}
+    for rule in rules:
+        if FORMS[rule.kind].value in ("hours", "count"):
+            alike.setdefault(_topic(rule), []).append(rule)
+    narrowed = []
+    for rule in rules:
+        people = set(rule.people)
+        rivals = alike.get(_topic(rule), []) if len(people) > 1 else []
+        excepted = {p for rival in rivals if people > set(rival.people) for p in rival.people}
+        narrowed.append(replace(rule, people=tuple(sorted(people - excepted))))
+    return tuple(rule for rule in narrowed if rule.people)
+
+
+def _topic(rule: Rule) -> object:
+    return rule.kind, rule.shifts, rule.priority is Priority.MUST

@@ -1,0 +1,158 @@
+"""Each row of the Rules sheet, as rules of the ward model."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from boa.domains.ward import model
+from boa.domains.ward.model import OFF, Choices, Pair, Run, Succession, Total, Weekends
+from boa.domains.ward.sheets import fairness, weights
+from boa.domains.ward.sheets.plan import Kind, Plan, Rule
+from boa.tables.times import MINUTES_IN_DAY, short_date
+
+Rules = Iterator[model.Rule]
+_FREE = frozenset([OFF])
+
+
+def translated(plan: Plan, rule: Rule) -> Rules:
+    return _TRANSLATIONS[rule.kind](plan, rule)
+
+
+def _named(rule: Rule, scale: dict[Any, model.Weight] = weights.EACH_TIME) -> dict[str, Any]:
+    return {"label": rule.kind.value, "words": rule.words, "weight": scale[rule.priority]}
+
+
+def _barring(
+    rule: Rule, successions: list[tuple[Choices, ...]], starts: frozenset[int] | None = None
+) -> Rules:
+    for person in rule.people:
+        for steps in filter(all, successions):
+            yield Succession(person, steps, starts, **_named(rule))
+
+
+def _rest(plan: Plan, rule: Rule) -> Rules:
+    earlier: dict[tuple[int, Choices], set[int]] = {}
+    for days in range(1, rule.amount // MINUTES_IN_DAY + 3):
+        for first, shift in plan.shifts.items():
+            too_soon = (
+                n for n, s in plan.shifts.items() if shift.rest_before(s, days) < rule.amount
+            )
+            earlier.setdefault((days, frozenset(too_soon)), set()).add(first)
+    steps = [
+        (frozenset(first), *[_FREE] * (days - 1), then) for (days, then), first in earlier.items()
+    ]
+    return _barring(rule, steps)
+
+
+def _barred(plan: Plan, rule: Rule) -> Rules:
+    return _barring(rule, [(rule.shifts, rule.others)])
+
+
+def _off_after(plan: Plan, rule: Rule) -> Rules:
+    work = frozenset(plan.shifts)
+    short_rests = [(rule.shifts, *[_FREE] * days, work) for days in range(1, rule.amount)]
+    return _barring(rule, [(rule.shifts, work - rule.shifts), *short_rests])
+
+
+def _whole_weekends(plan: Plan, rule: Rule) -> Rules:
+    work = frozenset(plan.shifts)
+    starts = frozenset(
+        day for days in plan.weekends(range(-1, len(plan.dates))) for day in days if day + 1 in days
+    )
+    return _barring(rule, [(work, _FREE), (_FREE, work)], starts)
+
+
+def _runs(plan: Plan, rule: Rule) -> Rules:
+    choices = _FREE if rule.kind is Kind.FEWEST_OFF else rule.shifts
+    least, most = (0, rule.amount) if rule.kind is Kind.MOST_IN_ROW else (rule.amount, None)
+    return (Run(person, choices, least, most, **_named(rule)) for person in rule.people)
+
+
+def _most_off(plan: Plan, rule: Rule) -> Rules:
+    days = range(-rule.amount, len(plan.dates))
+    for person in rule.people:
+        if away := [day for day in days if plan.is_away(person, day)]:
+            starts = frozenset(days) - {day - n for day in away for n in range(rule.amount + 1)}
+            yield Succession(person, (_FREE,) * (rule.amount + 1), starts, **_named(rule))
+        else:
+            yield Run(person, _FREE, most=rule.amount, **_named(rule))
+
+
+def _counted(plan: Plan, rule: Rule) -> tuple[int, ...]:
+    return tuple(int(choice in rule.shifts) for choice in range(len(plan.minutes)))
+
+
+def _shift_counts(plan: Plan, rule: Rule) -> Rules:
+    least, most = (0, rule.amount) if rule.kind is Kind.MOST_SHIFTS else (rule.amount, None)
+    amounts = _counted(plan, rule)
+    return (Total(p, amounts, least=least, most=most, **_named(rule)) for p in rule.people)
+
+
+def _weekly(plan: Plan, rule: Rule) -> Rules:
+    """A week that began in the previous roster has less left."""
+    in_hours = rule.kind is Kind.WEEK_HOURS
+    amounts, unit, what = (
+        (plan.minutes, 60, "hours") if in_hours else (_counted(plan, rule), 1, "shifts")
+    )
+    named = _named(rule, weights.EACH_HOUR if in_hours else weights.EACH_TIME)
+    for week in plan.weeks(plan.days):
+        noun = (
+            f"{what} from {short_date(plan.dates[week[0]])} to {short_date(plan.dates[week[-1]])}"
+        )
+        days, days_before = frozenset(week), plan.weekday(week[0])
+        for person in rule.people:
+            spent = sum(amounts[shift] for shift in plan.previous[person][::-1][:days_before])
+            most = max(0, rule.amount - spent)
+            if most < max(amounts) * len(week):
+                yield Total(person, amounts, days, noun, most=most, unit=unit, **named)
+
+
+def _near_contract(plan: Plan, rule: Rule) -> Rules:
+    named = _named(rule, weights.EACH_HOUR)
+    for person in rule.people:
+        if plan.staff[person].contract:
+            due = plan.due_minutes(person, plan.days)
+            over = rule.kind is Kind.OVER
+            least, most = (0, due + rule.amount) if over else (max(0, due - rule.amount), None)
+            yield Total(
+                person, plan.minutes, noun="hours", least=least, most=most, unit=60, **named
+            )
+
+
+def _weekends(plan: Plan, rule: Rule) -> Rules:
+    return (Weekends(person, most=rule.amount, **_named(rule)) for person in rule.people)
+
+
+def _pairs(plan: Plan, rule: Rule) -> Rules:
+    shifts = plan.shifts
+    pairs = {(person, other) for person in rule.people for other in rule.others - {person}}
+    if rule.kind is Kind.TOGETHER:
+        barred = {(hers, other) for hers in rule.shifts for other in {OFF, *shifts} - {hers}}
+    else:
+        barred = {(a, b) for a in rule.shifts for b in shifts if shifts[a].overlaps(shifts[b])}
+        if barred == {(b, a) for a, b in barred}:
+            pairs = {(min(pair), max(pair)) for pair in pairs}
+    return (Pair(*pair, frozenset(barred), **_named(rule)) for pair in sorted(pairs))
+
+
+_TRANSLATIONS: dict[Kind, Callable[[Plan, Rule], Rules]] = {
+    Kind.REST: _rest,
+    Kind.MOST_IN_ROW: _runs,
+    Kind.FEWEST_IN_ROW: _runs,
+    Kind.MOST_OFF: _most_off,
+    Kind.FEWEST_OFF: _runs,
+    Kind.OFF_AFTER: _off_after,
+    Kind.BARRED: _barred,
+    Kind.MOST_SHIFTS: _shift_counts,
+    Kind.FEWEST_SHIFTS: _shift_counts,
+    Kind.WEEK_SHIFTS: _weekly,
+    Kind.WEEK_HOURS: _weekly,
+    Kind.OVER: _near_contract,
+    Kind.UNDER: _near_contract,
+    Kind.WEEKENDS: _weekends,
+    Kind.WHOLE_WEEKENDS: _whole_weekends,
+    Kind.TOGETHER: _pairs,
+    Kind.APART: _pairs,
+    Kind.FAIR_NIGHTS: fairness.fair_nights,
+    Kind.FAIR_WEEKENDS: fairness.fair_weekends,
+    Kind.FAIR_HOURS: fairness.fair_hours,
+}
