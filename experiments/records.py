@@ -5,7 +5,7 @@ import math
 import re
 import subprocess
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from instances import Instance
 
 from boa.core.arrays import Schedule
-from boa.core.files import check_readable, replacing
+from boa.core.files import replacing
 from boa.core.score import Score
 from boa.study import Run, Study
 
@@ -25,7 +25,8 @@ _SOLUTION_SUFFIXES = {"weekly": ".csv", "curtois": ".csv", "toronto": ".sol", "i
 
 def add_judge_option(parser: ArgumentParser) -> None:
     def script(name: str) -> Path:
-        check_readable(Path(name))
+        if not Path(name).is_file():
+            raise ArgumentTypeError(f"there is no file {name}")
         return Path(name)
 
     parser.add_argument("--judge", type=script, help="an independent scorer; see README.md")

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pickle import PicklingError
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
@@ -38,11 +38,11 @@ class FileParcel:
     """With its path relative to the copies."""
     files: dict[str, bytes]
     module: str
+    """That of the problem's class."""
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Problem[Any], float]]:
         """The problem, and the seconds that reading it took."""
-        import_module(self.module)  # Or a worker's first run would pay for the import.
         with TemporaryDirectory(prefix="boa-study-") as folder:
             for name, content in self.files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
@@ -57,6 +57,7 @@ class ObjectParcel:
     """A problem made in Python. Each run gets its own copy, so none gains from another's caches."""
 
     pickled: bytes
+    module: str
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Problem[Any], float]]:
@@ -71,9 +72,10 @@ def pack(source: Source) -> tuple[Problem[Any], Parcel, str]:
     """The problem, its parcel, and a digest of its content."""
     if isinstance(source, Problem):
         try:
-            return source, ObjectParcel(cloudpickle.dumps(source)), fingerprint(source)
-        except TypeError as error:
+            pickled = cloudpickle.dumps(source)
+        except (TypeError, PicklingError) as error:
             raise InputError(f"{source.name} cannot be copied to a worker: {error}.") from None
+        return source, ObjectParcel(pickled, type(source).__module__), fingerprint(source)
     file = source if isinstance(source, ProblemFile) else ProblemFile(source)
     problem = file.load()
     given = [Path(os.path.abspath(path)) for path in (file.path, *problem.inputs)]  # noqa: PTH100

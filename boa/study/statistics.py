@@ -116,6 +116,7 @@ def _compare(pairs: "pd.DataFrame") -> dict[str, Any]:
     both = pairs[pairs["feasible"] & pairs["feasible_baseline"]]
     means = both.groupby("problem")[["cost", "cost_baseline"]].mean()
     change = means["cost"] - means["cost_baseline"]
+    relative = (change / means["cost_baseline"].abs()).where(change != 0, 0)
     decided = margins[margins != 0]
     return {
         "pairs": len(pairs),
@@ -123,7 +124,7 @@ def _compare(pairs: "pd.DataFrame") -> dict[str, Any]:
         "ties": len(pairs) - len(decided),
         "losses": int((margins > 0).sum()),
         "both_feasible": len(both),
-        "change_pct": 100 * (change / means["cost_baseline"].abs()).where(change != 0, 0).mean(),
+        "change_pct": 100 * float(relative.mean()),
         "p": float(wilcoxon(decided).pvalue) if len(decided) > 1 else 1.0,
     }
 

@@ -10,6 +10,8 @@ from boa.search.solve import solve
 from boa.study import memory
 from boa.study.parcel import Parcel
 
+_warm: set[tuple[str, str | None]] = set()
+
 
 @dataclass(frozen=True)
 class Run:
@@ -31,7 +33,7 @@ class Run:
     stopped: str = "error"
     found_by: str = ""
     seconds: float = math.nan
-    """Reading included, and compilation not."""
+    """Reading included, but not the compiling or loading of kernels."""
     generations: int | None = None
     evaluations: int | None = None
     peak_mb: float | None = None
@@ -64,6 +66,7 @@ class Trial:
         return Run(self.problem, self.method, self.seed, error=error)
 
     def _solve(self) -> Run:
+        _warm_up(self.parcel, self.options)
         counting = self.memory and memory.restart_peak()
         with self.parcel.opened() as (problem, reading):
             result = solve(problem, seed=self.seed, spent=reading, **self.options)
@@ -90,6 +93,16 @@ class Trial:
             history=[_step(status) for status in result.history],
             solution=result.solution.tolist(),
         )
+
+
+def _warm_up(parcel: Parcel, options: dict[str, Any]) -> None:
+    """Load the kernels off the clock, or whichever method comes first would pay for them."""
+    needs = parcel.module, options.get("method")
+    if needs not in _warm:
+        with parcel.opened() as (problem, _):
+            steps = {name: options[name] for name in ("method", "rules") if name in options}
+            solve(problem.miniature() or problem, evaluations=1, jobs=1, **steps)
+        _warm.add(needs)
 
 
 def _step(status: Status) -> dict[str, Any]:

@@ -19,7 +19,8 @@ def solves(monkeypatch):
     seeds = []
 
     def solve(problem, **options):
-        seeds.append(options["seed"])
+        if "seed" in options:  # A warm-up has none.
+            seeds.append(options["seed"])
         return boa.solve(problem, **options)
 
     monkeypatch.setattr("boa.study.trial.solve", solve)
@@ -123,6 +124,14 @@ def test_a_users_code_counts_down_to_the_globals_that_it_reads():
     assert len({cost(1), cost(2), cost(1, "WEIGHT + x")}) == 3
 
 
+def test_a_custom_problem_resumes_until_its_cost_changes(tmp_path, solves):
+    for dear in ("a", "a", "b"):
+        problem = boa.CustomProblem(["x", "y"], ["a", "b"], lambda rules, d=dear: rules.count(d))
+        study = run_study({"mine": problem}, {"boa": QUICK}, 1, jobs=1, folder=tmp_path)
+        assert study.runs["cost"][0] == 0
+    assert len(solves) == 2
+
+
 def test_a_fingerprint_is_the_same_in_another_process():
     code = (
         "from boa.study.fingerprint import fingerprint; from tests.study.toy import Toy;"
@@ -138,12 +147,13 @@ def test_a_fingerprint_is_the_same_in_another_process():
 
 
 def test_a_failure_is_a_row_and_is_tried_again(tmp_path, solves):
+    run_study({"warm": Toy()}, {"boa": QUICK}, [9], jobs=1)
     for _ in range(2):
         problems = {"bad": Toy(before=fail), "good": Toy()}
         study = run_study(problems, {"boa": QUICK}, 1, jobs=1, folder=tmp_path)
         assert list(study.runs["error"]) == ["ZeroDivisionError: no luck", ""]
         assert list(study.summary()["failed"]) == [1, 0]
-    assert len(solves) == 3
+    assert solves == [9, 0, 0, 0]
 
 
 def test_two_jobs_give_the_same_runs_even_beside_one_that_kills_its_process():
