@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,8 @@ class Tie(NamedTuple):
     kind: Literal["same", "different", "before"]
     second: int
 
-    def holds(self, first: int, second: int) -> bool:
+    def holds(self, first: Any, second: Any) -> Any:
+        """For two periods, or for arrays of them."""
         return {"same": first == second, "different": first != second, "before": first < second}[
             self.kind
         ]

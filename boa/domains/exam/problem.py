@@ -1,21 +1,35 @@
 """An exam session as a problem for the engine. Each file format adds its `read` and `write`."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from boa.core.arrays import Schedule
 from boa.core.grid import Grid
-from boa.core.problem import Problem
-from boa.core.rules import Alphabet
+from boa.core.problem import Problem, Strategy
+from boa.core.rules import Alphabet, RuleSet
 from boa.core.score import Score
-from boa.core.settings import Settings
-from boa.core.steps import Builder
-from boa.domains.exam import scorer
-from boa.domains.exam.model import Session
+from boa.core.steps import Builder, Decoder, Learner, Rebuilder
+from boa.domains.exam import scorer, views, words
+from boa.domains.exam.builder import Constructor, ExamBuilder
+from boa.domains.exam.compiled import Compiled
+from boa.domains.exam.model import Exam, Period, Room, Session, Student
+from boa.domains.exam.proofs import impossibilities
+from boa.domains.exam.rebuilder import ExamRebuilder
+from boa.domains.exam.settings import ExamSettings
+from boa.domains.exam.strategies import Dynamic, Linear, OneTriple, Reinforcement
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class ExamProblem(Problem[Settings]):
+class ExamProblem(Problem[ExamSettings]):
     domain = "exam"
-    settings_type = Settings
+    settings_type = ExamSettings
+    bound = 0.0
 
     def __init__(
         self, session: Session, name: str = "exams", inputs: tuple[Path, ...] = ()
@@ -28,7 +42,62 @@ class ExamProblem(Problem[Settings]):
         return scorer.score(self.session, schedule)
 
     def grid(self, schedule: Schedule) -> Grid:
-        raise NotImplementedError
+        return views.grid(self.session, schedule)
 
-    def builder(self, rules: Alphabet, settings: Settings) -> Builder:
-        raise NotImplementedError
+    def present(self, schedule: Schedule) -> "pd.DataFrame":
+        return views.table(self.session, schedule)
+
+    def describe(self) -> str:
+        session = self.session
+        sizes = {
+            "exam": session.exams,
+            "student": session.students,
+            "period": session.periods,
+            "room": session.rooms,
+        }
+        return ", ".join(words.counted(len(items), noun) for noun, items in sizes.items() if items)
+
+    def impossibilities(self) -> list[str]:
+        return impossibilities(self.session)
+
+    def builder(self, rules: Alphabet, settings: ExamSettings) -> Builder:
+        return ExamBuilder(self.compiled, rules, settings)
+
+    def rebuilder(
+        self, rules: Alphabet, settings: ExamSettings, relaxation: None = None
+    ) -> Rebuilder:
+        return ExamRebuilder(self.compiled, rules, settings)
+
+    def strategies(self) -> Mapping[str, Strategy]:
+        return {
+            "dynamic": self._dynamic,
+            "linear": self._linear,
+            "reinforcement": self._reinforcement,
+        }
+
+    def miniature(self) -> "ExamProblem":
+        exams = Exam("A", (0,)), Exam("B", (0,))
+        periods = Period("first"), Period("second")
+        spread = {"spread": np.ones((2, 2))}
+        return ExamProblem(Session((Student("S"),), exams, periods, (Room("R", 1),), (), spread))
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        return Compiled(self.session)
+
+    def _dynamic(
+        self, rules: RuleSet, settings: ExamSettings, rng: np.random.Generator
+    ) -> tuple[Learner, Decoder]:
+        dynamic = Dynamic(Constructor(self.compiled, settings))
+        return dynamic, dynamic
+
+    def _linear(
+        self, rules: RuleSet, settings: ExamSettings, rng: np.random.Generator
+    ) -> tuple[Learner, Decoder]:
+        return Linear(settings), OneTriple(Constructor(self.compiled, settings))
+
+    def _reinforcement(
+        self, rules: RuleSet, settings: ExamSettings, rng: np.random.Generator
+    ) -> tuple[Learner, Decoder]:
+        learner = Reinforcement(rules.build, settings, rng)
+        return learner, OneTriple(Constructor(self.compiled, settings))

@@ -14,7 +14,8 @@ from boa.domains.exam.timetable import unpack
 
 
 def score(session: Session, schedule: Schedule) -> Score:
-    placements = _checked(session, schedule)
+    check_shape(session, schedule)
+    placements = unpack(schedule)
     at = np.array([placements[own[0]].period for own in session.sittings_of])
     result = Score()
     result.hard += _period_faults(session, placements)
@@ -42,7 +43,7 @@ def occupants(placements: list[Placement]) -> dict[tuple[int, int], dict[int, in
     return held
 
 
-def _checked(session: Session, schedule: Schedule) -> list[Placement]:
+def check_shape(session: Session, schedule: Schedule) -> None:
     if schedule.ndim != 2 or len(schedule) != len(session.sittings) or schedule.shape[1] % 2 == 0:
         raise InputError("A timetable has a row for each sitting: a period, then rooms and seats.")
     if not (
@@ -51,7 +52,6 @@ def _checked(session: Session, schedule: Schedule) -> list[Placement]:
         and schedule[:, 1::2].max(initial=-1) < len(session.rooms)
     ):
         raise InputError("The timetable uses a period or a room that the session does not have.")
-    return unpack(schedule)
 
 
 def _period_faults(session: Session, placements: list[Placement]) -> Iterator[str]:

@@ -1,0 +1,115 @@
+"""The difficulty-ordered builder, and rule strings over its weights."""
+
+import numpy as np
+
+from boa.core import chance
+from boa.core.arrays import Array, Floats
+from boa.core.rules import Alphabet, load_rules
+from boa.core.space import Space
+from boa.core.state import Stateful
+from boa.core.steps import Builder, Decoded
+from boa.domains.exam.compiled import Compiled
+from boa.domains.exam.kernels.building import FEATURES, GROUPS, Ordering, Weighting, build
+from boa.domains.exam.settings import ExamSettings
+
+
+class Constructor(Stateful):
+    """Builds one timetable after another. The heuristic modifier carries over between them."""
+
+    STATE = ("modifier",)
+
+    def __init__(self, compiled: Compiled, settings: ExamSettings) -> None:
+        self.compiled = compiled
+        self.settings = settings
+        self.modifier = np.zeros(compiled.events)
+        self.ordering = Ordering(
+            degree=_normalised(np.diff(compiled.layout.first["neighbour"])),
+            modifier=np.zeros(compiled.events),
+            free=np.zeros(compiled.events, np.int32),
+            queue=np.zeros(compiled.events, np.uint32),
+            window=np.zeros(2 * settings.window, np.int64),
+            difficulty=np.zeros(2 * settings.window),
+        )
+        self._blank = compiled.new_state(compiled.published)
+        self._state = compiled.new_state()
+        self._penalty = settings.penalty * _random_cost(compiled)
+
+    def construct(self, weightings: list[Weighting], rng: np.random.Generator) -> Decoded:
+        compiled, state, found, work = self.compiled, self._state, [], 0.0
+        for weighting in weightings:
+            for table, blank in zip(state, self._blank, strict=True):
+                table[...] = blank
+            self.ordering.modifier[:] = _normalised(self.modifier)
+            build(compiled.layout, state, self.ordering, weighting, chance.seeded(rng))
+            self._grow_modifier(state.events["period"] == compiled.layout.nowhere)
+            violation, cost, schedule = compiled.found_in(state)
+            found.append((violation, cost, schedule.copy()))
+            work += 80 + state.totals["work"][0] / 1000
+        violations, costs, schedules = map(np.array, zip(*found, strict=True))
+        return Decoded(violations, costs, costs + self._penalty * violations, schedules, work)
+
+    def weighting(self, triples: Floats, choices: Array, dynamic: bool = False) -> Weighting:
+        triples, choices = np.ascontiguousarray(triples, float), np.array(choices, np.int64)
+        return Weighting(triples, choices, self.settings.window, dynamic)
+
+    def _grow_modifier(self, skipped: Array) -> None:
+        doubling = self.settings.modifier == "double"
+        self.modifier[skipped] += np.maximum(self.modifier[skipped], 1) if doubling else 1
+        if self.modifier.max(initial=0) > 2.0**1000:  # Only the ratios matter.
+            self.modifier /= 2
+
+
+class ExamBuilder(Builder):
+    """A stage is a block of placements, and its rule gives the weights for them."""
+
+    STATE = ("constructor",)
+
+    def __init__(self, compiled: Compiled, rules: Alphabet, settings: ExamSettings) -> None:
+        stages = max(1, min(settings.stages, compiled.events))
+        thirds = ("first exams", "middle exams", "last exams")
+        self.space = Space(
+            tuple(f"block {stage + 1}" for stage in range(stages)),
+            rules.names,
+            kinds=tuple(thirds[stage * len(thirds) // stages] for stage in range(stages)),
+        )
+        self.constructor = Constructor(compiled, settings)
+        self._triples, self._ranges = triples_of(rules)
+
+    def decode(self, strings: Array, rng: np.random.Generator) -> Decoded:
+        weighting = self.constructor.weighting
+        weightings = [weighting(self._triples, self._ranges[string]) for string in strings]
+        return self.constructor.construct(weightings, rng)
+
+
+def triples_of(rules: Alphabet) -> tuple[Floats, Array]:
+    """The triples of all rules, and each rule's range of them. A group as a rule has three."""
+    own = [
+        group_triples(GROUPS[move - 1]) if move else weights[None]
+        for move, weights in zip(
+            rules.moves(("weights", *GROUPS)), rules.weights(FEATURES), strict=True
+        )
+    ]
+    ends = np.cumsum([0, *map(len, own)])
+    return np.vstack(own), np.column_stack([ends[:-1], ends[1:]])
+
+
+def group_triples(group: str) -> Floats:
+    return load_rules("exam", group).build.weights(FEATURES)
+
+
+def _normalised(values: Array) -> Floats:
+    return values / (values.max(initial=0) or 1.0)
+
+
+def _random_cost(compiled: Compiled) -> float:
+    """About what a timetable costs if periods are drawn at random, and at least 1."""
+    layout = compiled.layout
+    periods = layout.nowhere
+    spread = (
+        layout.neighbours["shared"].sum(dtype=float)
+        / 2
+        * layout.spread[:periods].sum()
+        / periods**2
+    )
+    fees = np.nan_to_num(layout.fees, posinf=0).sum() / periods
+    return max(1.0, float(spread + fees) / compiled.session.divisor)

@@ -1,0 +1,125 @@
+"""What every search of one session starts from, and the way between states and schedules."""
+
+from collections import Counter
+
+import numpy as np
+
+from boa.core.arrays import Array, Schedule
+from boa.core.errors import InputError
+from boa.core.steps import Found
+from boa.domains.exam import scorer
+from boa.domains.exam.kernels import tables
+from boa.domains.exam.kernels.building import adopt
+from boa.domains.exam.kernels.tables import Chains, State
+from boa.domains.exam.kernels.vectors import padded
+from boa.domains.exam.layout import lay_out
+from boa.domains.exam.model import UNPLACED, Placement, Session
+from boa.domains.exam.timetable import pack
+
+_USUAL_PARTS = 8
+
+
+class Compiled:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.layout, self._daily_limits = lay_out(session)
+        self.events = len(self.layout.fees)
+        published = session.published.placements if session.published else ()
+        parts = max([_most_parts(session), *(len(placement.rooms) for placement in published)])
+        history = [
+            published[number] if sitting.exam in session.frozen else Placement()
+            for number, sitting in enumerate(session.sittings)
+        ]
+        self._history = pack(history, parts)
+        self._history_cost = scorer.score(session, self._history).cost if session.frozen else 0.0
+        self.published = pack(_refitted(session), parts) if published else None
+
+    def new_state(self, schedule: Schedule | None = None) -> State:
+        """A state with every event waiting, or with as much of this schedule as is legal."""
+        session, layout, events = self.session, self.layout, self.events
+        periods, rooms = layout.nowhere, len(layout.rooms)
+        durations = layout.sittings["duration"].max(initial=0) + 1
+        state = State(
+            totals=np.zeros(1, tables.TOTALS),
+            events=np.zeros(events, tables.EVENT),
+            load=padded(max(events, 1), periods + 1, np.float32),
+            members=np.zeros((periods + 1, events), np.uint32),
+            counts=np.zeros(periods + 1, np.int32),
+            schedule=self._history.copy(),
+            cells=np.zeros((periods, rooms), tables.CELL),
+            durations=np.zeros((periods, rooms, durations), np.int32),
+            spare=np.tile(self._daily_limits, (layout.days.max() + 1, 1)),
+            journal=np.zeros(events, tables.NOTE),
+            earlier=self._history.copy(),
+            evicted=np.zeros(events, np.uint32),
+        )
+        state.totals["waiting"] = state.counts[periods] = events
+        state.events["period"] = state.events["booked"] = periods
+        state.events["position"] = state.members[periods] = np.arange(events)
+        state.events["weight"] = 1
+        for number, room in enumerate(session.rooms):
+            state.cells["free"][:, number] = room.seats
+            state.cells["free"][list(room.closed), number] = -1
+        if schedule is not None:
+            adopt(layout, state, self._checked(schedule))
+        return state
+
+    def new_chains(self) -> Chains:
+        return Chains(
+            pair=np.zeros(self.events, np.uint32),
+            change=np.zeros(self.events),
+            chain=np.zeros(self.events, np.uint32),
+            bits=padded(2, self.layout.adjacent.shape[1], np.uint64),
+            shift=padded(1, self.layout.nowhere + 1, np.float32),
+        )
+
+    def found(self, waiting: float, cost: float, schedule: Schedule) -> Found:
+        """In the scorer's units, and without the rooms that waiting events last had."""
+        if waiting:
+            schedule = np.where(schedule[:, :1] == UNPLACED, self._history, schedule)
+        return Found(float(waiting), cost / self.session.divisor + self._history_cost, schedule)
+
+    def found_in(self, state: State) -> Found:
+        return self.found(*rank_of(state), state.schedule)
+
+    def _checked(self, schedule: Schedule) -> Array:
+        if schedule.shape != self._history.shape:
+            raise InputError("This timetable was made for another session.")
+        scorer.check_shape(self.session, schedule)
+        return np.ascontiguousarray(schedule, np.int32)
+
+
+def rank_of(state: State) -> tuple[float, float]:
+    totals = state.totals[0]
+    return float(totals["waiting"]), float(totals["period_cost"] + totals["room_cost"])
+
+
+def _most_parts(session: Session) -> int:
+    """Enough rooms to seat the largest sitting in the smallest of them."""
+    if not session.splits:
+        return min(1, len(session.rooms))
+    largest = max(len(sitting.students) for sitting in session.sittings)
+    seats = np.cumsum(sorted(room.seats for room in session.rooms))
+    return min(len(session.rooms), max(_USUAL_PARTS, int(np.searchsorted(seats, largest)) + 1))
+
+
+def _refitted(session: Session) -> list[Placement]:
+    """The published placements, with their seats adjusted to today's enrolments and rooms."""
+    assert session.published
+    placements = list(session.published.placements)
+    taken: Counter[tuple[int, int]] = Counter()
+    for place, held in scorer.occupants(placements).items():
+        taken[place] = sum(held.values())
+    for number, (period, rooms) in enumerate(placements):
+        missing = len(session.sittings[number].students) - sum(seats for _, seats in rooms)
+        parts = []
+        for room, seats in Counter(
+            {r: sum(n for o, n in rooms if o == r) for r, _ in rooms}
+        ).items():
+            more = max(-seats, min(missing, session.rooms[room].seats - taken[period, room]))
+            taken[period, room] += more
+            missing -= more
+            if seats + more or not parts:
+                parts.append((room, seats + more))
+        placements[number] = Placement(period, tuple(parts))
+    return placements

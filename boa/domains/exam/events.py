@@ -1,0 +1,73 @@
+"""Exams that must share a period, and the periods that the rules leave them."""
+
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from boa.core.arrays import Array
+from boa.domains.exam.model import Session
+
+
+def same_time_groups(session: Session) -> list[list[int]]:
+    """The exams that are not frozen, in groups that must share a period, from the largest."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    sets = DisjointSet(exam for exam in range(len(session.exams)) if exam not in session.frozen)
+    for first, kind, second in session.ties:
+        if kind == "same" and first in sets and second in sets:
+            sets.merge(first, second)
+    groups = sorted(sorted(group) for group in sets.subsets())
+    return sorted(groups, key=lambda group: -sum(len(session.exams[e].students) for e in group))
+
+
+def permitted_periods(session: Session) -> Array:
+    """Exam by period: what its length, its own rules and the frozen exams allow."""
+    periods = np.arange(len(session.periods))
+    lengths = np.array([period.minutes for period in session.periods])
+    permitted = np.array(session.minutes_needed)[:, None] <= lengths
+    permitted[:, : session.first_open] = False
+    for row, exam in zip(permitted, session.exams, strict=True):
+        if exam.periods is not None:
+            row &= np.isin(periods, list(exam.periods))
+    for tie in session.ties:
+        if tie.first in session.frozen:
+            permitted[tie.second] &= tie.holds(session.frozen[tie.first], periods)
+        if tie.second in session.frozen:
+            permitted[tie.first] &= tie.holds(periods, session.frozen[tie.second])
+    return permitted
+
+
+def group_numbers(session: Session, groups: list[list[int]]) -> Array:
+    """The group of each exam, or -1 if it is frozen."""
+    numbers = np.full(len(session.exams), -1)
+    for number, group in enumerate(groups):
+        numbers[group] = number
+    return numbers
+
+
+def predecessors(session: Session, group_of: Array) -> dict[int, list[int]]:
+    """For each group, those that must come before it."""
+    before: dict[int, list[int]] = {}
+    for first, kind, second in session.ties:
+        if kind == "before" and min(group_of[first], group_of[second]) >= 0:
+            before.setdefault(int(group_of[second]), []).append(int(group_of[first]))
+    return before
+
+
+def narrowed(permitted: Array, before: dict[int, list[int]]) -> Array:
+    """Group by period, without the periods that leave no time for what comes before or after.
+
+    If the orders cannot all hold, nothing is taken away, so that most of them still can.
+    """
+    try:
+        order = list(TopologicalSorter(before).static_order())
+    except CycleError:
+        return permitted
+    left = permitted.copy()
+    for later in order:
+        for earlier in before.get(later, ()):
+            left[later, : left[earlier].argmax() + 1] = False
+    for later in reversed(order):
+        for earlier in before.get(later, ()):
+            left[earlier, -1 - left[later, ::-1].argmax() :] = False
+    return left if left[order].any(axis=1).all() else permitted

@@ -1,0 +1,229 @@
+"""Building a timetable from the most difficult event on (after Abdul-Rahman's weighted orderings)."""
+
+import math
+from typing import NamedTuple
+
+from boa.core.arrays import Array, Floats, Schedule
+from boa.core.chance import Chance, below
+from boa.core.compiled import kernel
+from boa.domains.exam.kernels.placing import (
+    book,
+    cheapest_period,
+    enter,
+    is_free,
+    may_enter,
+)
+from boa.domains.exam.kernels.routines import by_reference, routine
+from boa.domains.exam.kernels.tables import ANY_ROOM, SAME_ROOMS, Layout, State
+
+FEATURES = ("LD", "SD", "HM")
+GROUPS = ("highLD", "highSD", "highHM", "balance")
+_GROUP_COUNT = len(GROUPS)
+_HIGH_SD = GROUPS.index("highSD")
+
+
+class Ordering(NamedTuple):
+    degree: Floats
+    """LD, divided by the greatest."""
+    modifier: Floats
+    """HM, divided by the greatest."""
+    free: Array
+    """The clash-free periods that a waiting event has left, from which SD comes. Otherwise 0."""
+    queue: Array
+    """The events in the order they were taken, and then those still to come, from the largest."""
+    window: Array
+    """Places in the queue, from the most difficult."""
+    difficulty: Floats
+    """Of those in the window."""
+
+
+class Weighting(NamedTuple):
+    triples: Floats
+    choices: Array
+    """For each stage, the range of triples that it draws from. If dynamic, for each group."""
+    window: int
+    dynamic: bool
+
+
+@kernel
+def adopt(layout: Layout, state: State, schedule: Schedule) -> None:
+    """Fill an empty state from a schedule. An event that breaks a hard rule there waits."""
+    _adopt(by_reference(layout), by_reference(state), schedule)
+
+
+@routine
+def _adopt(layout: Layout, state: State, schedule: Schedule) -> None:
+    for event in range(len(state.events)):
+        sittings = layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]
+        for sitting in sittings:
+            for column in range(1, schedule.shape[1]):
+                state.schedule[sitting.row, column] = schedule[sitting.row, column]
+    # Those whose rooms still serve go first, so that the others cannot take these rooms.
+    for room in (SAME_ROOMS, ANY_ROOM):
+        for event in range(len(state.events)):
+            period = _period_in(layout, schedule, event)
+            if (
+                period >= 0
+                and state.events[event].period == layout.nowhere
+                and is_free(layout, state, event, period)
+                and may_enter(layout, state, event, period)
+                and enter(layout, state, event, period, room)
+            ):
+                book(layout, state, event)
+
+
+@routine
+def _period_in(layout: Layout, schedule: Schedule, event: int) -> int:
+    """The period of the event's largest sitting that has one."""
+    for sitting in layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]:
+        if schedule[sitting.row, 0] >= 0:
+            return schedule[sitting.row, 0]
+    return -1
+
+
+@kernel
+def build(
+    layout: Layout, state: State, ordering: Ordering, weighting: Weighting, chance: Chance
+) -> None:
+    """Place the waiting events. One that has no legal period is skipped."""
+    _build(by_reference(layout), by_reference(state), ordering, weighting, chance)
+
+
+@routine
+def _build(
+    layout: Layout, state: State, ordering: Ordering, weighting: Weighting, chance: Chance
+) -> None:
+    count = _line_up(layout, state, ordering)
+    queue = ordering.queue[:count]
+    group = _HIGH_SD
+    triple = _draw_triple(weighting, group, chance) if weighting.dynamic else 0
+    for step in range(count):
+        if weighting.dynamic:
+            place, period, group, triple = _choose_dynamically(
+                layout, state, ordering, weighting, queue, step, group, triple, chance
+            )
+        else:
+            triple = _draw_triple(weighting, step * len(weighting.choices) // count, chance)
+            size = _fill_window(ordering, weighting.triples[triple], queue, step, weighting.window)
+            place = ordering.window[below(chance, size)]
+            period, _ = cheapest_period(layout, state, queue[place], chance)
+        event = queue[place]
+        for later in range(place, step, -1):
+            queue[later] = queue[later - 1]
+        queue[step] = event
+        ordering.free[event] = 0
+        state.totals[0].work += 150 + 3 * (count - step)
+        if period != layout.nowhere:
+            _close_period(layout, state, ordering, event, period)
+            enter(layout, state, event, period, ANY_ROOM)
+            book(layout, state, event)
+
+
+@routine
+def _choose_dynamically(
+    layout: Layout,
+    state: State,
+    ordering: Ordering,
+    weighting: Weighting,
+    queue: Array,
+    step: int,
+    group: int,
+    triple: int,
+    chance: Chance,
+) -> tuple[int, int, int, int]:
+    """Go round the groups, twice, until one's hardest event in the window costs nothing."""
+    best, best_period, least, size = step, layout.nowhere, math.inf, 0
+    for turn in range(2 * _GROUP_COUNT):
+        if turn:
+            group = (group + 1) % _GROUP_COUNT
+            triple = _draw_triple(weighting, group, chance)
+        weights = weighting.triples[triple]
+        if turn % _GROUP_COUNT == 0:
+            wanted = weighting.window * (2 if turn else 1)
+            size = _fill_window(ordering, weights, queue, step, wanted)
+        place = _hardest_in_window(ordering, weights, queue, size)
+        state.totals[0].work += 60 + len(queue) // 4
+        period, cost = cheapest_period(layout, state, queue[place], chance)
+        if turn == 0 or cost < least:
+            best, best_period, least = place, period, cost
+        if least == 0 or least == math.inf:
+            break
+    return best, best_period, group, triple
+
+
+@routine
+def _line_up(layout: Layout, state: State, ordering: Ordering) -> int:
+    count = 0
+    for event in range(len(state.events)):
+        ordering.free[event] = 0
+        if state.events[event].period == layout.nowhere:
+            ordering.queue[count] = event
+            count += 1
+            for period in range(layout.nowhere):
+                ordering.free[event] += is_free(layout, state, event, period)
+    return count
+
+
+@routine
+def _close_period(
+    layout: Layout, state: State, ordering: Ordering, event: int, period: int
+) -> None:
+    first, end = layout.first[event].neighbour, layout.first[event + 1].neighbour
+    for neighbour in layout.neighbours[first:end]:
+        other = neighbour.event
+        ordering.free[other] -= (ordering.free[other] > 0) & is_free(layout, state, other, period)
+    state.totals[0].work += 3 * (end - first)
+
+
+@routine
+def _draw_triple(weighting: Weighting, stage: int, chance: Chance) -> int:
+    first, end = weighting.choices[stage, 0], weighting.choices[stage, 1]
+    return first + below(chance, end - first)
+
+
+@routine
+def _most_free(ordering: Ordering) -> int:
+    most = ordering.free[0]
+    for event in range(len(ordering.free)):
+        most = max(most, ordering.free[event])
+    return most
+
+
+@routine
+def _difficulty(ordering: Ordering, weights: Floats, event: int, most_free: int) -> float:
+    saturation = 1 - ordering.free[event] * (1 / most_free) if most_free else 0.0
+    return (
+        weights[0] * ordering.degree[event]
+        + weights[1] * saturation
+        + weights[2] * ordering.modifier[event]
+    )
+
+
+@routine
+def _fill_window(ordering: Ordering, weights: Floats, queue: Array, step: int, wanted: int) -> int:
+    """Find the most difficult events still to come. Of equals, the larger comes first."""
+    most_free, size, easiest = _most_free(ordering), 0, -math.inf
+    for place in range(step, len(queue)):
+        difficulty = _difficulty(ordering, weights, queue[place], most_free)
+        if difficulty <= easiest:
+            continue
+        size = min(size + 1, wanted)
+        slot = size - 1
+        while slot and ordering.difficulty[slot - 1] < difficulty:
+            ordering.window[slot] = ordering.window[slot - 1]
+            ordering.difficulty[slot] = ordering.difficulty[slot - 1]
+            slot -= 1
+        ordering.window[slot], ordering.difficulty[slot] = place, difficulty
+        if size == wanted:
+            easiest = ordering.difficulty[size - 1]
+    return size
+
+
+@routine
+def _hardest_in_window(ordering: Ordering, weights: Floats, queue: Array, size: int) -> int:
+    most_free, hardest, greatest = _most_free(ordering), 0, -math.inf
+    for place in ordering.window[:size]:
+        difficulty = _difficulty(ordering, weights, queue[place], most_free)
+        if difficulty > greatest:
+            hardest, greatest = place, difficulty
+    return hardest

@@ -1,0 +1,210 @@
+"""The moves of the rebuild alphabet. Each starts from a placed event, and makes annealing's choice."""
+
+import math
+from typing import Any
+
+from boa.core.chance import Chance, below, tolerance, uniform
+from boa.domains.exam.kernels.chains import exchange, follow, is_unchained, price_pair
+from boa.domains.exam.kernels.forcing import are_adjacent, draw_room, force, push_in, settle
+from boa.domains.exam.kernels.placing import (
+    book,
+    commit,
+    cost_of,
+    enter,
+    is_free,
+    may_enter,
+    price,
+    sort,
+    undo,
+    withdraw,
+)
+from boa.domains.exam.kernels.routines import routine
+from boa.domains.exam.kernels.tables import ANY_ROOM, Chains, Layout, State
+
+_NEAR = 3
+_SIDEWAYS, _GREATEST_REWARD = 0.02, 5.0
+
+
+@routine
+def kempe(
+    layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
+) -> None:
+    """Offer every chain between the event's period and another."""
+    one = state.events[event].period
+    other = _draw_period(layout, rule, one, chance)
+    allowed = tolerance(chance, heat)
+    singles = uniform(chance) < rule.singles
+    for start in chains.pair[: price_pair(layout, state, chains, one, other)]:
+        # A chain within the tolerance has a link within it, so the others need not start one.
+        if chains.change[start] > allowed or not is_unchained(chains, start):
+            continue
+        if state.load[start, one + other - state.events[start].period]:
+            length, change = follow(layout, state, chains, start, 0)
+        elif singles:
+            chains.chain[0], length, change = start, 1, chains.change[start]
+        else:
+            continue
+        if change <= allowed:
+            before = cost_of(state)
+            if exchange(layout, state, chains, length, one + other, allowed - change, chance):
+                _reward(state, before, heat, length)
+
+
+@routine
+def swap(
+    layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
+) -> None:
+    """Exchange the event and one of another period, each with its chain; or both whole periods."""
+    one = state.events[event].period
+    other = _draw_period(layout, rule, one, chance)
+    count = price_pair(layout, state, chains, one, other)
+    allowed = tolerance(chance, heat)
+    if uniform(chance) < rule.whole:
+        length, change = count, 0.0
+        for link, member in enumerate(chains.pair[:count]):
+            chains.chain[link] = member
+            change += chains.change[member]
+    else:
+        length, change = follow(layout, state, chains, event, 0)
+        if state.counts[other]:
+            partner = state.members[other, below(chance, state.counts[other])]
+            if is_unchained(chains, partner):
+                length, more = follow(layout, state, chains, partner, length)
+                change += more
+    if change <= allowed:
+        before = cost_of(state)
+        if exchange(layout, state, chains, length, one + other, allowed - change, chance):
+            _reward(state, before, heat, length)
+
+
+@routine
+def move(layout: Layout, state: State, event: int, heat: float, chance: Chance) -> None:
+    """Take the event alone to a free period, the first in a random turn that it can afford."""
+    one, totals = state.events[event].period, state.totals[0]
+    before, waiting = cost_of(state), totals.waiting
+    allowed = price(layout, state, event, one) + tolerance(chance, heat)
+    saved = 0.0
+    if totals.room_cost:
+        withdraw(layout, state, event)
+        saved = before - cost_of(state)
+    period = below(chance, layout.nowhere)
+    for _ in range(layout.nowhere):
+        period = period + 1 if period + 1 < layout.nowhere else 0
+        totals.work += 3
+        if period == one or not is_free(layout, state, event, period):
+            continue
+        totals.work += 10
+        left = allowed + saved - price(layout, state, event, period)
+        if left < 0:
+            continue
+        withdraw(layout, state, event)
+        affordable = totals.room_cost + left
+        if (
+            may_enter(layout, state, event, period)
+            and push_in(layout, state, event, period, ANY_ROOM, chance)
+            and totals.room_cost <= affordable
+            and totals.waiting == waiting
+        ):
+            commit(layout, state)
+            _reward(state, before, heat, 1)
+        break
+    undo(layout, state)
+
+
+@routine
+def reinsert(
+    layout: Layout, state: State, rule: Any, event: int, heat: float, chance: Chance
+) -> None:
+    """Force the event into a good period, and put each one it displaces in its cheapest."""
+    one, totals = state.events[event].period, state.totals[0]
+    allowed = tolerance(chance, heat)
+    other = _draw_period(layout, rule, one, chance)
+    totals.work += 20
+    if price(layout, state, event, other) - price(layout, state, event, one) > allowed:
+        return
+    if not _can_displace(layout, state, event, other, rule.displaced):
+        return
+    before, waiting = cost_of(state), totals.waiting
+    placed = force(layout, state, event, other, chance)
+    for note in state.journal[: totals.notes]:
+        if placed and state.events[note.event].period == layout.nowhere:
+            placed = settle(layout, state, note.event, chance)
+        if placed:
+            book(layout, state, note.event)
+    _decide(layout, state, before, waiting, allowed, heat)
+
+
+@routine
+def change_room(layout: Layout, state: State, event: int, heat: float, chance: Chance) -> None:
+    """Give the event another room. Those that it pushes out take the cheapest that are left."""
+    period, before, waiting = state.events[event].period, cost_of(state), state.totals[0].waiting
+    withdraw(layout, state, event)
+    push_in(layout, state, event, period, draw_room(layout, event, chance), chance)
+    _decide(layout, state, before, waiting, tolerance(chance, heat), heat)
+
+
+@routine
+def repack(
+    layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
+) -> None:
+    """Unseat the event and a few of its period, and seat them again from the largest."""
+    period, before, waiting = state.events[event].period, cost_of(state), state.totals[0].waiting
+    count = 0
+    for _ in range(int(rule.displaced) + 1):
+        if state.events[event].period == period:
+            withdraw(layout, state, event)
+            chains.chain[count] = event
+            count += 1
+        event = state.members[period, below(chance, state.counts[period])]
+    sort(chains.chain, count)
+    for event in chains.chain[:count]:
+        enter(layout, state, event, period, ANY_ROOM)
+    _decide(layout, state, before, waiting, tolerance(chance, heat), heat)
+
+
+@routine
+def _can_displace(layout: Layout, state: State, event: int, period: int, most: float) -> bool:
+    """Whether it clashes with few events there, and each of them has a free period to go to."""
+    clashes = 0
+    state.totals[0].work += 3 * state.counts[period]
+    for other in state.members[period, : state.counts[period]]:
+        clashes += are_adjacent(layout, event, other)
+    if clashes > most:
+        return False
+    for other in state.members[period, : state.counts[period]]:
+        if are_adjacent(layout, event, other):
+            free = 0
+            for elsewhere in range(layout.nowhere):
+                free += is_free(layout, state, other, elsewhere)
+            state.totals[0].work += 20 + layout.nowhere
+            if free < 2:
+                return False
+    return True
+
+
+@routine
+def _decide(
+    layout: Layout, state: State, before: float, waiting: int, allowed: float, heat: float
+) -> None:
+    if state.totals[0].waiting == waiting and cost_of(state) - before <= allowed:
+        commit(layout, state)
+        _reward(state, before, heat, 1)
+    else:
+        undo(layout, state)
+
+
+@routine
+def _draw_period(layout: Layout, rule: Any, one: int, chance: Chance) -> int:
+    """Another period: by the rule's chance, one that is near."""
+    first, end = 0, layout.nowhere
+    if uniform(chance) < rule.near:
+        first, end = max(first, one - _NEAR), min(end, one + _NEAR + 1)
+    other = first + below(chance, end - first - 1)
+    return other + (other >= one)
+
+
+@routine
+def _reward(state: State, before: float, heat: float, moved: int) -> None:
+    """Annealing gets on as fast as the cost moves, so a rise earns as much as a fall."""
+    change = math.fabs(cost_of(state) - before) / heat
+    state.totals[0].reward += min(change, _GREATEST_REWARD) + _SIDEWAYS * moved

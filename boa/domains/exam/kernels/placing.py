@@ -1,0 +1,203 @@
+"""Putting events into periods and taking them out, with a journal so that a move can be undone."""
+
+import math
+from typing import Any
+
+from boa.core.arrays import Array
+from boa.core.chance import Chance, uniform
+from boa.domains.exam.kernels.routines import routine
+from boa.domains.exam.kernels.seating import seat, unseat
+from boa.domains.exam.kernels.tables import (
+    ANY_ROOM,
+    DIFFERENT,
+    NO_ROOM,
+    SAME_ROOMS,
+    Layout,
+    State,
+)
+from boa.domains.exam.kernels.vectors import dot
+
+
+@routine
+def cost_of(state: State) -> float:
+    return state.totals[0].period_cost + state.totals[0].room_cost
+
+
+@routine
+def price(layout: Layout, state: State, event: int, period: int) -> float:
+    """What the event costs in this period, rooms apart, given where the others are booked."""
+    return layout.fees[event, period] + dot(state.load, event, layout.spread, period)
+
+
+@routine
+def is_free(layout: Layout, state: State, event: int, period: int) -> bool:
+    return (state.load[event, period] == 0) & (layout.fees[event, period] < math.inf)
+
+
+@routine
+def breaks(layout: Layout, state: State, tie: Any, period: int) -> bool:
+    other = state.events[tie.event].period
+    if other == layout.nowhere:
+        return False
+    return other == period if tie.order == DIFFERENT else (other - period) * tie.order <= 0
+
+
+@routine
+def may_enter(layout: Layout, state: State, event: int, period: int) -> bool:
+    """Whether its ties and its students' daily limits allow this period."""
+    first, end = layout.first[event], layout.first[event + 1]
+    for tie in layout.ties[first.tie : end.tie]:
+        if breaks(layout, state, tie, period):
+            return False
+    state.totals[0].work += 10 + end.student - first.student
+    spare = state.spare[layout.days[period]]
+    for student in layout.students[first.student : end.student]:  # noqa: SIM110
+        if spare[student] <= 0:
+            return False
+    return True
+
+
+@routine
+def count_on_day(layout: Layout, state: State, event: int, period: int, sign: int) -> None:
+    first, end = layout.first[event].student, layout.first[event + 1].student
+    spare = state.spare[layout.days[period]]
+    for student in layout.students[first:end]:
+        spare[student] -= sign
+    state.totals[0].work += 50 + end - first
+
+
+@routine
+def enter(layout: Layout, state: State, event: int, period: int, room: int) -> bool:
+    """Seat a waiting event in a period that `may_enter` allows. A given room is for its largest
+    sitting.
+    """
+    first, end = layout.first[event].sitting, layout.first[event + 1].sitting
+    for sitting in range(first, end if len(layout.rooms) else first):
+        wanted = room if sitting == first or room == SAME_ROOMS else ANY_ROOM
+        if not seat(layout, state, layout.sittings[sitting], period, wanted):
+            for seated in layout.sittings[first:sitting]:
+                unseat(layout, state, seated, period)
+            return False
+    count_on_day(layout, state, event, period, 1)
+    state.events[event].period = period
+    state.totals[0].waiting -= 1
+    return True
+
+
+@routine
+def leave(layout: Layout, state: State, event: int) -> None:
+    period = state.events[event].period
+    if period == layout.nowhere:
+        return
+    for sitting in layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]:
+        unseat(layout, state, sitting, period)
+    count_on_day(layout, state, event, period, -1)
+    state.events[event].period = layout.nowhere
+    state.totals[0].waiting += 1
+
+
+@routine
+def book(layout: Layout, state: State, event: int) -> None:
+    """Bring the loads, the members and the period cost up to date with the event's period."""
+    place, first, end = state.events[event], layout.first[event], layout.first[event + 1]
+    old, new = place.booked, place.period
+    if old == new:
+        return
+    totals = state.totals[0]
+    totals.period_cost += price(layout, state, event, new) - price(layout, state, event, old)
+    totals.work += 40 + 2 * (end.neighbour - first.neighbour)
+    load = state.load
+    for neighbour in layout.neighbours[first.neighbour : end.neighbour]:
+        row, shared = load[neighbour.event], neighbour.shared
+        row[old] -= shared
+        row[new] += shared
+    state.counts[old] -= 1
+    last = state.members[old, state.counts[old]]
+    state.members[old, place.position] = last
+    state.events[last].position = place.position
+    place.booked, place.position = new, state.counts[new]
+    state.members[new, place.position] = event
+    state.counts[new] += 1
+    for sitting in layout.sittings[first.sitting : end.sitting]:
+        state.schedule[sitting.row, 0] = -1 if new == layout.nowhere else new
+
+
+@routine
+def withdraw(layout: Layout, state: State, event: int) -> None:
+    """Take the event out, and note in the journal where it was."""
+    place, totals = state.events[event], state.totals[0]
+    if not place.noted:
+        place.noted = 1
+        state.journal[totals.notes].event = event
+        state.journal[totals.notes].period = place.period
+        totals.notes += 1
+        _copy_rooms(layout, event, state.schedule, state.earlier)
+    leave(layout, state, event)
+
+
+@routine
+def commit(layout: Layout, state: State) -> None:
+    for note in state.journal[: state.totals[0].notes]:
+        book(layout, state, note.event)
+        state.events[note.event].noted = 0
+    state.totals[0].notes = 0
+
+
+@routine
+def undo(layout: Layout, state: State) -> None:
+    notes = state.journal[: state.totals[0].notes]
+    for note in notes:
+        leave(layout, state, note.event)
+    for note in notes:
+        if note.period != layout.nowhere:
+            _copy_rooms(layout, note.event, state.earlier, state.schedule)
+            enter(layout, state, note.event, note.period, SAME_ROOMS)
+    commit(layout, state)
+
+
+@routine
+def cheapest_period(layout: Layout, state: State, event: int, chance: Chance) -> tuple[int, float]:
+    """The cheapest legal period of a waiting event, ties drawn at random, and its cost."""
+    best, least, luck = layout.nowhere, math.inf, 0.0
+    totals = state.totals[0]
+    totals.work += 2 * layout.nowhere
+    for period in range(layout.nowhere):
+        if not is_free(layout, state, event, period):
+            continue
+        totals.work += 12
+        cost, draw = price(layout, state, event, period), uniform(chance)
+        if (cost, draw) >= (least, luck):
+            continue
+        if not layout.only_clashes:
+            before = totals.room_cost
+            if not (
+                may_enter(layout, state, event, period)
+                and enter(layout, state, event, period, ANY_ROOM)
+            ):
+                continue
+            cost += totals.room_cost - before
+            leave(layout, state, event)
+        if (cost, draw) < (least, luck):
+            best, least, luck = period, cost, draw
+    return best, least
+
+
+@routine
+def sort(events: Array, count: int) -> None:
+    """Put the first few events in order, which is from the largest."""
+    for end in range(1, count):
+        event, place = events[end], end
+        while place and events[place - 1] > event:
+            events[place] = events[place - 1]
+            place -= 1
+        events[place] = event
+
+
+@routine
+def _copy_rooms(layout: Layout, event: int, source: Array, target: Array) -> None:
+    for sitting in layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]:
+        for part in range(1, source.shape[1], 2):
+            target[sitting.row, part] = source[sitting.row, part]
+            target[sitting.row, part + 1] = source[sitting.row, part + 1]
+            if source[sitting.row, part] == NO_ROOM:
+                break

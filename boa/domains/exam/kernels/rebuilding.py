@@ -1,0 +1,133 @@
+"""Applying rebuild strings. At each stage the rule makes its move over and over, for a burst."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boa.core.arrays import Array, Floats, Schedule, Strings
+from boa.core.chance import Chance, below, tolerance
+from boa.core.compiled import kernel
+from boa.domains.exam.kernels import moves
+from boa.domains.exam.kernels.forcing import settle, squeeze
+from boa.domains.exam.kernels.placing import book, commit, cost_of, undo
+from boa.domains.exam.kernels.routines import by_reference, routine
+from boa.domains.exam.kernels.tables import Chains, Layout, State
+
+MOVES = ("kempe", "swap", "move", "reinsert", "room", "repack")
+KEMPE, SWAP, MOVE, REINSERT, ROOM, REPACK = range(len(MOVES))
+FEATURES = ("near", "singles", "whole", "displaced")
+RULE = np.dtype([("move", np.int64), *((feature, np.float64) for feature in FEATURES)])
+
+
+class Batch(NamedTuple):
+    strings: Strings
+    starts: Array
+    """For each string, the range of events that its moves start from."""
+    burst: int
+    heat: float
+    insist: bool
+    """Whether a waiting event is forced in whatever that costs."""
+    reward: Floats
+    work: Floats
+
+
+class Best(NamedTuple):
+    rank: Floats
+    """The number of waiting events, and the cost."""
+    schedule: Schedule
+
+
+@kernel
+def rebuild(
+    layout: Layout,
+    state: State,
+    chains: Chains,
+    rules: Array,
+    batch: Batch,
+    best: Best,
+    chance: Chance,
+) -> None:
+    _rebuild(
+        by_reference(layout), by_reference(state), by_reference(chains), rules, batch, best, chance
+    )
+
+
+@routine
+def _rebuild(
+    layout: Layout,
+    state: State,
+    chains: Chains,
+    rules: Array,
+    batch: Batch,
+    best: Best,
+    chance: Chance,
+) -> None:
+    totals = state.totals[0]
+    for string in range(len(batch.strings)):
+        first, end = batch.starts[string, 0], batch.starts[string, 1]
+        for stage in range(batch.strings.shape[1]):
+            totals.work, totals.reward = 0, 0.0
+            while totals.waiting and totals.work < (batch.burst if batch.insist else 1):
+                _place_one_waiting(layout, state, batch, chance)
+                if totals.waiting < best.rank[0]:
+                    _keep(state, best)
+            rule, until = rules[batch.strings[string, stage]], totals.work + batch.burst
+            while totals.work < until:
+                totals.work += 40
+                event = first + below(chance, end - first)
+                if state.events[event].period != layout.nowhere:
+                    _make_move(layout, state, chains, rule, event, batch.heat, chance)
+            if (float(totals.waiting), cost_of(state)) < (best.rank[0], best.rank[1]):
+                _keep(state, best)
+            batch.reward[string, stage] = totals.reward
+            batch.work[string, stage] = totals.work / 1000
+
+
+@routine
+def _make_move(
+    layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
+) -> None:
+    if rule.move == ROOM:
+        moves.change_room(layout, state, event, heat, chance)
+    elif rule.move == REPACK:
+        moves.repack(layout, state, chains, rule, event, heat, chance)
+    elif rule.move == MOVE or layout.nowhere == 1:
+        moves.move(layout, state, event, heat, chance)
+    elif rule.move == KEMPE:
+        moves.kempe(layout, state, chains, rule, event, heat, chance)
+    elif rule.move == SWAP:
+        moves.swap(layout, state, chains, rule, event, heat, chance)
+    else:
+        moves.reinsert(layout, state, rule, event, heat, chance)
+
+
+@routine
+def _place_one_waiting(layout: Layout, state: State, batch: Batch, chance: Chance) -> None:
+    totals = state.totals[0]
+    totals.work += 40
+    before, waiting = cost_of(state), totals.waiting
+    event = state.members[layout.nowhere, below(chance, waiting)]
+    if settle(layout, state, event, chance):
+        book(layout, state, event)
+        return
+    squeeze(layout, state, event, chance)
+    for note in state.journal[: totals.notes]:
+        book(layout, state, note.event)
+    for note in state.journal[1 : totals.notes]:
+        waits = state.events[note.event].period == layout.nowhere
+        if waits and settle(layout, state, note.event, chance):
+            book(layout, state, note.event)
+    affordable = before + tolerance(chance, batch.heat)
+    if batch.insist or (totals.waiting, cost_of(state)) <= (waiting, affordable):
+        commit(layout, state)
+    else:
+        undo(layout, state)
+
+
+@routine
+def _keep(state: State, best: Best) -> None:
+    best.rank[0], best.rank[1] = state.totals[0].waiting, cost_of(state)
+    for row in range(len(best.schedule)):
+        for column in range(best.schedule.shape[1]):
+            best.schedule[row, column] = state.schedule[row, column]
+    state.totals[0].work += 2 * len(best.schedule) + best.schedule.size // 4

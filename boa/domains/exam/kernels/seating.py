@@ -1,0 +1,123 @@
+"""Giving sittings their rooms. In a row of the schedule, a room's seats follow it."""
+
+import math
+from typing import Any
+
+from boa.domains.exam.kernels.routines import routine
+from boa.domains.exam.kernels.tables import ALONE, ANY_ROOM, NO_ROOM, SAME_ROOMS, Layout, State
+
+
+@routine
+def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -> bool:
+    """Seat it in the wanted room, in the rooms that its row has, or where it costs least.
+
+    It is split only if no room takes it whole. On failure it holds no seat.
+    """
+    row, left = state.schedule[sitting.row], sitting.size
+    for part in range(1, len(row), 2):
+        room, seats = wanted, left
+        if wanted == SAME_ROOMS:
+            room, seats = row[part], row[part + 1]
+        elif wanted == ANY_ROOM:
+            room = _cheapest_room(layout, state, sitting, period, left)
+            if room == NO_ROOM and part + 2 < len(row):
+                room, seats = _emptiest_room(layout, state, sitting, period)
+        if (
+            room == NO_ROOM
+            or seats > left
+            or _fee(layout, state, sitting, period, room, seats) == math.inf
+        ):
+            row[part] = NO_ROOM
+            break
+        row[part], row[part + 1] = room, seats
+        _occupy(layout, state, sitting, period, part, 1)
+        left -= seats
+        if left == 0:
+            _end_row(row, part + 2)
+            return True
+    unseat(layout, state, sitting, period)
+    return False
+
+
+@routine
+def unseat(layout: Layout, state: State, sitting: Any, period: int) -> None:
+    """Free its seats. Its row still names the rooms."""
+    for part in range(1, state.schedule.shape[1], 2):
+        if state.schedule[sitting.row, part] == NO_ROOM:
+            break
+        _occupy(layout, state, sitting, period, part, -1)
+
+
+@routine
+def uses_room(layout: Layout, state: State, event: int, room: int) -> bool:
+    for sitting in range(layout.first[event].sitting, layout.first[event + 1].sitting):
+        row = state.schedule[layout.sittings[sitting].row]
+        for part in range(1, len(row), 2):
+            if row[part] == room:
+                return True
+            if row[part] == NO_ROOM:
+                break
+    return False
+
+
+@routine
+def _end_row(row: Any, part: int) -> None:
+    for unused in range(part, len(row), 2):
+        row[unused], row[unused + 1] = NO_ROOM, 0
+
+
+@routine
+def _fee(layout: Layout, state: State, sitting: Any, period: int, room: int, seats: int) -> float:
+    """What these seats would add to the cost. Infinite if they cannot be had."""
+    cell = state.cells[period, room]
+    if cell.free < seats:
+        return math.inf
+    fee = layout.room_fees[sitting.row, room]
+    if cell.held:
+        if cell.company != sitting.company or sitting.company == ALONE:
+            return math.inf
+        if not state.durations[period, room, sitting.duration]:
+            fee += layout.mixing_fee
+    return fee
+
+
+@routine
+def _cheapest_room(layout: Layout, state: State, sitting: Any, period: int, seats: int) -> int:
+    """Of equally cheap rooms the smallest, which keeps the halls for the exams that need them."""
+    best, least, tried = NO_ROOM, math.inf, 0
+    for room in layout.rooms:
+        tried += 1
+        fee = _fee(layout, state, sitting, period, room.number, seats)
+        if fee < least:
+            best, least = room.number, fee
+            if fee == 0:
+                break
+    state.totals[0].work += 20 + 3 * tried
+    return best
+
+
+@routine
+def _emptiest_room(layout: Layout, state: State, sitting: Any, period: int) -> tuple[int, int]:
+    best, most = NO_ROOM, 0
+    for room in range(len(layout.rooms)):
+        free = state.cells[period, room].free
+        if free > most and _fee(layout, state, sitting, period, room, free) < math.inf:
+            best, most = room, free
+    state.totals[0].work += 20 + 3 * len(layout.rooms)
+    return best, most
+
+
+@routine
+def _occupy(layout: Layout, state: State, sitting: Any, period: int, part: int, sign: int) -> None:
+    """Take the seats of one part of the sitting or, with a sign of -1, give them back."""
+    room, seats = state.schedule[sitting.row, part], state.schedule[sitting.row, part + 1]
+    cell = state.cells[period, room]
+    cell.free -= sign * seats
+    cell.held += sign
+    cell.company = sitting.company
+    mixed = max(cell.durations, 1)
+    alike = state.durations[period, room, sitting.duration]
+    state.durations[period, room, sitting.duration] = alike + sign
+    cell.durations += (alike + sign > 0) - (alike > 0)
+    fee = layout.room_fees[sitting.row, room] + layout.split_fee * (part > 1)
+    state.totals[0].room_cost += sign * fee + layout.mixing_fee * (max(cell.durations, 1) - mixed)

@@ -1,0 +1,47 @@
+"""A timetable in the user's names."""
+
+from typing import TYPE_CHECKING
+
+from boa.core.arrays import Schedule
+from boa.core.grid import Grid
+from boa.domains.exam.model import UNPLACED, Session
+from boa.domains.exam.timetable import NO_ROOM, unpack
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def grid(session: Session, schedule: Schedule) -> Grid:
+    """Periods by rooms. Exams without a period or a room get a last row or column."""
+    held: dict[tuple[int, int], list[str]] = {}
+    for sitting, (period, rooms) in zip(session.sittings, unpack(schedule), strict=True):
+        for room, seats in rooms or [(NO_ROOM, len(sitting.students))]:
+            held.setdefault((period, room), []).append(f"{session.label(sitting)} ({seats})")
+    rows = {number: period.name for number, period in enumerate(session.periods)}
+    columns = {number: room.name for number, room in enumerate(session.rooms)}
+    if any(period == UNPLACED for period, _ in held):
+        rows[UNPLACED] = "No period"
+    if any(room == NO_ROOM for _, room in held):
+        columns[NO_ROOM] = "No room" if session.rooms else "Exams (students)"
+    between = "\n" if session.rooms else ", "
+    cells = [[between.join(held.get((period, room), ())) for room in columns] for period in rows]
+    tones = [["exams" if cell else "" for cell in row] for row in cells]
+    return Grid("Period", list(rows.values()), list(columns.values()), cells, tones)
+
+
+def table(session: Session, schedule: Schedule) -> "pd.DataFrame":
+    """A row for each exam and room."""
+    import pandas as pd
+
+    rows = [
+        (
+            session.exams[sitting.exam].name,
+            None if period == UNPLACED else session.periods[period].name,
+            None if room == NO_ROOM else session.rooms[room].name,
+            seats,
+        )
+        for sitting, (period, rooms) in zip(session.sittings, unpack(schedule), strict=True)
+        for room, seats in rooms or [(NO_ROOM, len(sitting.students))]
+    ]
+    frame = pd.DataFrame(rows, columns=["exam", "period", "room", "students"])
+    return frame if session.rooms else frame.drop(columns="room")
