@@ -26,17 +26,16 @@ class Attempt(cp_model.CpSolverSolutionCallback):
         super().__init__()
         self.started = time.perf_counter()
         self.limit = arguments.time
-        self.problem: Any = instance.file.load()
+        problem: Any = instance.file.load()
+        self.problem = problem
         self.peer: WardModel | ExamModel = (
-            WardModel(self.problem.ward)
-            if instance.kind == "curtois"
-            else ExamModel(self.problem.session)
+            WardModel(problem.ward) if instance.kind == "curtois" else ExamModel(problem.session)
         )
         self.solver = cp_model.CpSolver()
         self.solver.parameters.random_seed = seed
         self.solver.parameters.num_workers = arguments.workers
         self.history: list[dict[str, Any]] = []
-        self.outcome: dict[str, Any] = {"stopped": "time"}
+        self.outcome: dict[str, Any] = {"stopped": "time", "found_by": "CP-SAT"}
 
     def run(self) -> dict[str, Any]:
         """The fields of a `Run`."""

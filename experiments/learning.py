@@ -1,5 +1,6 @@
 """Does learning pay? The default against uniform rules, each single rule and the exact step."""
 
+import math
 import sys
 from argparse import Namespace
 from itertools import groupby
@@ -78,11 +79,10 @@ def variants(
 ) -> dict[str, dict[str, Any]]:
     methods = {DEFAULT: options, UNIFORM: {**options, "learning": False}}
     if "half" not in skip:
-        counts = {
-            k: max(1, options[k] // 2) for k in ("generations", "evaluations") if k in options
-        }
-        time = {"time": options["time"] / 2} if "time" in options else {}
-        methods[HALF] = {**options, **counts, **time}
+        methods[HALF] = dict(options)
+        for limit in options.keys() & {"time", "generations", "evaluations"}:
+            half = options[limit] / 2
+            methods[HALF][limit] = half if limit == "time" else math.ceil(half)
     if options["method"] != "auto":
         return methods
     rules = problem.rules()

@@ -5,6 +5,7 @@ from colorsys import hls_to_rgb
 from matplotlib.colors import to_hex
 
 INK, SOFT, LINE, ACCENT, ALARM = "#1d2733", "#5a6675", "#dde2e8", "#22608f", "#a3261e"
+TINT = "#e9f2fa"
 
 # The first six are Okabe and Ito's, which colour-blind readers can tell apart.
 _RULES = (

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from boa.report.axes import add_key, label, literal, name_columns, name_rows, prepared
 from boa.report.colours import ACCENT, ALARM, LINE, SOFT, rule_colours
 from boa.report.sheets import lay_out
-from boa.report.words import capitalised, cost_rows, number
+from boa.report.words import capitalised, cost_rows, has_bound, number
 from boa.search.records import Status
 from boa.search.result import Result
 
@@ -75,7 +75,7 @@ def plot_convergence(result: Result, ax: Axes | None = None) -> Axes:
     if legal and not result.history[0].feasible:
         key["hard rules broken"] = ALARM + "22"
         ax.axvspan(0, times[0], color=key["hard rules broken"], linewidth=0)
-    if legal and math.isfinite(result.bound):
+    if legal and has_bound(result):
         key["proved bound"] = SOFT
         heights.append(problem.shown(result.bound))
         ax.axhline(heights[-1], color=SOFT, linewidth=1, linestyle="--")

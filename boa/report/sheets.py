@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from boa.core.grid import Grid
-from boa.report.colours import cell_colours
+from boa.report.colours import TINT, cell_colours
 
 _WIDEST = 42
 _PAGE = 28
@@ -45,10 +45,12 @@ def lay_out(grid: Grid) -> Sheets:
         rows = [(n, row[first : first + width]) for n, row in zip(grid.rows, cells, strict=True)]
         pages.append(Sheet(" – ".join(columns[:1] + columns[1:][-1:]), columns, rows))
     lengths = [len(text) for row in grid.cells for text in row if text]
+    alike = len({tone for row in cells for text, tone in row if text}) == len(names) == 1
+    explained = tones != grid.cells and not alike and len(names) <= _LONGEST_KEY
     return Sheets(
         grid.corner,
         pages,
-        cell_colours(len(names)),
-        names if tones != grid.cells and 1 < len(names) <= _LONGEST_KEY else [],
+        [TINT] if alike else cell_colours(len(names)),
+        names if explained else [],
         wordy=sum(lengths) > 16 * len(lengths),
     )

@@ -43,11 +43,16 @@ def _quality(result: Result) -> str:
     better = "higher" if problem.maximises else "lower"
     if result.optimal:
         return f"It is proved that no such schedule has a {better} {problem.measure}."
-    if not math.isfinite(result.bound) or (result.bound == 0 and not problem.maximises):
+    if not has_bound(result):
         return f"This is the best schedule found. A {better} {problem.measure} is better."
     beyond = "above" if problem.maximises else "below"
     limit = number(problem.shown(result.bound))
     return f"This is the best schedule found. None can have a {problem.measure} {beyond} {limit}."
+
+
+def has_bound(result: Result) -> bool:
+    """That no cost is below 0 goes without saying."""
+    return math.isfinite(result.bound) and result.bound != 0
 
 
 def cost_rows(result: Result) -> list[tuple[str, float]]:
@@ -58,7 +63,8 @@ def cost_rows(result: Result) -> list[tuple[str, float]]:
 
 def run_facts(result: Result) -> dict[str, str]:
     options = result.options
-    changed = options.settings.model_dump(exclude_defaults=True)
+    usual = dict(result.problem.settings({}))
+    changed = {name: value for name, value in options.settings if value != usual[name]}
     return {
         "Method": options.method + ("" if options.learning else ", without learning"),
         "Seed": str(options.seed),

@@ -114,7 +114,7 @@ def _cliques(session: Session) -> list[frozenset[int]]:
         for student in exam.students:
             taken[student].add(number)
     cliques: list[frozenset[int]] = []
-    holding = defaultdict(list)
+    holding: dict[int, list[frozenset[int]]] = defaultdict(list)
     for exams in sorted(map(frozenset, taken.values()), key=len, reverse=True):
         if len(exams) > 1 and not any(exams <= larger for larger in holding[min(exams)]):
             cliques.append(exams)
