@@ -67,8 +67,14 @@ def solve_options(arguments: Namespace, default_time: float) -> tuple[str, dict[
 
 
 def chosen_instances(arguments: Namespace) -> list[Instance]:
-    rows = csv.DictReader(read_text(arguments.data / "instances.csv").splitlines())
-    instances = [_instance(arguments.data, row) for row in rows]
+    index = arguments.data / "instances.csv"
+    rows = csv.DictReader(read_text(index).splitlines(), restval="")
+    try:
+        instances = [_instance(arguments.data, row) for row in rows if any(row.values())]
+    except KeyError as error:
+        raise InputError(f"{index} needs a column {error}. Separate columns by commas.") from None
+    except ValueError as error:
+        raise InputError(f"{index}, line {rows.line_num}: {error}.") from None
     if arguments.kind:
         instances = _matching(instances, arguments.kind, lambda each: (each.kind, each.family))
     if arguments.name:

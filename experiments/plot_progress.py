@@ -26,6 +26,8 @@ def main() -> None:
     add("--method", nargs="+", default=["*"], help="patterns of methods, such as '*60 s*'")
     add("--results", type=Path, default=RESULTS)
     arguments = parser.parse_args()
+    if arguments.output.suffix not in (".png", ".svg", ".pdf"):
+        parser.error("the output must end in .png, .svg or .pdf")
 
     files = [
         arguments.results / f"{part}-{arguments.family}.csv" for part in ("benchmark", "progress")

@@ -59,13 +59,13 @@ def name_rows(ax: Axes, names: Sequence[str], most: int = 40) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def add_key(ax: Axes, names: Sequence[str], colours: Sequence[str]) -> None:
+def add_key(ax: Axes, names: Sequence[str], colours: Sequence[str], above: bool = False) -> None:
     key = ax.legend(
         [Patch(color=colour) for colour in colours],
         ["-"] * len(names),  # Named afterwards, as a legend drops names that start with "_".
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        ncols=max(1, math.ceil(len(names) / 14)),
+        loc="lower left" if above else "upper left",
+        bbox_to_anchor=(0, 1) if above else (1, 1),
+        ncols=3 if above else max(1, math.ceil(len(names) / 14)),
         frameon=False,
         fontsize=9,
         handlelength=0.9,

@@ -74,7 +74,7 @@ def plot_convergence(result: Result, ax: Axes | None = None) -> Axes:
     ax.plot(times[-2], heights[-1], "o", color=key[history[-1].step])
     if legal and not result.history[0].feasible:
         key["hard rules broken"] = ALARM + "22"
-        ax.axvspan(0, times[0], color=key["hard rules broken"], linewidth=0)
+        ax.axvspan(result.history[0].seconds, times[0], color=key["hard rules broken"], linewidth=0)
     if legal and has_bound(result):
         key["proved bound"] = SOFT
         heights.append(problem.shown(result.bound))
@@ -91,5 +91,5 @@ def plot_convergence(result: Result, ax: Axes | None = None) -> Axes:
     ax.set_xlabel("Seconds", **literal(color=SOFT))
     what = capitalised(problem.measure) if legal else "Breach of hard rules"
     ax.set_ylabel(label(what), **literal(color=SOFT))
-    add_key(ax, list(key), list(key.values()))
+    add_key(ax, list(key), list(key.values()), above=True)
     return ax

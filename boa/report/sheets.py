@@ -9,6 +9,7 @@ _WIDEST = 42
 _PAGE = 28
 """Four weeks, if the columns are days."""
 _LONGEST_KEY = 60
+_LONGEST_CODE = 14
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def lay_out(grid: Grid) -> Sheets:
         columns = grid.columns[first : first + width]
         rows = [(n, row[first : first + width]) for n, row in zip(grid.rows, cells, strict=True)]
         pages.append(Sheet(" – ".join(columns[:1] + columns[1:][-1:]), columns, rows))
-    lengths = [len(text) for row in grid.cells for text in row if text]
+    lengths = [[len(text) for text in column if text] for column in zip(*grid.cells, strict=True)]
     alike = len({tone for row in cells for text, tone in row if text}) == len(names) == 1
     explained = tones != grid.cells and not alike and len(names) <= _LONGEST_KEY
     return Sheets(
@@ -52,5 +53,5 @@ def lay_out(grid: Grid) -> Sheets:
         pages,
         [TINT] if alike else cell_colours(len(names)),
         names if explained else [],
-        wordy=sum(lengths) > 16 * len(lengths),
+        wordy=any(sum(column) > _LONGEST_CODE * len(column) for column in lengths),
     )

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
@@ -58,8 +58,11 @@ def run_study(
         if kept and (run := kept.get(trial.key)):
             finish(trial, run)
     if waiting := [trial for trial in trials if trial.key not in runs]:
-        with _workers(jobs, scheduler) as (pool, width):
-            for trial, run in run_all(waiting, pool, width):
+        with (
+            _workers(jobs, scheduler) as (pool, width),
+            closing(run_all(waiting, pool, width)) as ending,
+        ):
+            for trial, run in ending:
                 if kept and not run.error:
                     kept.keep(trial.key, run)
                 finish(trial, run)

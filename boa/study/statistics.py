@@ -105,7 +105,7 @@ def _summarise(runs: "pd.DataFrame") -> dict[str, Any]:
         "median": values.median(),
         "sd": values.std(),
         "worst": worst,
-        "seconds": runs["seconds"].mean(),
+        "seconds": round(runs["seconds"].mean(), 3),
     }
 
 

@@ -1,7 +1,8 @@
 """Spreading trials over joblib, so that even one that kills its process loses no other."""
 
 import signal
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import partial
 
@@ -19,7 +20,9 @@ def local_pool(jobs: int) -> Pool:
     return partial(Parallel, jobs, backend="loky", initializer=deaf)
 
 
-def run_all(trials: Sequence[Trial], pool: Pool, width: int) -> Iterator[tuple[Trial, Run]]:
+def run_all(
+    trials: Sequence[Trial], pool: Pool, width: int
+) -> Generator[tuple[Trial, Run], None, None]:
     """Yield each run as it ends. `width` of them run at once."""
     waiting = dict(enumerate(trials))
     while waiting:
@@ -45,7 +48,13 @@ def _dispatch(trials: dict[int, Trial], pool: Pool) -> Iterator[tuple[int, Run]]
     # A trial travels inside its function. Dask's backend would scatter a large argument, and
     # scattered data is lost for good with the worker that holds it.
     calls = (delayed(partial(_numbered, number, trial))() for number, trial in trials.items())
-    return pool(return_as="generator_unordered", batch_size=1)(calls)
+    runs = pool(return_as="generator_unordered", batch_size=1)(calls)
+    try:
+        for run in runs:  # noqa: UP028
+            yield run
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib objects to being interrupted.
+            runs.close()
 
 
 def _numbered(number: int, trial: Trial) -> tuple[int, Run]:
