@@ -27,6 +27,10 @@ def show_run(run: SavedRun, phases: Sequence[str], every_row: bool) -> None:
             _show_network(network, most)
         else:
             say("Learning was off, so it learned nothing.")
+    if phases and run.options.learning:
+        say(
+            "\nBits are entropy: 0 where one rule is always taken, and more the less it is decided."
+        )
     if not phases:
         say(f"\nThe method '{run.options.method}' has no network.")
     elif run.options.learning:
@@ -59,17 +63,20 @@ def _show_network(network: Network, most: int | None) -> None:
     if kinds := sorted(set(space.kinds)):
         by_kind = np.array([shares[np.equal(space.kinds, kind)].mean(axis=0) for kind in kinds])
         _show_shares("Kind of item", kinds, by_kind, space.rules, most)
+    labels, rows, usual = [], [], {}
     for seen, counts in zip(space.context, network.context_counts, strict=True):
-        if len(met := network.by_context(seen.name)[counts > 0]):
-            _show_shares(seen.name, list(met.index), met.to_numpy(), space.rules, most)
-    say("\nMost probable strings")
-    strings, logs, _ = inference.most_probable(network, 3)
+        usual[seen.name] = seen.states[counts.argmax()]
+        for state, row in network.by_context(seen.name)[counts > 0].iterrows():
+            labels.append(f"{seen.name}: {state}")
+            rows.append(row.to_numpy())
+    if labels:
+        _show_shares("Context", labels, np.array(rows), space.rules, most)
+    where = ", ".join(f"{name}: {state}" for name, state in usual.items())
+    say("\nMost probable strings" + (where and f" in the commonest context ({where})"))
+    strings, logs, _ = inference.most_probable(network, 3, usual)
     for string, log in zip(strings, logs, strict=True):
-        states = [space.states(node)[state] for node, state in enumerate(string)]
-        context = zip(space.nodes[len(shares) :], states[len(shares) :], strict=True)
-        where = ", ".join(f"{name}: {state}" for name, state in context)
-        chance = f"{np.exp(log):.1%}" if log > np.log(0.001) else f"10^{log / np.log(10):.1f}"
-        say(f"  {chance}  {_spelt(states[: len(shares)], most)}" + (where and f" ({where})"))
+        chance = f"{np.exp(log):.2%}" if log > np.log(1e-4) else f"10^{log / np.log(10):.1f}"
+        say(f"  {chance}  {_spelt(space.spell(string[: len(shares)]), most)}")
     _show_dependence(network)
 
 
@@ -84,7 +91,7 @@ def _show_shares(
         cells = [likeliest] if wide else [f"{share:.0%}" for share in row]
         rows.append([name, *cells, f"{inference.entropy(row):.2f}"])
     say()
-    header = [heading, *(["Likeliest rules"] if wide else rules), "Entropy"]
+    header = [heading, *(["Likeliest rules"] if wide else rules), "Bits"]
     out.print(table(header, rows, numbers=not wide))
     _show_rest(len(names), most)
 

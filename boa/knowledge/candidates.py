@@ -14,15 +14,20 @@ from scipy.special import bdtrc
 
 from boa.core.arrays import Array, Floats, Strings
 from boa.network import Network, inference
+from boa.search.fixes import tenths_of
 
 RARE = 0.2
 """A rule is almost never taken if it has less than this part of an even share."""
+CLEAR_LEAD = 1.25
+"""A favourite is taken this many times as often as any other rule."""
+COMMON = 2 / 3
+"""A stage's name means something only if this share of the problems has that stage."""
 LONGEST_RUN = 5
 SAMPLED_CELLS = 100_000
 LEAST_LIFT = 0.2
 """A sequence must be this much more common than among the same rules in any order."""
 
-_Scope = tuple[tuple[str, str], ...]
+_Scope = tuple[tuple[str, str | int], ...]
 
 
 class Candidate(NamedTuple):
@@ -32,6 +37,8 @@ class Candidate(NamedTuple):
     needed: float
     """The least support."""
     chance: float
+    leads: Array | None = None
+    """By search, whether the rule that it takes is the clear favourite."""
 
 
 def rule_candidates(networks: Sequence[Network], support: float) -> Iterator[Candidate]:
@@ -43,12 +50,16 @@ def rule_candidates(networks: Sequence[Network], support: float) -> Iterator[Can
             by_scope[scope].append(shares)
     rare = RARE / len(rules)
     for scope, searches in by_scope.items():
+        if "stage" in dict(scope) and len(searches) < COMMON * len(networks):
+            continue
         votes = np.concatenate(searches)
         means = np.array([shares.mean(axis=0) for shares in searches])
         takes, avoids = _chances(votes == votes.max(axis=1, keepdims=True)), _chances(votes < rare)
         for rule, name in enumerate(rules):
-            yield Candidate(dict(scope, takes=[name]), means[:, rule], support, takes[rule])
-            yield Candidate(dict(scope, avoids=[name]), 1 - means[:, rule], 1 - rare, avoids[rule])
+            shares = means[:, rule]
+            leads = shares >= CLEAR_LEAD * np.delete(means, rule, axis=1).max(axis=1, initial=0)
+            yield Candidate(dict(scope, takes=[name]), shares, support, takes[rule], leads)
+            yield Candidate(dict(scope, avoids=[name]), 1 - shares, 1 - rare, avoids[rule])
 
 
 def sequence_candidates(networks: Sequence[Network], support: float) -> Iterator[Candidate]:
@@ -77,6 +88,8 @@ def _scopes(network: Network) -> Iterator[tuple[_Scope, Floats]]:
     yield (), shares
     for kind in dict.fromkeys(space.kinds):
         yield (("kind", kind),), shares[np.equal(space.kinds, kind)]
+    for tenth in range(1, 11) if len(space.stages) >= 20 else ():
+        yield (("tenth", tenth),), shares[np.equal(tenths_of(space), tenth)]
     for stage, name in enumerate(space.stages if len(space.stages) > 1 else ()):
         kind_of_stage = (("kind", space.kinds[stage]),) if space.kinds else ()
         yield (("stage", name), *kind_of_stage), shares[[stage]]

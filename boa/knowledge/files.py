@@ -20,8 +20,8 @@ from boa.search.saved import SavedRun, load_run
 MAX_PATTERNS = 10_000
 _HEADER = """\
 # Patterns for `boa solve --knowledge`. Edit, delete or add them freely; comments are not read.
-# A pattern `takes` or `avoids` rules: everywhere, or only at a `stage`, for a `kind` of item, or in
-# a `state` of a `context`. With `fix = false` it is kept here but not used.
+# A pattern `takes` or `avoids` rules: everywhere, or only at a `stage`, for a `kind` of item, in a
+# `tenth` of the string, or in a `state` of a `context`. With `fix = false` it is not used.
 """
 
 

@@ -1,5 +1,6 @@
 """Choosing the statements that hold."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -25,40 +26,47 @@ def find_patterns(
 ) -> list[Pattern]:
     """The patterns that hold across these runs, of one problem or of a family, broadest first.
 
-    A rule is "taken" if it has this `support`. Rebuild patterns are only described unless
-    `fix_rebuild`: a slow move that is seldom drawn may still be the one that the search needs.
+    A rule that has this `support` is marked to be fixed, and one that merely leads is described.
+    So are rebuild patterns, unless `fix_rebuild`: a slow move that is seldom drawn may still be
+    the one that the search needs.
     """
     if not 0.5 < support <= 1:
         raise InputError(f"The support must be above 0.5 and at most 1, not {support}.")
     sources, patterns = list(runs), []
     phases: tuple[Phase, ...] = "build", "rebuild"
     for phase in phases:
-        networks = independent_networks(sources, phase)
-        kept: list[Pattern] = []
-        for candidate in _holding(networks, support) if networks else ():
-            pattern = Pattern(
-                network=phase,
-                fix=phase == "build" or fix_rebuild,
-                support=round(float(candidate.supports.mean()), 3),
-                agreeing=int((candidate.supports >= candidate.needed).sum()),
-                searches=len(candidate.supports),
-                **candidate.fields,
-            )
-            kept.append(pattern)
-        patterns += _without_repeats(kept)
-    return patterns
+        if networks := independent_networks(sources, phase):
+            judged = (_judge(candidate, phase) for candidate in _beyond_chance(networks, support))
+            patterns += _without_repeats([pattern for pattern in judged if pattern], networks)
+    if fix_rebuild:
+        return patterns
+    return [p.model_copy(update={"fix": p.fix and p.network == "build"}) for p in patterns]
 
 
-def _holding(networks: Sequence[Network], support: float) -> Iterator[Candidate]:
+def _beyond_chance(networks: Sequence[Network], support: float) -> Iterator[Candidate]:
     candidates = [*rule_candidates(networks, support), *sequence_candidates(networks, support)]
     for family, rate in FALSE_DISCOVERIES.items():
-        members = [c for c in candidates if _family(c) == family]
+        members = [candidate for candidate in candidates if _family(candidate) == family]
         threshold = _threshold([member.chance for member in members], rate)
-        for member in members:
-            strong = member.supports.mean() >= member.needed
-            agreed = (member.supports >= member.needed).mean() >= AGREEMENT
-            if strong and agreed and member.chance <= threshold:
-                yield member
+        yield from (member for member in members if member.chance <= threshold)
+
+
+def _judge(candidate: Candidate, phase: Phase) -> Pattern | None:
+    """A pattern to fix if it is strong, one to describe if its rule only leads, or none."""
+    supports, agree = candidate.supports, candidate.supports >= candidate.needed
+    strong = supports.mean() >= candidate.needed and agree.mean() >= AGREEMENT
+    if not strong and candidate.leads is not None:
+        agree = candidate.leads
+    elif not strong:
+        return None
+    if agree.mean() < AGREEMENT:
+        return None
+    evidence = {
+        "support": round(supports.mean(), 3),
+        "agreeing": agree.sum(),
+        "searches": len(agree),
+    }
+    return Pattern(network=phase, fix=bool(strong), **evidence, **candidate.fields)
 
 
 def _family(candidate: Candidate) -> str:
@@ -71,28 +79,35 @@ def _threshold(chances: Sequence[float], rate: float) -> float:
     return ordered[ordered <= rate * np.arange(1, len(ordered) + 1) / len(ordered)].max(initial=-1)
 
 
-def _without_repeats(patterns: Sequence[Pattern]) -> list[Pattern]:
+def _without_repeats(patterns: Sequence[Pattern], networks: Sequence[Network]) -> list[Pattern]:
+    """Drop each pattern that says nothing new of any stage, given the broader ones."""
+    spaces = list(dict.fromkeys(network.space for network in networks))
+    said: dict[tuple[int, int], list[Pattern]] = defaultdict(list)
     kept: list[Pattern] = []
     for pattern in sorted(patterns, key=lambda p: (p.after is not None, p.narrowness)):
-        if not _follows(pattern, kept):
+        if pattern.after is not None:
+            kept += [] if any(other.after == pattern.after for other in kept) else [pattern]
+            continue
+        places = [
+            (n, stage) for n, space in enumerate(spaces) for stage in pattern.stages_in(space)
+        ]
+        if not all(_follows(pattern, said[place]) for place in places):
             kept.append(pattern)
+            for place in places:
+                said[place].append(pattern)
     return kept
 
 
 def _follows(pattern: Pattern, broader: Sequence[Pattern]) -> bool:
-    """Whether it adds nothing to patterns that are at least as broad."""
-    if pattern.after is not None:
-        return any(other.after == pattern.after for other in broader)
-    covering = [
+    same_context = (None, None), (pattern.context, pattern.state)
+    binding = [
         other
         for other in broader
-        if other.stage in (None, pattern.stage)
-        and other.kind in (None, pattern.kind)
-        and (other.context, other.state) in ((None, None), (pattern.context, pattern.state))
+        if (other.context, other.state) in same_context and other.fix >= pattern.fix
     ]
-    taken = [other.takes for other in covering if other.takes]
+    taken = [other.takes for other in binding if other.takes]
     if pattern.takes:
         return taken[-1:] == [pattern.takes]
     if taken:
         return taken[-1] != pattern.avoids
-    return any(other.avoids == pattern.avoids for other in covering)
+    return any(other.avoids == pattern.avoids for other in binding)

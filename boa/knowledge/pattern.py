@@ -18,7 +18,7 @@ class Pattern(Fix):
 
     @property
     def sentence(self) -> str:
-        often = "nearly always" if self.support >= NEARLY_ALWAYS else "mostly"
+        often = "nearly always" if self.support >= NEARLY_ALWAYS else "most often"
         return self.wording(often, "almost never")
 
     def __str__(self) -> str:

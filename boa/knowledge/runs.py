@@ -1,13 +1,15 @@
 """The networks of several runs that count as separate evidence."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 
 from boa.core.errors import InputError
 from boa.core.space import Space
-from boa.network import Network, inference, structure
+from boa.network import Network, structure
+from boa.search.carrying import carry_over
 from boa.search.fingerprint import fingerprint
 from boa.search.fixes import Phase
 from boa.search.result import Result
@@ -15,8 +17,6 @@ from boa.search.saved import SavedRun
 
 Source: TypeAlias = Result | SavedRun | Network
 """A network on its own is taken for a build network."""
-
-OTHER_KINDS = "any other"
 
 
 def independent_networks(runs: Iterable[Source], phase: Phase) -> list[Network]:
@@ -64,20 +64,19 @@ def is_advised(network: Network) -> bool:
 def merge_networks(runs: Iterable[Source]) -> Network:
     """The mean of the build networks, as a prior for other problems of the family.
 
-    It has their stages if they all have the same, and otherwise a stage for each kind of item.
+    It has their stages if they all have the same, and otherwise a stage for each kind of item in
+    each tenth of the string.
     """
     networks = independent_networks(runs, "build")
     if not networks:
         raise InputError("None of the runs learned a build network of its own.")
-    space = networks[0].space
-    shares = [inference.marginals(network) for network in networks]
-    if all(network.space == space for network in networks):
-        merged, space = np.mean(shares, axis=0), Space(space.stages, space.rules, kinds=space.kinds)
-    else:
-        labels = [k for n in networks for k in n.space.kinds or [OTHER_KINDS] * len(n.parents)]
-        kinds, rows = tuple(sorted(set(labels))), np.concatenate(shares)
-        merged = np.array([rows[np.equal(labels, kind)].mean(axis=0) for kind in kinds])
-        space = Space(kinds, space.rules, kinds=kinds)
+    first = networks[0].space
+    space = Space(first.stages, first.rules, kinds=first.kinds)
+    if any(network.space != first for network in networks):
+        kinds = sorted({kind for network in networks for kind in network.space.kinds})
+        cells = list(product(range(1, 11), kinds or [""]))
+        stages = tuple(f"tenth {tenth} {kind}".strip() for tenth, kind in cells)
+        space = Space(stages, first.rules, kinds=tuple(kind for _, kind in cells if kinds))
     network = Network(space, structure.chain(space, memory=0), smoothing=0)
-    network.counts = merged
+    network.counts = carry_over(networks, space)
     return network

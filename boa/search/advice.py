@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from boa.core.arrays import Floats
 from boa.core.errors import InputError, suggestion
 from boa.core.space import Space
-from boa.network import Network, inference, structure
+from boa.network import Network, structure
 from boa.network.guidance import Guidance, Limit, Succession, count_strings, narrowed
+from boa.search.carrying import carry_over
 from boa.search.fixes import Fix, Phase
 
 __all__ = ["Advice", "Guidance", "guidance_for"]
 
-PRIOR_WEIGHT = 10.0
+PRIOR_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Advice:
                 f"The prior has the rules {', '.join(learned.space.rules)}, and none of them is "
                 f"among this problem's {phase} rules. Use a run with the same rules."
             )
-        shares = _carried_over(learned, space)
+        shares = carry_over([learned], space)
         if learned.space == space:
             start = Network(space, learned.parents, smoothing=0, **fixed._asdict())
             start.counts = learned.probabilities()
@@ -105,24 +105,6 @@ def _number(rule: str, fix: Fix, space: Space) -> int:
             f"rule. {suggestion(rule, space.rules)}"
         )
     return space.rules.index(rule)
-
-
-def _carried_over(learned: Network, space: Space) -> Floats:
-    """Stage by rule: the shares of the same stage, or else of its kind, or else of all stages."""
-    source, shares = learned.space, inference.marginals(learned)
-    if (source.stages, source.kinds) != (space.stages, space.kinds):
-        by_kind = {
-            kind: shares[[other == kind for other in source.kinds]].mean(axis=0)
-            for kind in set(source.kinds)
-        }
-        overall = shares.mean(axis=0)
-        shares = np.array(
-            [by_kind.get(k, overall) for k in space.kinds or [""] * len(space.stages)]
-        )
-    by_rule = dict(zip(source.rules, shares.T, strict=True))
-    unknown = np.full(len(space.stages), 1 / len(space.rules))
-    shares = np.transpose([by_rule.get(rule, unknown) for rule in space.rules]) + 1e-12
-    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def _shrinkage(network: Network, phase: str) -> str:

@@ -10,6 +10,7 @@ from boa.core.space import Space
 Phase: TypeAlias = Literal["build", "rebuild"]
 MAX_RUN = 9
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_TENTHS = ("first", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th", "9th", "last")
 
 
 class Fix(BaseModel):
@@ -20,6 +21,8 @@ class Fix(BaseModel):
     network: Phase = "build"
     stage: str | None = None
     kind: str | None = None
+    tenth: Annotated[int, Field(ge=1, le=10)] | None = None
+    """Of the string. Unlike a stage's name, it means something on a problem of another size."""
     context: str | None = None
     state: str | None = None
     after: str | None = None
@@ -44,14 +47,14 @@ class Fix(BaseModel):
         if self.after is not None:
             if len(self.takes) != 1 or self.after in self.takes:
                 raise ValueError("with `after`, `takes` names one other rule")
-            if (self.stage, self.kind, self.context) != (None, None, None):
-                raise ValueError("`after` holds everywhere, so it has no stage, kind or context")
+            if any(self.narrowness):
+                raise ValueError("`after` holds everywhere, so it names no stages")
         return self
 
     @property
     def narrowness(self) -> tuple[bool, ...]:
         """Where two statements disagree, the narrower wins."""
-        return self.context is not None, self.stage is not None, self.kind is not None
+        return tuple(part is not None for part in (self.context, self.stage, self.tenth, self.kind))
 
     def stages_in(self, space: Space) -> list[int]:
         """The stages that it speaks of. There are none if this problem lacks what it names."""
@@ -59,11 +62,13 @@ class Fix(BaseModel):
         if self.context is not None:
             seen = [c for c in space.context if c.name == self.context and self.state in c.states]
             stages = seen[0].informs if seen else ()
-        kinds = space.kinds or (None,) * len(space.stages)
+        kinds, tenths = space.kinds or (None,) * len(space.stages), tenths_of(space)
         return [
             stage
             for stage in stages
-            if self.stage in (None, space.stages[stage]) and self.kind in (None, kinds[stage])
+            if self.stage in (None, space.stages[stage])
+            and self.kind in (None, kinds[stage])
+            and self.tenth in (None, tenths[stage])
         ]
 
     def wording(self, often: str = "always", seldom: str = "never") -> str:
@@ -78,7 +83,14 @@ class Fix(BaseModel):
             start += f" where {self.context} is '{self.state}'"
         rules = " or ".join(self.takes or self.avoids)
         how = often if self.takes else seldom
+        which = "" if self.kind is None else f" of the kind '{self.kind}'"
+        if self.tenth is not None:
+            which += f" in the {_TENTHS[self.tenth - 1]} tenth of the string"
         if self.stage is not None:
-            return f"{start}, stage '{self.stage}' {how} takes {rules}."
-        kind = "" if self.kind is None else f" of the kind '{self.kind}'"
-        return f"{start}, stages{kind} {how} take {rules}."
+            return f"{start}, stage '{self.stage}'{which} {how} takes {rules}."
+        return f"{start}, stages{which} {how} take {rules}."
+
+
+def tenths_of(space: Space) -> list[int]:
+    """The tenth of the string that each stage begins in, from 1."""
+    return [1 + stage * 10 // len(space.stages) for stage in range(len(space.stages))]
