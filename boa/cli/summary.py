@@ -18,6 +18,7 @@ MOST_LINES = 40
 
 _STOPS = {
     "optimal": "the optimum was proved",
+    "determined": "there was nothing to choose",
     "target": "the target was reached",
     "time": "the time was up",
     "generations": "the generations were used up",

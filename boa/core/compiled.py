@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core import types
+from numba.core.registry import CPUDispatcher
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_path("boa-scheduler"))
-_SHARED_SOURCES = (Path(__file__), Path(__file__).with_name("chance.py"))
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_SHARED_SOURCES = [Path(__file__).with_stem(name) for name in ("compiled", "chance", "references")]
 
 
 def kernel(function: Function) -> Function:
@@ -21,7 +24,7 @@ def kernel(function: Function) -> Function:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_CACHE / _digest(Path(inspect.getfile(function)).parent))
     try:
-        compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        compiled = numba.njit(function, nogil=True, **_OPTIONS)
         try:
             compiled.enable_caching()
         except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
@@ -37,7 +40,20 @@ def helper(function: Function) -> Function:
     It counts no references. Otherwise every call would pay two atomic operations for each array
     in each named tuple that it takes, which is most of the time of a small function.
     """
-    return numba.njit(function, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+    options = {**_OPTIONS, "nopython": True, "_nrt": False, "no_cpython_wrapper": True}
+    return _Helper(function, targetoptions=options)
+
+
+class _Helper(CPUDispatcher):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Numba would compile it again for each constant and each width of integer."""
+        plain = map(types.unliteral, arguments)
+        wide = [types.int64 if kind in types.signed_domain else kind for kind in plain]
+        return super().get_call_template(wide, keywords)
+
+    def __call__(self, *arguments: Any) -> Any:
+        """From Python it is interpreted: an entry would take longer to compile than it does."""
+        return self.py_func(*arguments)
 
 
 @cache

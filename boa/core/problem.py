@@ -103,6 +103,11 @@ class Problem(ABC, Generic[SettingsT]):
         raise InputError(f"{self.name} has no real dates, so it has no calendars.")
 
     @property
+    def determined(self) -> bool:
+        """Whether it leaves no choice, so that the first schedule is the only one."""
+        return False
+
+    @property
     def dated(self) -> bool:
         """Whether it has real dates, and so calendars and re-planning."""
         return False

@@ -41,7 +41,7 @@ class Result:
     score: Score = field(repr=False)
     bound: float
     stopped: str
-    """optimal, target, time, generations, evaluations, stall, stopped, interrupted or running."""
+    """The limit that was met, or optimal, determined, stopped, interrupted or running."""
     seconds: float
     compile_seconds: float
     searches: list[SearchResult] = field(repr=False)

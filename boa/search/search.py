@@ -77,6 +77,8 @@ class Search(Stateful):
                 return "optimal"
             if budget.target is not None and reaches(self.best.cost, budget.target):
                 return "target"
+        if self.problem.determined:
+            return "determined"
         stalled = self.generation - Status(*self.history[-1]).generation
         for reason, used, limit in (
             ("generations", self.generation, budget.generations),
@@ -96,7 +98,7 @@ class Search(Stateful):
             return self.relax(progress, most)
         if self.step == "rebuild" and self.rebuild:
             spent = (progress - self.step_began) / max(1 - self.step_began, _ROUNDING)
-            found, count = self.rebuild.advance(spent, most, self.rng)
+            found, count = self.rebuild.advance(max(0.0, spent), most, self.rng)
             self._end_generation(self.rebuild_timeline)
         else:
             found, count = self.build.advance(progress / self._share("build"), most, self.rng)
@@ -111,7 +113,7 @@ class Search(Stateful):
         self.generation += 1
         self.evaluations += min(self.options.settings.population, most)
         spent = (progress - self.step_began) / self._share("relax")
-        return self.relaxation.advance(self.best, min(1.0, spent), self.rng)
+        return self.relaxation.advance(self.best, min(1.0, max(0.0, spent)), self.rng)
 
     def keep(self, found: Found | None, seconds: float) -> None:
         if found is not None and (found.rank < self.best.rank or not self.has_schedule):
