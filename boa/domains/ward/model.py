@@ -5,7 +5,7 @@ A rule's `weight` is the whole-number cost of breaking it once, and `HARD` makes
 `label` names it in the table of costs, and its `words`, if any, say it to someone who broke it.
 """
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import TypeAlias
 
 from boa.core.errors import InputError
@@ -81,10 +81,6 @@ class Limit(Rule):
     """Such as 60 for a sum of minutes. Messages count in it too."""
     squared: bool = False
     """Whether the cost grows with the square of the miss, which spreads a burden fairly."""
-
-    def after(self, spent: int) -> "Limit":
-        """This limit, given a sum that days which cannot change have already reached."""
-        return replace(self, most=spent) if self.most is not None and spent > self.most else self
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import singledispatch
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
@@ -20,7 +21,6 @@ from boa.domains.ward.model import (
     Succession,
     Total,
     Ward,
-    Weekends,
 )
 
 Roster: TypeAlias = Sequence[Sequence[int]]
@@ -123,21 +123,17 @@ def _succession(rule: Succession, ward: Ward, roster: Roster) -> Iterator[Breach
 
 
 @breaches.register
-def _total(rule: Total, ward: Ward, roster: Roster) -> Iterator[Breach]:
-    row = roster[rule.person]
-    days = range(len(row)) if rule.days is None else rule.days
-    if max(days, default=-1) >= ward.first_open:
-        past = ward.published[rule.person][: ward.first_open] if ward.published else ()
-        spent = sum(rule.amounts[choice] for day, choice in enumerate(past) if day in days)
-        yield from _miss(rule.after(spent), sum(rule.amounts[row[day]] for day in days), rule.noun)
-
-
-@breaches.register
-def _weekends(rule: Weekends, ward: Ward, roster: Roster) -> Iterator[Breach]:
-    if ward.weekends and ward.weekends[-1][-1] >= ward.first_open:
-        past = ward.published[rule.person][: ward.first_open] if ward.published else ()
-        spent = weekends_worked(ward, past)
-        yield from _miss(rule.after(spent), weekends_worked(ward, roster[rule.person]), "weekends")
+def _limit(rule: Limit, ward: Ward, roster: Roster) -> Iterator[Breach]:
+    if (limit := open_limit(rule, ward)) is None:
+        return
+    amount = _amount(rule, ward, roster[rule.person])
+    over = 0 if limit.most is None else max(0, amount - limit.most)
+    if miss := over or max(0, limit.least - amount):
+        noun = rule.noun if isinstance(rule, Total) else "weekends"
+        side, bound = ("at most", amount - over) if over else ("at least", limit.least)
+        fact = f"works {amount / rule.unit:g} {noun}, and the limit is {side} {bound / rule.unit:g}"
+        power = 2 if rule.squared else 1
+        yield Breach(fact, miss**power, rule.unit**power)
 
 
 @breaches.register
@@ -154,14 +150,26 @@ def weekends_worked(ward: Ward, row: Sequence[int]) -> int:
     return sum(not working.isdisjoint(row[days.start : days.stop]) for days in ward.weekends)
 
 
-def _miss(rule: Limit, amount: int, noun: str) -> Iterator[Breach]:
-    over = 0 if rule.most is None else max(0, amount - rule.most)
-    if miss := over or max(0, rule.least - amount):
-        limit = (amount - over if over else rule.least) / rule.unit
-        side = "at most" if over else "at least"
-        fact = f"works {amount / rule.unit:g} {noun}, and the limit is {side} {limit:g}"
-        power = 2 if rule.squared else 1
-        yield Breach(fact, miss**power, rule.unit**power)
+def open_limit(rule: Limit, ward: Ward) -> Limit | None:
+    """A limit as far as it can still be kept, or None if all its days are past."""
+    if not (ward.published and ward.first_open):
+        return rule
+    if isinstance(rule, Total):
+        last_day = len(ward.days) - 1 if rule.days is None else max(rule.days, default=-1)
+    else:
+        last_day = ward.weekends[-1][-1] if ward.weekends else -1
+    if last_day < ward.first_open:
+        return None
+    spent = _amount(rule, ward, ward.published[rule.person][: ward.first_open])
+    return replace(rule, most=spent) if rule.most is not None and spent > rule.most else rule
+
+
+def _amount(rule: Limit, ward: Ward, row: Sequence[int]) -> int:
+    """The sum that a limit bounds, over a row or its beginning."""
+    if not isinstance(rule, Total):
+        return weekends_worked(ward, row)
+    counted = row if rule.days is None else (row[day] for day in rule.days if day < len(row))
+    return sum(map(rule.amounts.__getitem__, counted))
 
 
 def _does(ward: Ward, choice: int) -> str:

@@ -1,0 +1,97 @@
+"""A ward as arrays, and a roster with all that makes its cost incremental.
+
+A **charge** is one whole number that orders rosters: `BROKEN` for each breach of a hard rule, plus
+the cost. A **price** is a float that guides the row planner, and need not be exact.
+"""
+
+from typing import NamedTuple
+
+from boa.core.arrays import Array
+
+BROKEN = 1 << 40
+
+WEEKENDS, HOURS = 0, 1
+"""Each person's first two sums. The planner follows them exactly, as the axes of its table."""
+
+LEAST, MOST, UNIT, WEIGHT, SQUARED = range(5)
+TARGET, KIND, TICK, FIRST_EDGE, LEGAL_END = range(5)
+
+
+class Sequences(NamedTuple):
+    """Rules on successive days as automata, one for all who share those rules.
+
+    Choices that an automaton cannot tell apart are one **kind**. A transition **ticks** when it
+    works a weekend that was not yet worked. Edges with one target, kind and tick form a **bundle**.
+    """
+
+    automaton: Array  # By person.
+    start: Array  # By person.
+    first_state: Array  # By automaton, and one past the end.
+    day_type: Array
+    kind: Array  # By automaton and choice.
+    target: Array  # This and the next two are by day type, state and kind.
+    charge: Array
+    tick: Array
+    first_bundle: Array  # By automaton and day type, and one past the end.
+    bundles: Array  # TARGET to LEGAL_END. Here and in edges, states count from the first.
+    edge_source: Array
+    edge_charge: Array
+
+
+class Sums(NamedTuple):
+    """What each person's limits bound: an amount for each choice, added up over some days."""
+
+    first: Array  # By person, and one past the end.
+    amounts: Array  # By sum and choice, in multiples of `scale`.
+    scale: Array
+    aim: Array  # What a row that is built piece by piece heads for.
+    calendar: Array  # By sum, the row of `counted`.
+    counted: Array  # By calendar and day.
+    first_limit: Array
+    limits: Array  # LEAST, MOST, UNIT, WEIGHT (BROKEN if hard), SQUARED.
+
+
+class Demand(NamedTuple):
+    first: Array  # By day and choice, and one past the end: places in `rows`.
+    rows: Array
+    least: Array
+    most: Array
+    under: Array
+    over: Array
+    group: Array
+    member: Array  # By group and person.
+
+
+class Pairs(NamedTuple):
+    """Each pair stands twice, once for each of its people."""
+
+    first: Array
+    other: Array
+    charge: Array
+    barred: Array  # By pair, her choice and the other's.
+    first_day: int  # Earlier days are past.
+
+
+class Cells(NamedTuple):
+    """By person, day and choice."""
+
+    charge: Array
+    allowed: Array
+
+
+class Packed(NamedTuple):
+    cells: Cells
+    sequences: Sequences
+    sums: Sums
+    demand: Demand
+    pairs: Pairs
+    broken_price: float  # What one breach of a hard rule weighs when some cannot be avoided.
+    grain: float  # The cost of a typical wish. Noise and temperatures are in this unit.
+
+
+class Roster(NamedTuple):
+    choice: Array  # By person and day.
+    state: Array  # By person, before each day and after the last.
+    total: Array  # By sum.
+    staffed: Array  # By cover row.
+    charge: Array  # One number.

@@ -1,0 +1,154 @@
+"""Reading a row off the table, with the sums that the table does not follow.
+
+Those **side sums** (caps on a shift type, weekly hours, fair shares) reach the table only as a toll
+on each unit. A beam of part-rows, ranked by the table's price to go, then counts them exactly.
+"""
+
+from typing import NamedTuple
+
+from boa.core.arrays import Array
+from boa.core.compiled import helper
+from boa.domains.ward.kernels.arrays import Sequences, Sums
+from boa.domains.ward.kernels.charges import as_price, sum_charge
+from boa.domains.ward.kernels.table import NEVER, Frame, Table, price_to_go
+
+SUM, OUTSIDE, FREE, LAST_DAY, REACH = range(5)
+STATE, HOURS_SO_FAR, TICKS, KEY, PARENT, CHOICE = range(6)
+PAID, OWED, RANK = range(3)
+
+
+class Sides(NamedTuple):
+    count: Array  # One number.
+    facts: Array  # SUM; its total OUTSIDE the window; what is FREE of excess; LAST_DAY; REACH.
+    toll: Array  # By sum.
+
+
+class Beam(NamedTuple):
+    """Part-rows by day and place, best first."""
+
+    whole: Array  # STATE to CHOICE.
+    real: Array  # PAID in prices; OWED for side sums; RANK.
+    counts: Array  # By the day's parity, place and side sum.
+
+
+@helper
+def _owed(
+    sums: Sums, sides: Sides, counts: Array, frame: Frame, day: int, choice: int, broken: float
+) -> float:
+    """Excess is owed as it arises. On a sum's last day, its true charge replaces its tolls."""
+    owed = 0.0
+    for side in range(sides.count[0]):
+        which, outside = sides.facts[side, SUM], sides.facts[side, OUTSIDE]
+        before = counts[side]
+        after = before + _amount(sums, which, frame.start + day, choice)
+        closes = day == sides.facts[side, LAST_DAY]
+        if closes or (after > before and after > sides.facts[side, FREE]):
+            charge = sum_charge(sums, which, outside + after, not closes)
+            charge -= sum_charge(sums, which, outside + before, True)
+            owed += as_price(charge, broken) - closes * sides.toll[which] * after
+    return owed
+
+
+@helper
+def _amount(sums: Sums, which: int, day: int, choice: int) -> int:
+    return sums.amounts[which, choice] * sums.counted[sums.calendar[which], day]
+
+
+@helper
+def _make_room(beam: Beam, day: int, size: int, width: int, key: int, rank: float) -> tuple[int, int]:
+    """The place for a part-row, or -1, and the new size. Of two with one key, the better stays."""
+    place = min(size, width - 1)
+    grown = min(size + 1, width)
+    for twin in range(size):
+        if beam.whole[day, twin, KEY] == key:
+            if beam.real[day, twin, RANK] <= rank:
+                return -1, size
+            place, grown = twin, size
+    while place > 0 and beam.real[day, place - 1, RANK] > rank:
+        for field in range(CHOICE + 1):
+            beam.whole[day, place, field] = beam.whole[day, place - 1, field]
+        for field in range(RANK + 1):
+            beam.real[day, place, field] = beam.real[day, place - 1, field]
+        place -= 1
+    return place, grown
+
+
+@helper
+def trace(
+    sequences: Sequences,
+    sums: Sums,
+    table: Table,
+    sides: Sides,
+    beam: Beam,
+    frame: Frame,
+    start_state: int,
+    width: int,
+    broken: float,
+) -> float:
+    """Run a beam, and return the true price of its best row. Width 1 follows the table alone."""
+    for field in range(CHOICE + 1):
+        beam.whole[0, 0, field] = 0
+    beam.whole[0, 0, STATE], beam.real[0, 0, PAID], beam.real[0, 0, OWED] = start_state, 0.0, 0.0
+    for side in range(sides.count[0]):
+        beam.counts[0, 0, side] = 0
+    heed, size = 1.0 * (width > 1), 1
+    for day in range(frame.days):
+        day_type, grown = sequences.day_type[frame.start + day], 0
+        closing = False
+        for side in range(sides.count[0]):
+            closing |= sides.facts[side, LAST_DAY] == day
+        for parent in range(size):
+            counts, state = beam.counts[day & 1, parent], beam.whole[day, parent, STATE]
+            for choice in range(len(table.hours)):
+                if table.price[day, choice] == NEVER:
+                    continue
+                step = day_type, frame.first_state + state, sequences.kind[frame.automaton, choice]
+                target = sequences.target[step] - frame.first_state
+                hours = beam.whole[day, parent, HOURS_SO_FAR] + table.hours[choice]
+                ticks = beam.whole[day, parent, TICKS] + sequences.tick[step] * frame.tick
+                paid = beam.real[day, parent, PAID] + table.price[day, choice]
+                paid += as_price(sequences.charge[step], frame.broken_price)
+                owed = beam.real[day, parent, OWED]
+                rank = paid + price_to_go(table, frame, day + 1, target, hours, ticks)
+                worst = beam.real[day + 1, width - 1, RANK] if grown == width else NEVER
+                if not rank + (0.0 if closing else heed * owed) < (NEVER if closing else worst):
+                    continue
+                owed += _owed(sums, sides, counts, frame, day, choice, broken)
+                rank += heed * owed
+                table.work[0] += 20 + 6 * sides.count[0] + width
+                if rank >= worst:
+                    continue
+                key = (target * 1_000_003 + hours) * 1009 + ticks
+                for side in range(sides.count[0]):
+                    amount = _amount(sums, sides.facts[side, SUM], frame.start + day, choice)
+                    is_open = day < sides.facts[side, LAST_DAY]
+                    key = key * 1_000_003 + (counts[side] + amount) * is_open
+                place, grown = _make_room(beam, day + 1, grown, width, key, rank)
+                if place >= 0:
+                    for field, value in enumerate((target, hours, ticks, key, parent, choice)):
+                        beam.whole[day + 1, place, field] = value
+                    for field, price in enumerate((paid, owed, rank)):
+                        beam.real[day + 1, place, field] = price
+        table.work[0] += 7 * size * len(table.hours)
+        size = grown
+        if size == 0:
+            return NEVER
+        _carry_counts(sums, sides, beam, frame, day, size)
+    return beam.real[frame.days, 0, RANK] + (1 - heed) * beam.real[frame.days, 0, OWED]
+
+
+@helper
+def _carry_counts(sums: Sums, sides: Sides, beam: Beam, frame: Frame, day: int, size: int) -> None:
+    for place in range(size):
+        parent, choice = beam.whole[day + 1, place, PARENT], beam.whole[day + 1, place, CHOICE]
+        for side in range(sides.count[0]):
+            amount = _amount(sums, sides.facts[side, SUM], frame.start + day, choice)
+            beam.counts[~day & 1, place, side] = beam.counts[day & 1, parent, side] + amount
+
+
+@helper
+def read_row(beam: Beam, days: int, row: Array) -> None:
+    place = 0
+    for day in range(days, 0, -1):
+        row[day - 1] = beam.whole[day, place, CHOICE]
+        place = beam.whole[day, place, PARENT]

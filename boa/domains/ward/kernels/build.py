@@ -1,0 +1,56 @@
+"""Building a whole roster: each person in turn, by the rule of her stage."""
+
+from boa.core.arrays import Array
+from boa.core.chance import Chance, below
+from boa.core.compiled import helper, kernel
+from boa.core.references import by_reference
+from boa.domains.ward.kernels.arrays import Packed, Roster
+from boa.domains.ward.kernels.charges import breaches, own_change, put_row, recount_person, staff
+from boa.domains.ward.kernels.offers import Rules, make_offer
+from boa.domains.ward.kernels.planner import Planner, Window, plan
+
+WHOLE_DAYS, PIECE_DAYS, OVERLAP = 42, 28, 7
+_MENDS_A_WEEK = 4
+
+
+@kernel
+def build(
+    ward: Packed,
+    roster: Roster,
+    planner: Planner,
+    rules: Rules,
+    rule_of: Array,
+    from_nothing: bool,
+    chance: Chance,
+) -> None:
+    """A long row is planned in overlapping pieces, and then mended where it breaks a hard rule."""
+    ward, roster = by_reference(ward), by_reference(roster)
+    planner, rules = by_reference(planner), by_reference(rules)
+    days = roster.choice.shape[1]
+    length = days if days <= WHOLE_DAYS else PIECE_DAYS
+    pieces = 1 + -(-(days - length) // (PIECE_DAYS - OVERLAP))
+    for person in range(len(rule_of)):
+        for turn in range(pieces + _MENDS_A_WEEK * (days // 7 + 1)):
+            if turn < pieces:
+                start = min(turn * (PIECE_DAYS - OVERLAP), days - length)
+                window = Window(person, start, start + length, from_nothing and turn < pieces - 1)
+            elif breaches(recount_person(ward, roster, person)):
+                window = _anywhere(person, days, chance)
+            else:
+                break
+            start, end = window.start, window.end
+            roster.charge[0] += staff(ward.demand, roster, person, start, end, -1)
+            make_offer(ward, roster, planner, window, rules, rule_of[person], chance)
+            plan(ward, roster, planner, window)
+            row = planner.row
+            if turn >= pieces and breaches(own_change(ward, roster, person, start, end, row)) > 0:
+                row = roster.choice[person, start:end]
+            put_row(ward, roster, person, start, end, row)
+        rules.waiting[person] = False
+
+
+@helper
+def _anywhere(person: int, days: int, chance: Chance) -> Window:
+    length = min(days, 7 + below(chance, PIECE_DAYS - 6))
+    start = min(max(0, below(chance, days + length) - length), days - length)
+    return Window(person, start, start + length, False)

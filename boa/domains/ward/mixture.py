@@ -1,0 +1,88 @@
+"""The LP over rows for one window of days, with the other days held as they are."""
+
+import math
+
+import numpy as np
+
+from boa.core import chance
+from boa.core.arrays import Array, Schedule
+from boa.core.state import Stateful
+from boa.domains.ward.kernels import columns
+from boa.domains.ward.kernels.arrays import Packed
+from boa.domains.ward.packing import new_planner, new_roster, set_roster
+from boa.domains.ward.settings import WardSettings
+
+_NOISE = 0.01
+_WHOLE_ROW = 0.99
+
+
+class Mixture(Stateful):
+    """A weighted mix of rows for each person."""
+
+    STATE = ("roster", "pool", "tolls", "start", "end")
+
+    def __init__(self, ward: Packed, settings: WardSettings, days: int) -> None:
+        people, _, choices = ward.cells.charge.shape
+        self.ward, self.settings = ward, settings
+        self.roster = new_roster(ward)
+        self.planner = new_planner(ward, settings, days)
+        self.tolls = self.planner.sides.toll
+        self.start = self.end = 0
+        places = people, settings.pool_rows
+        self.pool = columns.Pool(
+            rows=np.zeros((*places, days), np.int8),
+            cost=np.zeros(places),
+            weight=np.zeros(places),
+            size=np.zeros(people, np.int64),
+            share=np.zeros((people, days, choices)),
+            staffed=np.zeros(len(ward.demand.least)),
+            centre=np.zeros(len(ward.demand.least)),
+            stride=np.zeros(len(self.tolls)),
+            worth=np.zeros((days, choices)),
+        )
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether everyone is down to one row."""
+        return bool(self.pool.weight.max(axis=1).min() > _WHOLE_ROW)
+
+    def open(self, schedule: Schedule, start: int, end: int) -> None:
+        """Begin from a roster. Prices and tolls carry over from earlier windows."""
+        set_roster(self.ward, self.roster, schedule)
+        pool, rows = self.pool, schedule[:, start:end]
+        self.start, self.end = start, end
+        pool.rows[:, 0, : end - start] = rows
+        pool.cost[:], pool.weight[:], pool.share[:] = 0, 0, 0
+        pool.weight[:, 0], pool.size[:], pool.staffed[:] = 1, 1, self.roster.staffed
+        np.put_along_axis(pool.share[:, : end - start], rows[..., None], 1, axis=2)
+
+    def visit(self, people: Array, pull: float, plans: bool, rng: np.random.Generator) -> float:
+        """Let these people improve their mixes. Return the work."""
+        stiffness, noise = self.settings.stiffness, _NOISE * self.ward.grain
+        self._sweep(people, columns.Sweep(self.start, self.end, stiffness, pull, noise, plans), rng)
+        return float(self.planner.table.work[0]) / 1000
+
+    def recentre(self) -> None:
+        columns.recentre(self.ward.demand, self.pool, self.settings.stiffness, self.settings.pace)
+
+    def bound(self, rng: np.random.Generator) -> float:
+        """The Lagrangian bound at the present prices. It holds if no day outside can change."""
+        demand, prices = self.ward.demand, self.pool.centre
+        people = np.arange(len(self.pool.size))
+        rows = self._sweep(people, columns.Sweep(self.start, self.end, 0.0, 0.0, 0.0, True), rng)
+        cover = prices @ np.where(prices < 0, demand.most, demand.least)
+        # The table is in single precision.
+        slack = 1e-6 * math.sqrt(self.end - self.start) * (abs(rows) + abs(cover)) + 1e-6
+        return math.ceil(rows + cover - slack) if math.isfinite(rows) else -math.inf
+
+    def heaviest(self) -> Schedule:
+        """The roster in which everyone takes her heaviest row."""
+        pool, schedule = self.pool, self.roster.choice.copy()
+        rows = pool.rows[np.arange(len(schedule)), pool.weight.argmax(axis=1)]
+        schedule[:, self.start : self.end] = rows[:, : self.end - self.start]
+        return schedule
+
+    def _sweep(self, people: Array, sweep: columns.Sweep, rng: np.random.Generator) -> float:
+        self.planner.table.work[0] = 0
+        held = self.ward, self.roster, self.planner, self.pool
+        return columns.visit(*held, people, sweep, chance.seeded(rng))

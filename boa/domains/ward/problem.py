@@ -1,0 +1,91 @@
+"""A ward as the engine sees it. A schedule holds a choice for each person and day."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boa.core.arrays import Schedule
+from boa.core.grid import Grid
+from boa.core.problem import Problem
+from boa.core.rules import Alphabet
+from boa.core.score import Score
+from boa.domains.ward import scorer
+from boa.domains.ward.dives import Dives
+from boa.domains.ward.kernels.arrays import Packed
+from boa.domains.ward.model import OFF, Cover, Person, Ward
+from boa.domains.ward.packing import pack
+from boa.domains.ward.settings import WardSettings
+from boa.domains.ward.steps import WardBuilder, WardRebuilder
+from boa.tables import cells
+from boa.tables.named_rows import read_named_rows
+from boa.tables.pages import write_csv
+
+
+class WardProblem(Problem[WardSettings]):
+    domain = "ward"
+    settings_type = WardSettings
+    bound = 0
+    suffixes: tuple[str, ...] = (".csv",)
+
+    def __init__(self, ward: Ward, name: str = "ward", inputs: tuple[Path, ...] = ()) -> None:
+        self.ward, self.name, self.inputs = ward, name, inputs
+        self.default_seconds = 10.0 if len(ward.people) * len(ward.days) <= 1500 else 30.0
+
+    @cached_property
+    def packed(self) -> Packed:
+        return pack(self.ward)
+
+    @cached_property
+    def determined(self) -> bool:
+        return bool((self.packed.cells.allowed.sum(axis=2) == 1).all())
+
+    def score(self, schedule: Schedule) -> Score:
+        return scorer.score(self.ward, schedule.tolist())
+
+    def present(self, schedule: Schedule) -> dict[str, list[str]]:
+        """Each person's shifts by day, with "" for a day off."""
+        codes = ("", *self.ward.shifts)
+        rows = zip(self.ward.people, schedule.tolist(), strict=True)
+        return {person.name: [codes[choice] for choice in row] for person, row in rows}
+
+    def grid(self, schedule: Schedule) -> Grid:
+        rows = WardProblem.present(self, schedule)
+        days = [day.removeprefix("day ") for day in self.ward.days]
+        return Grid("Name", list(rows), days, list(rows.values()))
+
+    def describe(self) -> str:
+        ward = self.ward
+        return f"{len(ward.people)} staff, {len(ward.days)} days, {len(ward.shifts)} shift types"
+
+    def impossibilities(self) -> list[str]:
+        from boa.domains.ward.proofs import impossibilities
+
+        return impossibilities(self.ward)
+
+    def builder(self, rules: Alphabet, settings: WardSettings) -> WardBuilder:
+        return WardBuilder(self.ward, self.packed, rules, settings)
+
+    def relaxation(self, settings: WardSettings) -> Dives:
+        return Dives(self.packed, settings, self.ward.first_open)
+
+    def rebuilder(
+        self, rules: Alphabet, settings: WardSettings, relaxation: Any = None
+    ) -> WardRebuilder:
+        return WardRebuilder(self.ward, self.packed, rules, settings, relaxation)
+
+    def miniature(self) -> "WardProblem":
+        cover = Cover(0, frozenset({1}), 1, 1)
+        return WardProblem(Ward((Person("A"),), ("day",), ("D",), cover=(cover,)))
+
+    def read(self, path: Path) -> Schedule:
+        ward = self.ward
+        a_shift = cells.choice({code: n for n, code in enumerate(ward.shifts, 1)}, "a shift")
+        names = [person.name for person in ward.people]
+        return np.array(read_named_rows(path, names, [a_shift] * len(ward.days), OFF), np.int8)
+
+    def write(self, schedule: Schedule, path: Path) -> None:
+        rows = WardProblem.present(self, schedule).items()
+        header = ["employee", *map(str, range(len(self.ward.days)))]
+        write_csv(path, header, ([name, *shifts] for name, shifts in rows))
