@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 from datetime import date, time
 from functools import cache
@@ -17,7 +18,8 @@ from boa.tables.pages import Cell, Page, Styled, plain
 from boa.tables.sources import LISTS
 
 _HEADER_FILL = "#D9E1F2"
-_WIDEST_COLUMN = 70
+_WIDEST_COLUMN = 110
+_LINE_HEIGHT = 15
 _PORTRAIT_WIDTH = 95
 _LANDSCAPE_WIDTH = 260
 """The most characters across a page that are still legible once it is scaled to fit."""
@@ -74,6 +76,8 @@ class _Layout:
         for row, cells in enumerate((page.header, *page.rows), self.top):
             for column, cell in enumerate(cells):
                 self._write_cell(row, column, cell)
+            if (lines := max(map(_lines, cells, self.widths), default=1)) > 1:
+                sheet.set_row(row, lines * _LINE_HEIGHT)
         if page.grid and any(isinstance(plain(cell), date) for cell in page.header):
             sheet.set_row(self.top, _DATE_HEADING_HEIGHT)
         sheet.freeze_panes(self.top + 1, int(page.grid))
@@ -134,6 +138,14 @@ class _Layout:
             sheet.repeat_columns(0)
         sheet.set_footer("&L&A&RPage &P of &N")
         sheet.hide_gridlines(2)
+
+
+def _lines(cell: Cell, width: float) -> int:
+    """Not every spreadsheet program makes a row as high as its wrapped text."""
+    words = plain(cell)
+    if not isinstance(words, str) or _length(words) <= width:
+        return 1
+    return len(textwrap.wrap(words, int(width * len(words) / _length(words)) or 1))
 
 
 def _length(words: str) -> int:

@@ -13,6 +13,8 @@ from boa.domains.ward.model import OFF, Limit, Total, Weekends
 from boa.domains.ward.sheets import weights
 from boa.domains.ward.sheets.plan import Kind, Plan, Rule
 
+_HALF_HOUR = 30
+
 
 @dataclass(frozen=True)
 class Burden:
@@ -95,19 +97,20 @@ def fair_hours(plan: Plan, rule: Rule, by_default: bool = False) -> Iterator[Lim
         return _days_at_work(plan, person, days)
 
     burden = Burden(plan, capacity, lambda row: sum(plan.minutes[shift] for shift in row))
-    margin = rule.amount or max(plan.longest_shift - 6, 0)
+    margin = rule.amount or max(plan.longest_shift - _HALF_HOUR, 0)
     for group, asked in ((bank, beyond), (contracted, due + (0 if bank else beyond))):
         people = sorted(set(group) & set(rule.people))
         total = _part_of(burden, asked, people, group)
         shares = burden.parts(total, people) if by_default else burden.shares(total, people)
-        for person, share in shares.items():
-            least = 0 if by_default and group is contracted else max(0, math.ceil(share - margin))
+        for person, exact in shares.items():
+            share = round(exact / _HALF_HOUR) * _HALF_HOUR
+            least = 0 if by_default and group is contracted else max(0, share - margin)
             yield Total(
                 person,
                 plan.minutes,
                 noun="hours",
                 least=least,
-                most=math.floor(share + margin),
+                most=share + margin,
                 unit=60,
                 squared=True,
                 label=rule.kind.value,

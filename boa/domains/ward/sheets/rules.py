@@ -32,7 +32,9 @@ FORMS = {
     Kind.FEWEST_IN_ROW: Form(
         "count", "No shorter runs of the shifts named, or of any.", True, 1, 14
     ),
-    Kind.MOST_OFF: Form("count", "Leave and unavailable days are not counted.", low=1, high=28),
+    Kind.MOST_OFF: Form(
+        "count", "Raised by the length of someone's longest absence.", low=1, high=28
+    ),
     Kind.FEWEST_OFF: Form("count", "Days off come together.", low=1, high=14),
     Kind.OFF_AFTER: Form("count", "Free days after a run of the shifts named.", True, 1, 7),
     Kind.BARRED: Form("shifts", "The shifts that may not come on the next day.", True),

@@ -1,6 +1,7 @@
 """Each row of the Rules sheet, as rules of the ward model."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 from boa.domains.ward import model
@@ -68,13 +69,12 @@ def _runs(plan: Plan, rule: Rule) -> Rules:
 
 
 def _most_off(plan: Plan, rule: Rule) -> Rules:
-    days = range(-rule.amount, len(plan.dates))
+    """Exempting the very days of each absence would give every person her own automaton."""
     for person in rule.people:
-        if away := [day for day in days if plan.is_away(person, day)]:
-            starts = frozenset(days) - {day - n for day in away for n in range(rule.amount + 1)}
-            yield Succession(person, (_FREE,) * (rule.amount + 1), starts, **_named(rule))
-        else:
-            yield Run(person, _FREE, most=rule.amount, **_named(rule))
+        days = range(-rule.amount, len(plan.dates))
+        stretches = groupby(plan.is_away(person, day) for day in days)
+        longest = max(sum(stretch) for _, stretch in stretches)
+        yield Run(person, _FREE, most=rule.amount + longest, **_named(rule))
 
 
 def _counted(plan: Plan, rule: Rule) -> tuple[int, ...]:

@@ -1,0 +1,143 @@
+from contextlib import suppress
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import boa
+from boa.core.errors import InputError
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.example import write_example
+from boa.domains.ward.sheets.plan import Kind, Wish
+from tests.ward_sheets.wards import MONDAY, ward, write_ward
+
+
+def faults(folder, *sheets, **more):
+    with pytest.raises(InputError) as caught:
+        ward(folder, *sheets, **more)
+    return [fault.removeprefix(str(folder / "ward"))[1:] for fault in caught.value.faults]
+
+
+def test_every_slip_comes_at_once_with_its_cell_and_the_nearest_value(tmp_path):
+    found = faults(
+        tmp_path,
+        "Alder,Senior\nBeech,Senoir\nCedar,Senior,lots",
+        ",DD,,1\n03/04/2027,D,,1",
+        rules="most in row,,,3\nnever works with,Alder,,Beach\nmost weekends",
+        requests={"Aldr": "D", "Beech": "leve"},
+    )
+    expected = {
+        "staff.csv, cell B3": "very like 'Senior'",
+        "staff.csv, cell C4": "not a number",
+        "cover.csv, cell B2": "Did you mean 'D'?",
+        "cover.csv, cell A3": "4 March 2027 or 3 April 2027",
+        "rules.csv, cell A2": "Did you mean 'most in a row'?",
+        "rules.csv, cell D3": "Did you mean 'Beech'?",
+        "rules.csv, cell D4": "needs a number",
+        "requests.csv, cell A2": "Did you mean 'Alder'?",
+        "requests.csv, cell B3": "Did you mean 'leave'?",
+    }
+    by_cell = dict(fault.split(": ", 1) for fault in found)
+    assert by_cell.keys() == expected.keys()
+    assert all(words in by_cell[cell] for cell, words in expected.items())
+
+
+def test_the_five_kinds_of_request_differ(tmp_path):
+    row = "leave,unavailable,would rather not,would like N,D,not N; like off, "
+    plan = ward(tmp_path, "A", ",D,,1", requests={"A": row}).plan
+    assert [[(r.wish, set(r.choices)) for r in asked] for asked in plan.requests.values()] == [
+        [(Wish.LEAVE, {OFF})],
+        [(Wish.UNAVAILABLE, {OFF})],
+        [(Wish.DISLIKE, {OFF})],
+        [(Wish.LIKE, {2})],
+        [(Wish.PINNED, {1})],
+        [(Wish.UNAVAILABLE, {OFF, 1}), (Wish.LIKE, {OFF})],
+    ]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "March requests\n\nNurse;1;2;Phone",
+        "name;Mon 1;Tue 2 Mar",
+        "name;01/03/2027;02/03/2027",
+        "name;1/3;2/3",
+        ";2027-03-01;2027-03-02\nname;Mon;Tue",
+        "name;M;T\n;1;2",
+        "name;1 March 2027;2 March 2027\n;Mon;Tue",
+    ],
+)
+def test_grids_as_wards_keep_them(tmp_path, headings):
+    folder = write_ward(tmp_path, "NA\n0123\n123", ",D,,1")
+    (folder / "requests.csv").write_text(f"{headings}\nNA; ;leave\n;;\n123;d;")
+    requests = boa.load(folder).plan.requests
+    assert {cell: r.wish for cell, (r,) in requests.items()} == {
+        (0, 1): Wish.LEAVE,
+        (2, 0): Wish.PINNED,
+    }
+
+
+def test_a_date_overrides_weekdays_which_override_every_day(tmp_path):
+    plan = ward(tmp_path, "A", "2027-03-06,D,,0,4\nevery day,D,,1\nFri-Sun,D,,2,3").plan
+    assert [(n.minimum, n.ideal) for n in plan.needs] == [(1, 1)] * 4 + [(2, 3), (0, 4), (2, 3)]
+    assert (
+        "also sets this cover on Fri 5 Mar"
+        in faults(tmp_path, "A", "Mon-Fri,D,,1\nFri-Sun,D,,2")[0]
+    )
+
+
+def test_a_persons_own_limit_replaces_the_general_one(tmp_path):
+    rules = "most in a row,,,3\nmost in a row,A,,5\nmost in a row,B,,2,low"
+    plan = ward(tmp_path, "A\nB", ",D,,1", rules=rules).plan
+    assert [(rule.kind, rule.people, rule.amount) for rule in plan.rules] == [
+        (Kind.MOST_IN_ROW, people, most) for people, most in [((1,), 3), ((0,), 5), ((1,), 2)]
+    ]
+
+
+def test_a_stale_previous_roster_is_refused(tmp_path):
+    ward(tmp_path, "A", ",D,,1", previous={"A": "D,D"})
+    assert "no column for 2027-03-31" in faults(tmp_path, "A", ",D,,1", first=date(2027, 4, 1))[0]
+
+
+def test_what_plays_no_part_is_told(tmp_path):
+    sheets = {"days": 1, "requests": {"A": ",leave"}, "previous": {"A": "D", "Gone": "N"}}
+    notices = ward(tmp_path, "A", ",D,,1\n2027-12-25,D,,0", **sheets).plan.notices
+    assert [n for n in ("2027-12-25", "2027-03-02", "Gone") if n not in " ".join(notices)] == []
+
+
+def test_a_ward_past_the_limits_is_refused(tmp_path):
+    assert "limit is 1,000 staff" in faults(tmp_path, "\n".join(map(str, range(1001))), ",D,,1")[0]
+    assert "Give a last day from" in faults(tmp_path, "A", ",D,,1", days=9999)[0]
+
+
+def test_the_workbook_and_the_folder_are_one_ward(tmp_path):
+    for name in ("ward.xlsx", "ward"):
+        write_example(tmp_path / name)
+    plan = boa.load(tmp_path / "ward.xlsx").plan
+    assert plan == boa.load(tmp_path / "ward").plan
+    assert (plan.dates[0], plan.notices) == (MONDAY, [])
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example")
+    write_example(folder)
+    return folder
+
+
+@given(st.data())
+def test_any_edit_is_read_or_refused(example, data):
+    file = data.draw(st.sampled_from(sorted(example.iterdir())))
+    original = file.read_bytes()
+    rows = [line.split(",") for line in original.decode().splitlines()]
+    words = ["", "0", "1", "400", "-1", "N", "Senior", "Alder", "must", "2027-02-28", ";", *Kind]
+    for _ in range(2):
+        row = data.draw(st.sampled_from(rows))
+        row[data.draw(st.integers(0, len(row) - 1))] = data.draw(st.sampled_from(words))
+    file.write_text("\n".join(map(",".join, rows)), encoding="utf-8")
+    try:
+        with suppress(InputError):
+            assert boa.load(example).plan.staff
+    finally:
+        file.write_bytes(original)
