@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from boa.domains.cover.matrix import Matrix
     from boa.domains.cover.relaxation import BranchAndBound
 
-MAX_PIECES, MAX_DUTIES, MAX_COST = 100_000, 2_000_000, 1e12
+MAX_PIECES, MAX_DUTIES, MAX_COST = 10_000, 2_000_000, 1e12
 
 
 def check_size(where: str, pieces: int, duties: int) -> None:
@@ -80,6 +80,9 @@ class CoverProblem(Problem[CoverSettings]):
     def pieces_of(self, duty: int) -> Array:
         return self.covers.indices[self.covers.indptr[duty] : self.covers.indptr[duty + 1]]
 
+    def spell(self, duty: int) -> str:
+        return ", ".join(self.pieces[piece] for piece in self.pieces_of(duty))
+
     def duties_by_piece(self, schedule: Schedule) -> list[list[str]]:
         """The names of the chosen duties that cover each piece."""
         names: list[list[str]] = [[] for _ in self.pieces]
@@ -105,10 +108,7 @@ class CoverProblem(Problem[CoverSettings]):
 
     def grid(self, schedule: Schedule) -> Grid:
         chosen = np.flatnonzero(schedule)
-        cells = [
-            [f"{self.costs[duty]:.12g}", ", ".join(self.pieces[p] for p in self.pieces_of(duty))]
-            for duty in chosen
-        ]
+        cells = [[f"{self.costs[duty]:.12g}", self.spell(duty)] for duty in chosen]
         names = [self.duties[duty] for duty in chosen]
         return Grid("Duty", names, ["Cost", "Pieces"], cells, [["", ""] for _ in chosen])
 
@@ -117,6 +117,11 @@ class CoverProblem(Problem[CoverSettings]):
 
     def describe(self) -> str:
         return f"{len(self.pieces):,} pieces of work, {len(self.duties):,} duties"
+
+    def check_suffix(self, path: Path) -> None:
+        super().check_suffix(path)
+        if not self.suffixes and path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise InputError(f"{path}: column numbers are written as plain text. Try .txt.")
 
     def read(self, path: Path) -> Schedule:
         """One column number on each line, from 1."""
@@ -132,6 +137,7 @@ class CoverProblem(Problem[CoverSettings]):
         return schedule
 
     def write(self, schedule: Schedule, path: Path) -> None:
+        self.check_suffix(path)
         path.write_text("".join(f"{duty + 1}\n" for duty in np.flatnonzero(schedule)), "utf-8")
 
     # The steps are imported on use, so that checking a schedule does not load Numba.

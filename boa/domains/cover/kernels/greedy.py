@@ -7,6 +7,7 @@ import numpy as np
 from boa.core.arrays import Array, Floats, Strings
 from boa.core.chance import Chance, below, uniform
 from boa.core.compiled import helper, kernel
+from boa.core.references import by_reference
 from boa.domains.cover.kernels.cover import Cover, add, cost_of, drop, drop_redundant
 from boa.domains.cover.kernels.matrix import Core
 
@@ -61,13 +62,15 @@ def build(
     chance: Chance,
 ) -> int:
     """Each stage lasts until its share of the pieces is covered. Return the number of picks."""
+    duties, draft = by_reference(core), by_reference(cover)
     pieces, stages, picks = len(cover.times), strings.shape[1], 0
     for row in range(len(strings)):
         while cover.uncovered.size[0]:
             stage = (pieces - cover.uncovered.size[0]) * stages // pieces
-            add(core, cover, best_duty(core, cover, everything, rules[strings[row, stage]], chance))
+            rule = rules[strings[row, stage]]
+            add(duties, draft, best_duty(duties, draft, everything, rule, chance))
             picks += 1
-        costs[row] = _hand_over(core, cover, schedules[row])
+        costs[row] = _hand_over(duties, draft, schedules[row])
     return picks
 
 
@@ -82,13 +85,14 @@ def build_in_order(
     chance: Chance,
 ) -> int:
     """Give each piece that is still uncovered its best duty. Return the number of picks."""
+    duties, draft = by_reference(core), by_reference(cover)
     picks = 0
     for row in range(len(orders)):
         for piece in orders[row]:
             if cover.times[piece] == 0:
-                cover_piece(core, cover, piece, weights[row], chance)
+                cover_piece(duties, draft, piece, weights[row], chance)
                 picks += 1
-        costs[row] = _hand_over(core, cover, schedules[row])
+        costs[row] = _hand_over(duties, draft, schedules[row])
     return picks
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from boa.core.arrays import Array, Floats, Strings
 from boa.core.chance import Chance, below, tolerance
 from boa.core.compiled import helper, kernel
+from boa.core.references import by_reference
 from boa.core.steps import CHANGED, IMPROVED, SAME
 from boa.domains.cover.kernels import greedy
 from boa.domains.cover.kernels.cover import (
@@ -23,6 +24,7 @@ MOVES = ("refill", "walk")
 REFILL, WALK = range(len(MOVES))
 FEATURES = (*greedy.FEATURES, "duties", "steps", "growth")
 DUTIES, STEPS, GROWTH = range(len(greedy.FEATURES), len(FEATURES))
+_NEAR_MISS = CHANGED / 4  # A walk leaves one piece uncovered far more often than it leaves none.
 
 
 class Search(NamedTuple):
@@ -49,16 +51,17 @@ def rebuild(
     chance: Chance,
 ) -> None:
     """Each stage is a move, around its string's piece. `changes` counts duties added or dropped."""
-    become(core, search.draft, search.current)
+    duties, state = by_reference(core), by_reference(search)
+    become(duties, state.draft, state.current)
     for row in range(len(strings)):
         for stage in range(strings.shape[1]):
             rule = strings[row, stage]
             if moves[rule] == REFILL:
-                changed = _refill(core, search.draft, pieces[row], rules[rule], chance)
-                outcome = _judge(core, search, tolerance(chance, temperature))
+                changed = _refill(duties, state.draft, pieces[row], rules[rule], chance)
+                outcome = _judge(duties, state, tolerance(chance, temperature))
             else:
-                outcome, changed = _walk_on(core, search, rules[rule], chance)
-            changed += become(core, search.draft, search.current)
+                outcome, changed = _walk_on(duties, state, rules[rule], chance)
+            changed += become(duties, state.draft, state.current)
             reward[row, stage], changes[row, stage] = outcome, changed
 
 
@@ -126,7 +129,7 @@ def _walk_on(core: Core, search: Search, rule: Floats, chance: Chance) -> tuple[
     growth = rule[GROWTH] * core.unit
     steps, fewest = walk(core, search.walker, budget, int(rule[STEPS]), growth, chance)
     if cover.uncovered.size[0]:
-        return CHANGED / fewest**2, 2 * steps
+        return _NEAR_MISS / fewest**2, 2 * steps
     drop_redundant(core, cover)
     copy_bag(cover.chosen, search.current)
     copy_bag(cover.chosen, search.best)

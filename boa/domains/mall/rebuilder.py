@@ -1,0 +1,79 @@
+"""Improving a layout by rebuild strings."""
+
+import numpy as np
+
+from boa.core import chance
+from boa.core.arrays import Array, Schedule, Strings
+from boa.core.rules import Alphabet
+from boa.core.space import Context, Space
+from boa.core.steps import Found, Outcomes, Rebuilder
+from boa.domains.mall.builders import AREA_KINDS, WORK_OF_CHANGE, WORK_OF_TYPE, is_busy
+from boa.domains.mall.kernels import rebuild
+from boa.domains.mall.kernels.plan import Site, load
+from boa.domains.mall.site import MOST_SHOPS, new_plan
+
+_STAGES = ("move 1", "move 2")
+_MOST_TRIES = 1000
+_FEASIBLE_SHARE = 0.3  # The penalty adapts until about this share of the layouts keeps every limit.
+
+
+class MallRebuilder(Rebuilder):
+    STATE = ("layout", "best_layout", "penalty")
+
+    def __init__(self, site: Site, rules: Alphabet) -> None:
+        self.site = site
+        self.moves, self.weights = rules.moves(rebuild.MOVES), rules.weights(rebuild.FEATURES)
+        for column, most in ((rebuild.SHOPS, MOST_SHOPS), (rebuild.TRIES, _MOST_TRIES)):
+            self.weights[:, column] = self.weights[:, column].clip(1, most)
+        areas, types = site.fixed.shape
+        self.space = Space(_STAGES, rules.names, (Context("area", AREA_KINDS, (0, 1)),))
+        self.layout, self.best_layout = np.zeros((2, areas, types), np.int32)
+        self.penalty = 0.5 * site.unit
+        self.areas: Array = np.empty(0, np.int64)
+        self.plan = new_plan(site)
+        choosing = 0.6 * WORK_OF_TYPE * types * (self.moves == rebuild.REFILL)
+        self.work_of_change = WORK_OF_CHANGE + choosing
+
+    def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
+        self.layout[:] = self.best_layout[:] = schedule
+
+    def temperatures(self) -> tuple[float, float]:
+        return 0.12 * self.site.unit, 0.01 * self.site.unit
+
+    def propose(self, count: int, rng: np.random.Generator) -> Strings:
+        locations = self.site.locations
+        self.areas = rng.choice(len(locations), count, p=locations / locations.sum())
+        return is_busy(self.site)[self.areas, None]
+
+    def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:
+        site, plan = self.site, self.plan
+        standing = np.array(load(site, plan, self.best_layout))
+        load(site, plan, self.layout)
+        reward, changes = np.zeros(strings.shape), np.zeros(strings.shape)
+        feasible = rebuild.rebuild(
+            site,
+            plan,
+            rebuild.Annealing(temperature, self.penalty, self.best_layout, standing),
+            self.moves,
+            self.weights,
+            strings,
+            self.areas,
+            reward,
+            changes,
+            chance.seeded(rng),
+        )
+        self.layout[:] = plan.count
+        self.penalty *= 1.3 ** (_FEASIBLE_SHARE - feasible / len(strings))
+        self.penalty = min(max(self.penalty, 0.02 * site.unit), 1000 * site.unit)
+        tries = self.weights[strings, rebuild.TRIES]
+        return Outcomes(reward, changes * self.work_of_change[strings] + tries * WORK_OF_CHANGE)
+
+    def current(self) -> Found:
+        return self._found(self.layout)
+
+    def best(self) -> Found:
+        return self._found(self.best_layout)
+
+    def _found(self, layout: Schedule) -> Found:
+        broken, rent = load(self.site, self.plan, layout)
+        return Found(broken, -round(rent, 6), layout)

@@ -1,0 +1,116 @@
+"""A mall from a workbook, or from a folder of CSV files."""
+
+from pathlib import Path
+
+from boa.core.errors import InputError
+from boa.domains.mall.model import DEFAULT_SIZES, MAX_LOCATIONS, SIZES, Area, Mall, ShopType, Size
+from boa.domains.mall.problem import MallProblem
+from boa.tables import cells
+from boa.tables.book import Book
+from boa.tables.table import Column, Table
+
+_AREA = Column("area", unique=True, aliases=("name",))
+_TYPE = Column("type", unique=True, aliases=("shop type", "name"))
+_MOST = ("max", "maximum", "greatest", "cap")
+
+
+def read_mall(path: Path) -> MallProblem:
+    book = Book(path)
+    areas = book.table(
+        "areas",
+        [
+            _AREA,
+            Column("locations", cells.whole(1, MAX_LOCATIONS)),
+            Column("attractiveness", cells.number(0, 1000), required=False, default=1.0),
+        ],
+    )
+    bonus = Column("bonus", cells.number())
+    groups = book.table("groups", [Column("group", unique=True), bonus], required=False)
+    types = _types(book, groups)
+    fixed = _fixed_rents(book, areas, types)
+    sizes = _sizes(book)
+    for row in groups:
+        if types.found and row["group"] not in types.values("group"):
+            row.fault("group", "No shop type is in this group. Add one, or delete the row.")
+    book.check()
+    notices = book.unread()
+    if types.values("group") and not groups.found:
+        notices.append("There is no sheet 'groups', so no group earns a bonus.")
+    kinds = tuple(
+        ShopType(
+            *(row[name] for name in ("type", "rent", "least", "ideal", "most", "falloff")),
+            group=row["group"] or "",
+            fixed=fixed.get(row["type"], {}),
+        )
+        for row in types
+    )
+    wings = tuple(Area(row["area"], row["locations"], row["attractiveness"]) for row in areas)
+    try:
+        mall = Mall(wings, kinds, sizes, {row["group"]: row["bonus"] for row in groups})
+    except InputError as error:
+        raise InputError(*(f"{path}: {fault}" for fault in error.faults)) from None
+    return MallProblem(mall, path.stem, book.files, notices)
+
+
+def _types(book: Book, groups: Table) -> Table:
+    group = cells.choice(groups.values("group"), "a group") if groups.found else cells.text
+    types = book.table(
+        "types",
+        [
+            _TYPE,
+            Column("group", group, required=False),
+            Column("rent", cells.number()),
+            Column("least", cells.whole(), aliases=("min", "minimum"), required=False, default=0),
+            Column("ideal", cells.whole()),
+            Column("most", cells.whole(), aliases=_MOST),
+            Column("falloff", _share, required=False, default=ShopType.falloff),
+        ],
+        aliases=("shop types",),
+    )
+    for row in types:
+        if not row["least"] <= row["ideal"] <= row["most"]:
+            limits = f"the least ({row['least']}) and the most ({row['most']})"
+            row.fault("ideal", f"The ideal must lie between {limits}. Change one of the three.")
+    return types
+
+
+def _share(value: cells.Value) -> float:
+    """A share, which a CSV file may hold as it was shown: 5%."""
+    if isinstance(value, str) and value.endswith("%"):
+        return cells.number(0, 100)(value[:-1].strip()) / 100
+    return cells.number(0, 1)(value)
+
+
+def _sizes(book: Book) -> tuple[Size, ...]:
+    columns = [
+        Column("size", cells.choice(SIZES, "a size"), unique=True),
+        Column("factor", cells.number(0, 1000), required=False),
+        Column("most", cells.whole(), aliases=_MOST, required=False, default=Size.most),
+    ]
+    sizes = dict(zip(SIZES, DEFAULT_SIZES, strict=True))
+    for row in book.table("sizes", columns, required=False):
+        factor = sizes[row["size"]].factor if row["factor"] is None else row["factor"]
+        sizes[row["size"]] = Size(factor, row["most"])
+    return tuple(sizes.values())
+
+
+def _fixed_rents(book: Book, areas: Table, types: Table) -> dict[str, dict[str, float]]:
+    """A grid with a row for each type and a column for each area."""
+    known = cells.choice(types.values("type"), "a shop type") if types.found else cells.text
+    column = Column("type", known, unique=True, aliases=("shop type",))
+    table = book.table("fixed rents", [column], aliases=("fixed rent",), required=False, grid=True)
+    if not (table.sheet and table.found and areas.found):
+        return {}
+    sheet, an_area = table.sheet, cells.choice(areas.values("area"), "an area")
+    places: dict[str, int] = {}
+    for at, heading in table.others.items():
+        if cells.key(heading) in ("note", "notes") and heading not in areas.values("area"):
+            continue
+        area = sheet.read(table.header, at, an_area)
+        if area is not None and places.setdefault(area, at) != at:
+            sheet.fault(table.header, at, f"{cells.quoted(area)} has two columns. Delete one.")
+    amount = cells.number()
+    return {
+        row["type"]: {area: sheet.read(row.index, at, amount, 0.0) for area, at in places.items()}
+        for row in table
+    }
