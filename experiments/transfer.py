@@ -65,7 +65,7 @@ def gaps(study: Study, wards: Sequence[Instance]) -> dict[str, pd.DataFrame]:
 
 
 def savings(curves: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """The evaluations that a median run needs for the gap that it has at a mark with no knowledge."""
+    """The evaluations that the median run needs to match, at each mark, that with no knowledge."""
     rows = []
     for method in sorted(curves, key=lambda method: method != PLAIN):
         median = curves[method].median()

@@ -44,7 +44,7 @@ def main() -> None:
     add = parser.add_argument
     add("--variables", type=int, nargs="+", default=list(POPULATIONS), choices=POPULATIONS)
     add("--methods", nargs="+", default=["bic", "k2", "chain"], help="or pateda-k2, pateda-bic")
-    add("--seeds", type=int, default=5)
+    add("--seeds", type=int, default=3)
     add("--pateda", default=sys.executable, help="a Python that has pateda")
     add("--peer-seconds", type=float, default=600, help="pateda starts no generation after this")
     add("--results", type=Path, default=RESULTS)
@@ -59,9 +59,9 @@ def main() -> None:
                 else:
                     outcome = ours(blocks, method, seed)
                 rows.append({"variables": variables, "method": method, "seed": seed, **outcome})
-    table = pd.DataFrame(rows).round(3)
-    record(arguments.results / "traps.csv", table, ["variables", "method", "seed"])
-    print(markdown(table))
+                table = pd.DataFrame(rows).round(3)
+                record(arguments.results / "traps.csv", table, ["variables", "method", "seed"])
+    print(markdown(pd.DataFrame(rows)))
 
 
 def ours(blocks: Array, structure: str, seed: int) -> dict[str, Any]:
@@ -76,9 +76,9 @@ def ours(blocks: Array, structure: str, seed: int) -> dict[str, Any]:
     }
     options: dict[str, Any] = {"method": "boa", "runs": 1, "seed": seed, "settings": settings}
     boa.solve(problem, generations=1, **options)  # Compile, or load the kernels.
-    began = time.perf_counter()
+    began = time.process_time()
     result = boa.solve(problem, generations=GENERATIONS, **options)
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     timeline = result.searches[0].timelines["build"]
     return {
         "shortfall": result.cost,
@@ -109,7 +109,7 @@ def peer(blocks: Array, method: str, seed: int, python: str, seconds: float) -> 
         "seed": seed,
     }
     command = [python, str(PEER), json.dumps(task)]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return json.loads(subprocess.check_output(command).splitlines()[-1])  # pateda prints too.
 
 
 if __name__ == "__main__":

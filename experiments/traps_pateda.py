@@ -19,7 +19,7 @@ class Trap(StopCondition):
 
     def __init__(self, task: dict[str, Any]) -> None:
         self.task, self.blocks = task, np.array(task["blocks"])
-        self.began = time.perf_counter()
+        self.began = time.process_time()
         self.outcome = {"shortfall": np.inf, "evaluations": 0, "seconds": 0.0}
 
     def fitness(self, bits: np.ndarray) -> float:
@@ -28,15 +28,15 @@ class Trap(StopCondition):
         if self.outcome["shortfall"]:
             self.outcome["shortfall"] = min(self.outcome["shortfall"], shortfall)
             self.outcome["evaluations"] += 1
-            self.outcome["seconds"] = time.perf_counter() - self.began
+            self.outcome["seconds"] = time.process_time() - self.began
         return -float(shortfall)
 
     def should_stop(self, generation: int, *_: Any, **__: Any) -> bool:
-        late = time.perf_counter() - self.began > self.task["seconds"]
+        late = time.process_time() - self.began > self.task["seconds"]
         return late or not self.outcome["shortfall"] or generation > self.task["generations"]
 
     def reset(self) -> None:
-        self.began = time.perf_counter()
+        self.began = time.process_time()
 
 
 class ReplaceWorst(ReplacementMethod):

@@ -36,8 +36,7 @@ def show_run(run: SavedRun, phases: Sequence[str], every_row: bool) -> None:
     elif run.options.learning:
         say("\nPatterns", "bold")
         patterns = [pattern for pattern in find_patterns([run]) if pattern.network in phases]
-        for line in patterns[:most] or [NO_PATTERNS]:
-            say(str(line))
+        say("\n".join(map(str, patterns[:most])) or NO_PATTERNS)
         _show_rest(len(patterns), most)
 
 

@@ -50,8 +50,7 @@ def knowledge(
         warn(f"Runs that had knowledge or a prior: {advised}. What they were told is no evidence.")
     least = NEARLY_ALWAYS if support is None else support
     patterns = find_patterns(runs, support=least, fix_rebuild=fix_rebuild)
-    for line in patterns or [NO_PATTERNS]:
-        say(str(line))
+    say("\n".join(map(str, patterns)) or NO_PATTERNS)
     if output:
         write_patterns(patterns, output)
         fixed = sum(pattern.fix for pattern in patterns)

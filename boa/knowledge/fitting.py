@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,11 @@ def _frame(table: Any, stages: Sequence[str] | None) -> pd.DataFrame:
     elif isinstance(table, pd.DataFrame):
         frame = table.rename(columns=str)
     else:
-        frame = pd.DataFrame([list(string) for string in table])
+        if not all(map(np.iterable, table := list(table))):
+            raise InputError(
+                "Give a table, with a row for each string and a column for each stage."
+            )
+        frame = pd.DataFrame(zip(*zip_longest(*table), strict=True))
         if stages is not None and len(stages) != frame.shape[1]:
             raise InputError(f"The strings have {frame.shape[1]} stages, not {len(stages)}.")
         frame.columns = [f"stage {n + 1}" for n in frame] if stages is None else list(stages)
@@ -94,9 +99,10 @@ def _read(path: Path) -> pd.DataFrame:
     if len(set(named.values())) < len(named):
         raise InputError(f"{path}, row {header}: headings repeat. This row must name the stages.")
     body = {n: rows[n] for n in filled if n > header and rows[n] != rows[header]}
-    frame = pd.DataFrame.from_dict(body, "index").reindex(columns=list(named))
+    table = [[row[at] if at < len(row) else "" for at in named] for row in body.values()]
+    frame = pd.DataFrame(table, list(body), list(named.values()))
     frame.attrs["place"] = f"{path}, "
-    return frame.rename(columns=named)
+    return frame
 
 
 def _numbered(frame: pd.DataFrame, names: Sequence[str] | None) -> tuple[tuple[str, ...], Array]:

@@ -1,5 +1,6 @@
 """A network's tables and distributions, labelled. `Network` has a method for each function."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -57,8 +58,6 @@ def most_probable(network: Network, count: int, given: inference.Given) -> pd.Da
 
 
 def query(network: Network, asked: str | Sequence[str], given: Mapping[str, str]) -> pd.Series:
-    from pgmpy.inference import VariableElimination
-
     space = network.space
     names = [asked] if isinstance(asked, str) else list(dict.fromkeys(asked))
     nodes = [structure.place(name, space.nodes, "node") for name in names]
@@ -72,20 +71,25 @@ def query(network: Network, asked: str | Sequence[str], given: Mapping[str, str]
     model = network.to_pgmpy()
     if given and not _possible(model, given):
         raise InputError("The network never gives these states together, so nothing follows.")
-    factor = VariableElimination(model).query(names, dict(given), show_progress=False)
+    factor = _elimination(model).query(names, dict(given), show_progress=False)
     values = np.transpose(factor.values, [factor.variables.index(name) for name in names])
     return pd.Series(values.ravel(), _index(space, nodes), name="probability")
 
 
+def _elimination(model: Any) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # pgmpy warns of its own imports.
+        from pgmpy.inference import VariableElimination
+    return VariableElimination(model)
+
+
 def _possible(model: Any, given: Mapping[str, str]) -> bool:
     """pgmpy drops evidence that has no bearing on a query, so it would not notice."""
-    from pgmpy.inference import VariableElimination
-
     if all(cpd.values.all() for cpd in model.get_cpds()):
         return True
     held: dict[str, str] = {}
     for name, state in given.items():
-        factor = VariableElimination(model).query([name], held, show_progress=False)
+        factor = _elimination(model).query([name], held, show_progress=False)
         if not factor.values[factor.state_names[name].index(state)] > 0:
             return False
         held[name] = state

@@ -55,7 +55,7 @@ def learn_structure(
 
 
 def _metric(score: str, strings: int, rules: int) -> edges.Metric:
-    counts = np.arange(strings + 1)
+    counts = np.arange(strings + 1.0)
     if score == "bic":
         entropic = counts * np.log(np.maximum(counts, 1))
         return edges.Metric(entropic, entropic, math.log(strings) * (rules - 1) / 2)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -10,10 +11,10 @@ from boa.core.errors import InputError, suggestion
 from boa.core.space import Space
 from boa.network import Network, structure
 from boa.network.guidance import Guidance, Limit, Succession, count_strings, narrowed
-from boa.search.carrying import carry_over
+from boa.search.carrying import carry_over, same_stages
 from boa.search.fixes import Fix, Phase
 
-__all__ = ["Advice", "Guidance", "guidance_for"]
+__all__ = ["Advice", "Guidance", "bind", "guidance_for"]
 
 PRIOR_WEIGHT = 2.0
 
@@ -42,7 +43,11 @@ class Advice:
                 f"among this problem's {phase} rules. Use a run with the same rules."
             )
         shares = carry_over([learned], space)
-        if learned.space == space:
+        source = learned.space
+        if same_stages(source, space) and (source.rules, source.context) == (
+            space.rules,
+            space.context,
+        ):
             start = Network(space, learned.parents, smoothing=0, **fixed._asdict())
             start.counts = learned.probabilities()
         else:
@@ -69,6 +74,18 @@ class Advice:
 
 def guidance_for(advice: Advice | None, space: Space, phase: Phase) -> Guidance:
     return Guidance() if advice is None else advice.guidance(space, phase)
+
+
+@runtime_checkable
+class RebuildsStrings(Protocol):
+    """A rebuilder whose schedule is the build string, so that fixed build rules bind it too."""
+
+    def heed(self, advice: Advice) -> None: ...
+
+
+def bind(rebuilder: object, advice: Advice | None) -> None:
+    if advice is not None and isinstance(rebuilder, RebuildsStrings):
+        rebuilder.heed(advice)
 
 
 def _fixed(fixes: Sequence[Fix], space: Space) -> Guidance:

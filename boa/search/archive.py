@@ -20,7 +20,7 @@ LIMITS = {"run.json": 100_000_000, "arrays.bin": 1_000_000_000}
 def write_archive(content: Any, path: Path) -> None:
     packer = _Packer()
     text = json.dumps(packer.pack(content), allow_nan=False, separators=(",", ":"))
-    members = {"run.json": text.encode(), "arrays.bin": packer.blob}
+    members: dict[str, bytes | bytearray] = {"run.json": text.encode(), "arrays.bin": packer.blob}
     with replacing(path) as draft:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for name, data in members.items():

@@ -21,7 +21,7 @@ def carry_over(networks: Sequence[Network], space: Space) -> Floats:
     """
     sources = [network.space for network in networks]
     learned = [inference.marginals(network) for network in networks]
-    if all((source.stages, source.kinds) == (space.stages, space.kinds) for source in sources):
+    if all(same_stages(source, space) for source in sources):
         shares = np.mean(learned, axis=0)
     else:
         rows = np.concatenate(learned)
@@ -33,6 +33,11 @@ def carry_over(networks: Sequence[Network], space: Space) -> Floats:
     unknown = np.full(len(space.stages), 1 / len(space.rules))
     shares = np.transpose([by_rule.get(rule, unknown) for rule in space.rules]).clip(_FLOOR)
     return shares / shares.sum(axis=1, keepdims=True)
+
+
+def same_stages(source: Space, space: Space) -> bool:
+    """A network that was fitted to a table knows its stages' names, but not their kinds."""
+    return source.stages == space.stages and source.kinds in ((), space.kinds)
 
 
 def _kinds(space: Space) -> Sequence[str]:

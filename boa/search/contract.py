@@ -11,6 +11,7 @@ import numpy as np
 
 from boa.core.errors import DecodeError, InputError
 from boa.core.problem import Problem
+from boa.core.state import restore, snapshot
 from boa.core.steps import Decoded, Found
 from boa.search.batches import BATCH_WORK
 from boa.search.custom import CustomProblem
@@ -58,7 +59,7 @@ def _building(problem: Problem[Any], seed: int) -> Iterator[str]:
     began = time.process_time()
     again = _decode(problem, seed)
     seconds = (time.process_time() - began) / STRINGS
-    if not all(map(np.array_equal, first, again)):
+    if not _equal(first, again):
         yield (
             "The same strings and seed gave other costs the second time. Keep no state between "
             "calls, and use no random numbers but those of the generator that is passed in."
@@ -75,8 +76,11 @@ def _building(problem: Problem[Any], seed: int) -> Iterator[str]:
 
 def _rebuilding(problem: Problem[Any], seed: int) -> Iterator[str]:
     settings, rng = problem.settings({}), np.random.default_rng(seed)
-    rebuilder = problem.rebuilder(problem.rules().rebuild, settings, problem.relaxation(settings))
-    if rebuilder is None:
+    rebuilder, twin = (
+        problem.rebuilder(problem.rules().rebuild, settings, problem.relaxation(settings))
+        for _ in range(2)
+    )
+    if rebuilder is None or twin is None:
         return
     space = rebuilder.space
     rebuilder.start(_decode(problem, seed).schedules[0], rng)
@@ -91,6 +95,9 @@ def _rebuilding(problem: Problem[Any], seed: int) -> Iterator[str]:
             yield "`apply` gave a reward or work that is negative or not a number."
         yield from _agreement(problem, rebuilder.current(), "rebuilt")
         yield from _agreement(problem, rebuilder.best(), "rebuilt")
+    restore(twin, snapshot(rebuilder))
+    if not _equal(twin.current(), rebuilder.current()):
+        yield "A restored rebuilder has another schedule. Name all that it changes in its `STATE`."
 
 
 def _solving(problem: Problem[Any], seed: int) -> Iterator[str]:
@@ -133,6 +140,10 @@ def _agreement(problem: Problem[Any], found: Found, how: str) -> Iterator[str]:
         yield f"A {how} schedule costs {found.cost}, but `score` says {score.cost}."
     if score.feasible and score.cost < problem.bound and not _close(score.cost, problem.bound):
         yield f"A {how} schedule beats the bound of {problem.shown(problem.bound)}."
+
+
+def _equal(one: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
+    return all(np.array_equal(*parts) for parts in zip(one, other, strict=True))
 
 
 def _close(one: float, other: float) -> bool:

@@ -38,6 +38,13 @@ class Changes(NamedTuple):
     rises: Floats
 
 
+class Fixed(NamedTuple):
+    """The build rules that knowledge has fixed."""
+
+    allowed: Array  # Stage by rule.
+    successions: Array  # A row for each: the fields of a `Succession`.
+
+
 class UserCost:
     def __init__(
         self,
@@ -66,8 +73,8 @@ class UserCost:
         self._run(_cost_each, np.ascontiguousarray(strings, np.int32), costs)
         return costs
 
-    def anneal(self, walk: Walk, changes: Changes) -> None:
-        self._run(_anneal, walk, changes)
+    def anneal(self, walk: Walk, changes: Changes, fixed: Fixed) -> None:
+        self._run(_anneal, walk, changes, fixed)
 
     def _run(self, loop: Callable[..., None], *arguments: Any) -> None:
         """A loop keeps the string at hand in `trial`, so a failure can name it."""
@@ -108,16 +115,22 @@ def _cost_each(
 
 
 def _anneal(
-    cost: Any, data: tuple[Any, ...], sign: float, trial: Schedule, walk: Walk, changes: Changes
+    cost: Any,
+    data: tuple[Any, ...],
+    sign: float,
+    trial: Schedule,
+    walk: Walk,
+    changes: Changes,
+    fixed: Fixed,
 ) -> None:
     for change in range(len(changes.starts)):
         _copy(walk.current, trial)
         differs = False
         for place in range(changes.rules.shape[1]):
             stage, rule = changes.starts[change] + place, changes.rules[change, place]
-            if rule >= 0 and rule != trial[stage]:
+            if rule >= 0 and rule != trial[stage] and fixed.allowed[stage, rule]:
                 trial[stage], differs = rule, True
-        if not differs:
+        if not (differs and _obeys(trial, fixed)):
             continue
         new, old = _checked(sign * cost(trial.copy(), *data)), walk.costs[0]
         changes.rises[change] = new - old if old < new < math.inf else 0.0
@@ -128,6 +141,21 @@ def _anneal(
             if new < walk.costs[1]:
                 _copy(trial, walk.best)
                 walk.costs[1] = new
+
+
+@register_jitable
+def _obeys(string: Schedule, fixed: Fixed) -> bool:
+    """Whether `boa.network.guidance.obey` would leave the string as it is."""
+    for rule, least, most, follower in fixed.successions:
+        length = 0
+        for stage, taken in enumerate(string):
+            may_stay = 0 < length < most and fixed.allowed[stage, rule]
+            may_follow = length >= least and fixed.allowed[stage, follower]
+            obeyed = (may_stay and taken == rule) or (may_follow and taken == follower)
+            if (may_stay or may_follow) and not obeyed:
+                return False
+            length = length + 1 if taken == rule else 0
+    return True
 
 
 @register_jitable

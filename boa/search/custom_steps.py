@@ -7,7 +7,8 @@ import numpy as np
 from boa.core.arrays import Array, Floats, Schedule, Strings
 from boa.core.space import Context, Space
 from boa.core.steps import Builder, Decoded, Found, OrderDecoder, Outcomes, Rebuilder
-from boa.search.custom_cost import Changes, UserCost, Walk
+from boa.search.advice import Advice
+from boa.search.custom_cost import Changes, Fixed, UserCost, Walk
 
 WINDOW = 3
 PARTS = ("start", "middle", "end")
@@ -57,6 +58,12 @@ class StringRebuilder(Rebuilder):
         self.walk = Walk(np.zeros(stages, np.int32), np.zeros(stages, np.int32), np.zeros(2))
         self.rises = np.zeros(2)  # A fading sum of logarithms, and count.
         self.starts = np.zeros(0, np.int64)
+        self.heed(Advice())
+
+    def heed(self, advice: Advice) -> None:
+        guidance = advice.guidance(self.cost.space, "build")
+        successions = np.array(guidance.successions, np.int64).reshape(-1, 4)
+        self.fixed = Fixed(np.asarray(guidance.allowed), successions)
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
         self.walk.current[:] = self.walk.best[:] = schedule
@@ -76,7 +83,7 @@ class StringRebuilder(Rebuilder):
         count = len(strings)
         tolerances = rng.exponential(temperature, count)
         changes = Changes(self.starts, self.numbers[strings], tolerances, *np.zeros((2, count)))
-        self.cost.anneal(self.walk, changes)
+        self.cost.anneal(self.walk, changes, self.fixed)
         if len(rises := changes.rises[changes.rises > 0]):
             self.rises = 0.99 * self.rises + (np.log(rises).sum(), len(rises))
         return Outcomes(changes.rewards, np.full(count, self.cost.work))

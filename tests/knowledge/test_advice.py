@@ -1,0 +1,132 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import boa
+from boa.knowledge import Pattern, load_advice, read_patterns, write_patterns
+from boa.network.guidance import Succession, count_strings, obey
+
+RULES = ("Cheapest", "Cover", "Random")
+KINDS = ("senior", "junior") * 3
+
+
+def tried(advice, method="boa"):
+    """Every string that a search decodes, and its result."""
+    strings = []
+    problem = boa.CustomProblem(
+        6, RULES, lambda s: strings.append(s) or s.count("Cover"), kinds=KINDS
+    )
+    options = {
+        "method": method,
+        "generations": 3 if method != "auto" else 20,
+        "runs": 1,
+        "settings": {"population": 30},
+    }
+    result = boa.solve(problem, advice=advice, **options)
+    return np.array(strings), result
+
+
+@pytest.mark.parametrize("method", ["auto", "boa", "lcs", "boa-lcs"])
+def test_fixed_rules_are_never_left_and_the_narrower_pattern_wins(method):
+    advice = load_advice(
+        [
+            Pattern(stage="stage 1", takes="Random"),
+            Pattern(kind="senior", takes="Cover"),
+            Pattern(avoids="Random"),
+            Pattern(kind="junior", takes="Cover", fix=False),
+            Pattern(kind="student", takes="Cover"),
+        ]
+    )
+    strings, result = tried(advice, method)
+    free = {"Cheapest", "Cover"}
+    assert list(map(set, strings.T)) == [{"Random"}, free, {"Cover"}, free, {"Cover"}, free]
+    shrinkage, unused = advice.effects(result.networks)
+    assert "from 729 strings to 8, with 3 of 6 stages fixed" in shrinkage
+    assert unused.startswith("Not used") and "'student'" in unused
+
+
+@pytest.mark.parametrize("method", ["auto", "boa", "lcs", "boa-lcs"])
+def test_a_fixed_sequence_is_followed(method):
+    strings, _ = tried(load_advice([Pattern(after="Cheapest", times=2, takes="Cover")]), method)
+    words = ["".join("abc"[RULES.index(rule)] for rule in string) for string in strings]
+    assert any("aab" in word for word in words)
+    assert not any(
+        "a" in word.replace("aab", "").removesuffix("a").removesuffix("a") for word in words
+    )
+
+
+@given(st.lists(st.sets(st.integers(0, 2), min_size=1), min_size=1, max_size=5), st.integers(1, 3))
+def test_the_count_of_strings_is_that_of_the_mended_ones(choices, most):
+    allowed = np.array([[rule in own for rule in range(3)] for own in choices])
+    successions = [Succession(0, min(2, most), most, 1), Succession(1, 1, 2, 2)]
+    strings = np.array(list(product(*choices)))
+    obey(strings, allowed, successions)
+    assert allowed[np.arange(len(choices)), strings].all()
+    assert count_strings(allowed, successions) == len(np.unique(strings, axis=0))
+
+
+def test_a_rebuild_pattern_holds_in_its_context_only():
+    pattern = Pattern(network="rebuild", context="kind", state="senior", takes="Cover")
+    _, result = tried(load_advice([pattern]), "auto")
+    shares = result.networks["rebuild"].by_context("kind")["Cover"]
+    assert shares["senior"] == pytest.approx(1)
+    assert shares["junior"] < 0.9
+
+
+def test_a_prior_draws_the_first_strings_with_its_dependence(tmp_path):
+    pathways = [[0, 0, 0, 1, 1, 1], [2, 2, 2, 2, 2, 2]]
+    boa.fit_network(pathways, rules=RULES, smoothing=0).export(tmp_path / "prior.xmlbif")
+    strings, _ = tried(load_advice(prior=tmp_path / "prior.xmlbif"))
+    assert len(np.unique(strings[:30], axis=0)) == 2
+    assert len(np.unique(strings, axis=0)) > 2
+
+
+def test_advice_for_other_rules_is_refused():
+    with pytest.raises(boa.InputError, match="Did you mean 'Cover'"):
+        tried(load_advice([Pattern(takes="cover")]))
+    with pytest.raises(boa.InputError, match="leaves no rule"):
+        tried(load_advice([Pattern(avoids=RULES)]))
+    with pytest.raises(boa.InputError, match="same rules"):
+        tried(load_advice(prior=boa.fit_network(["ab"])))
+
+
+def test_patterns_come_back_from_their_file(tmp_path):
+    patterns = [
+        Pattern(stage='王芳 "A"\n[[pattern]]', takes=["Żółć", "Cover"], support=0.9, searches=4),
+        Pattern(network="rebuild", after="Cheapest", times=[2, 3], takes="Cover", fix=False),
+    ]
+    write_patterns(patterns, tmp_path / "known.toml")
+    assert read_patterns(tmp_path / "known.toml") == patterns
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('[[pattern]]\ntake = "Cover"', "pattern 1: there is no key 'take'. Did you mean 'takes'"),
+        ('[[patterns]]\ntakes = "Cover"', "Did you mean 'pattern'"),
+        ('[[pattern]]\nkind = "senior"', "pattern 1: give either `takes` or `avoids`"),
+        ('[[pattern]]\ntakes = "Cover"\ntenth = 11', "pattern 1, tenth"),
+        ("[[pattern]]\ntakes = Cover", "line 2"),
+    ],
+)
+def test_a_slip_in_editing_is_explained(tmp_path, text, words):
+    (tmp_path / "known.toml").write_text(text)
+    with pytest.raises(boa.InputError, match=words):
+        read_patterns(tmp_path / "known.toml")
+
+
+_LINES = ["[[pattern]]", "[pattern]", "pattern = [1]", "takes = 'Cover'", "takes = [[1]]"]
+_LINES += ["after = 'Random'", "times = 2", "times = [0]", "support = nan", "context = 'x'", "="]
+
+
+@given(st.lists(st.sampled_from(_LINES), max_size=5))
+def test_any_file_gives_patterns_or_a_message(tmp_path_factory, lines):
+    path = tmp_path_factory.mktemp("known") / "known.toml"
+    path.write_text("\n".join(lines))
+    try:
+        assert all(pattern.sentence.endswith(".") for pattern in read_patterns(path))
+    except boa.InputError as error:
+        assert str(path) in str(error)
