@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator
 
 from boa.report.axes import add_key, label, literal, name_columns, name_rows, prepared
 from boa.report.colours import ACCENT, ALARM, LINE, SOFT, rule_colours
@@ -84,7 +84,7 @@ def plot_convergence(result: Result, ax: Axes | None = None) -> Axes:
     if finite and 0 < 8 * min(finite) < max(finite):
         ax.set_yscale("log")
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        ax.yaxis.set_minor_formatter(NullFormatter())
+        ax.minorticks_off()
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     ax.grid(axis="y", color=LINE, linewidth=0.6)
     ax.set_xlim(0, end * 1.02)

@@ -34,7 +34,7 @@ def test_users_text_stays_text(browse):
     seen = browse(
         solved(Awkward(hard=NAMES, soft=NAMES, notices=NAMES)),
         """return {
-          names: ["#verdict li", "#notices li", "#costs li", ".sheet tbody th"].map(shown),
+          names: ["#verdict li", "#notices li", "#wishes li", ".sheet tbody th"].map(shown),
           bold: all("b").length,
           title: document.title,
           drawn: all("img").every((image) => image.naturalWidth > 0),
