@@ -79,6 +79,8 @@ def show_result(result: "Result", proofs: list[str]) -> None:
         say("None found that meets every hard rule. More --time may help.", "bold red")
     show_score(problem, result.score)
     say()
+    if advice := result.options.advice:
+        say("\n".join(advice.effects(result.networks)))
     if result.optimal:
         say("This is optimal.")
     elif result.feasible and math.isfinite(result.bound) and result.bound > problem.bound:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,8 @@ def fit_network(
     for name in (*names, *others):
         place(name, list(frame), "column")
     found, strings = _numbered(frame[names], rules)
+    if isinstance(table, str | Path) and rules is None:
+        _check_guessed_rules(table, found, strings, names if stages is None else [])
     observed = [_numbered(frame[[name]], None) for name in context]
     everywhere = tuple(range(len(names)))
     nodes = [
@@ -125,6 +128,24 @@ def _numbered(frame: pd.DataFrame, names: Sequence[str] | None) -> tuple[tuple[s
                 f"'{frame.columns[column]}': {cause} {suggestion(word, states)}"
             )
     return states, np.array([number[word] for word in words], np.int32)[codes].reshape(frame.shape)
+
+
+def _check_guessed_rules(
+    path: str | Path, rules: Sequence[str], strings: Array, guessed_stages: Sequence[str]
+) -> None:
+    """A slip in typing, or a column of remarks, would otherwise become a rule."""
+    spellings: dict[str, str] = {}
+    for rule in rules:
+        other = spellings.setdefault(normalize("NFKC", rule).casefold().rstrip("."), rule)
+        if other != rule:
+            raise InputError(f"{path} has '{other}' and '{rule}'. Use one, or give the `rules`.")
+    columns_with = np.array([(strings == rule).any(axis=0) for rule in range(len(rules))])
+    shares_a_rule = columns_with[columns_with.sum(axis=1) > 1].any(axis=0)
+    if guessed_stages and shares_a_rule.any() and not shares_a_rule.all():
+        raise InputError(
+            f"{path}: column '{guessed_stages[shares_a_rule.argmin()]}' shares no rule with the "
+            "others. Give the `stages`, with it or without it."
+        )
 
 
 def _text(value: Any) -> str:

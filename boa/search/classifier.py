@@ -51,7 +51,8 @@ class LCS(HoldsNetwork, Learner):
     def redraw(self, strings: Strings) -> Strings:
         """Copies in which a few stages are drawn again by strength."""
         chosen = self.rng.random(strings.shape).argsort(axis=1) < self.settings.redraw
-        return np.where(chosen, self.network.sample(len(strings), self.rng), strings)
+        drawn = self.network.sample(len(strings), self.rng)
+        return self.network.obeying(np.where(chosen, drawn, strings))
 
 
 class ClimbingBOA(BOA):

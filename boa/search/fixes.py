@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self, TypeAlias
+from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -62,12 +63,12 @@ class Fix(BaseModel):
         if self.context is not None:
             seen = [c for c in space.context if c.name == self.context and self.state in c.states]
             stages = seen[0].informs if seen else ()
-        kinds, tenths = space.kinds or (None,) * len(space.stages), tenths_of(space)
+        kinds, tenths = space.kinds or ("",) * len(space.stages), tenths_of(space)
         return [
             stage
             for stage in stages
-            if self.stage in (None, space.stages[stage])
-            and self.kind in (None, kinds[stage])
+            if _names(self.stage, space.stages[stage])
+            and _names(self.kind, kinds[stage])
             and self.tenth in (None, tenths[stage])
         ]
 
@@ -89,6 +90,11 @@ class Fix(BaseModel):
         if self.stage is not None:
             return f"{start}, stage '{self.stage}'{which} {how} takes {rules}."
         return f"{start}, stages{which} {how} take {rules}."
+
+
+def _names(typed: str | None, name: str) -> bool:
+    """Editors differ in how they store accents and spaces."""
+    return typed is None or normalize("NFKC", typed) == normalize("NFKC", name)
 
 
 def tenths_of(space: Space) -> list[int]:

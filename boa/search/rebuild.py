@@ -8,7 +8,7 @@ from boa.core.settings import Settings
 from boa.core.space import Context, Space
 from boa.core.state import Stateful
 from boa.core.steps import Found, Rebuilder
-from boa.search.advice import Advice, guidance_for
+from boa.search.advice import Advice, bind, guidance_for
 from boa.search.batches import next_batch
 from boa.search.credit import Credit
 
@@ -21,6 +21,7 @@ class Rebuild(Stateful):
     def __init__(
         self, rebuilder: Rebuilder, settings: Settings, learning: bool, advice: Advice | None
     ) -> None:
+        bind(rebuilder, advice)
         space = _with_phase(rebuilder.space)
         self.rebuilder = rebuilder
         self.settings = settings

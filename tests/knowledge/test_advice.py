@@ -84,6 +84,11 @@ def test_a_prior_draws_the_first_strings_with_its_dependence(tmp_path):
     assert len(np.unique(strings, axis=0)) > 2
 
 
+def test_a_name_matches_however_its_accents_are_stored():
+    space = boa.Space(("Ann", "Zo\u00eb B"), RULES)
+    assert Pattern(stage="Zoe\u0308\u00a0B", takes="Cover").stages_in(space) == [1]
+
+
 def test_advice_for_other_rules_is_refused():
     with pytest.raises(boa.InputError, match="Did you mean 'Cover'"):
         tried(load_advice([Pattern(takes="cover")]))

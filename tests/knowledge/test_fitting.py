@@ -58,6 +58,19 @@ def test_faults_name_their_place(table, keywords, words):
         fit_network(table, **keywords)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (CLEAN.replace("Cover", "COVER", 1), "'COVER' and 'Cover'"),
+        (CLEAN.replace("\n", ",seen\n"), "column 'seen' shares no rule"),
+    ],
+)
+def test_a_slip_or_a_remark_does_not_become_a_rule(tmp_path, text, words):
+    (tmp_path / "strings.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=words):
+        fit_network(tmp_path / "strings.csv")
+
+
 @given(st.text('ab1,;"\n ', max_size=30))
 def test_any_file_gives_a_network_or_a_message(tmp_path_factory, text):
     path = tmp_path_factory.mktemp("strings") / "strings.csv"
