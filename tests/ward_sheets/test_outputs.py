@@ -1,4 +1,3 @@
-import importlib.resources
 from datetime import date, datetime
 
 import icalendar
@@ -7,9 +6,10 @@ import pytest
 
 import boa
 from boa.core.errors import InputError
+from boa.domains.ward.sheets import weights
 from boa.domains.ward.sheets.example import write_example
 from experiments.large_ward import write_ward
-from tests.ward_sheets.wards import solved, ward, write_grid
+from tests.ward_sheets.wards import ward, write_grid
 
 NAMES = ["=1+1", "<b>x</b>", "王芳", "Łucja", "NA", "0123", "123"]
 
@@ -75,15 +75,19 @@ def test_a_night_ends_next_morning_in_the_calendar(planned):
 
 def test_the_example_solves_as_it_is(tmp_path):
     write_example(tmp_path / "ward.xlsx")
-    result, _ = solved(boa.load(tmp_path / "ward.xlsx"), generations=300)
+    problem = boa.load(tmp_path / "ward.xlsx")
+    result = boa.solve(problem, generations=600, target=weights.GAP - 1, jobs=1)
     assert result.feasible
     assert result.score.notices == []
 
 
+def test_the_search_agrees_with_the_scorer_on_the_example():
+    boa.check_contract(boa.load(boa.example_path("ward")))
+
+
 def test_the_shipped_ward_is_the_example(tmp_path):
     write_example(tmp_path / "ward")
-    shipped = importlib.resources.files("boa.problems") / "ward"
-    assert boa.load(str(shipped)).plan == boa.load(tmp_path / "ward").plan
+    assert boa.load(boa.example_path("ward")).plan == boa.load(tmp_path / "ward").plan
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -28,7 +28,7 @@ RULES = [
     ("whole weekends,A", "D....DD", ".....D."),
     ("works with,A,,B", "D...N..", "D...D.."),
     ("never works with,A,,B", "..DDDD.", "....N.."),
-    ("fair nights,,,1", "NN.....", "NNN...."),
+    ("fair nights,,,1", "NN.....", "NNNN..."),
     ("fair weekends,,,0", ".....D.", "D......"),
     ("fair hours,A,,4", "DD.....", "DDD...."),
 ]
@@ -87,3 +87,15 @@ def test_leave_is_not_a_long_run_of_days_off(tmp_path):
 def test_a_week_of_leave_is_worth_one_week(tmp_path):
     plan = ward(tmp_path, "A,,30", ",D,,1", days=14, requests={"A": "leave," * 8}).plan
     assert plan.due_minutes(0, plan.days) == (60 - 30 - 6) * 60
+
+
+def test_bank_staff_owe_no_share_of_nights(tmp_path):
+    problem = ward(tmp_path, "A,,28\nB,,28\nBank", ",N,,1", rules="fair nights,,,0,must")
+    assert checked(problem, tmp_path, A="NNNN...", B="....NNN", Bank=".......").feasible
+    assert not checked(problem, tmp_path, A="NNNNN..", B=".....NN", Bank=".......").feasible
+
+
+def test_skills_add_up_only_if_nobody_has_both(tmp_path):
+    cover = "Mon,D,Senior,1\nMon,D,Driver,1\nMon,N,Senior,1\nMon,N,Aide,1"
+    plan = ward(tmp_path, "A,Senior;Driver\nB,Senior\nC,Aide;Driver", cover).plan
+    assert plan.heads == {(0, 1): 1, (0, 2): 2}

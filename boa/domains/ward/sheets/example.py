@@ -86,7 +86,10 @@ _STEPS = [
     ["1. Fill in", "Go through the sheets, and put your ward in place of this synthetic one."],
     ["2. Solve", "boa solve ward.xlsx --output roster.xlsx"],
     ["3. Check your edits", "boa check ward.xlsx roster.xlsx"],
-    ["4. Re-plan", "boa solve ward.xlsx --replan roster.xlsx --from 2027-03-15 --output new.xlsx"],
+    [
+        "4. Re-plan",
+        "boa solve ward.xlsx --published roster.xlsx --from 2027-03-15 --output new.xlsx",
+    ],
     ["Needed", "Ward, Staff, Shifts and Cover. Delete any other sheet that you have no use for."],
 ]
 

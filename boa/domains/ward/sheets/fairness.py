@@ -41,8 +41,7 @@ class Burden:
 
 
 def fair_nights(plan: Plan, rule: Rule) -> Iterator[Limit]:
-    contracts = [person.contract for person in plan.staff if person.contract]
-    usual = sum(contracts) / len(contracts) if contracts else 1
+    sizes = _contract_sizes(plan, rule)
     barred: dict[int, set[int]] = {}
     for other in plan.rules:
         if other.kind is Kind.MOST_SHIFTS and other.amount == 0:
@@ -52,7 +51,7 @@ def fair_nights(plan: Plan, rule: Rule) -> Iterator[Limit]:
     def capacity(person: int, days: range) -> float:
         if plan.nights <= barred.get(person, set()):
             return 0
-        return (plan.staff[person].contract or usual) * _days_at_work(plan, person, days)
+        return sizes[person] * _days_at_work(plan, person, days)
 
     burden = Burden(plan, capacity, lambda row: sum(shift in plan.nights for shift in row))
     asked = sum(heads for (_, shift), heads in plan.heads.items() if shift in plan.nights)
@@ -64,7 +63,11 @@ def fair_nights(plan: Plan, rule: Rule) -> Iterator[Limit]:
 
 
 def fair_weekends(plan: Plan, rule: Rule) -> Iterator[Limit]:
+    sizes = _contract_sizes(plan, rule)
+
     def capacity(person: int, days: range) -> float:
+        if not sizes[person]:
+            return 0
         return sum(bool(_days_at_work(plan, person, weekend)) for weekend in plan.weekends(days))
 
     def worked(row: Sequence[int]) -> int:
@@ -77,7 +80,8 @@ def fair_weekends(plan: Plan, rule: Rule) -> Iterator[Limit]:
     )
     burden = Burden(plan, capacity, worked)
     for person, share in burden.shares(_part_of(burden, asked, rule.people), rule.people).items():
-        yield Weekends(person, **_around(min(share, capacity(person, plan.days)), rule))
+        if free := capacity(person, plan.days):
+            yield Weekends(person, **_around(min(share, free), rule))
 
 
 def fair_hours(plan: Plan, rule: Rule, by_default: bool = False) -> Iterator[Limit]:
@@ -117,6 +121,14 @@ def fair_hours(plan: Plan, rule: Rule, by_default: bool = False) -> Iterator[Lim
                 words=rule.words,
                 weight=weights.EACH_HOUR_SQUARED[rule.priority],
             )
+
+
+def _contract_sizes(plan: Plan, rule: Rule) -> list[float]:
+    """Bank staff owe no share, unless the rule is for them alone."""
+    contracts = [person.contract or 0 for person in plan.staff]
+    if any(contracts[person] for person in rule.people):
+        return list(contracts)
+    return [1] * len(contracts)
 
 
 def _around(share: float, rule: Rule) -> dict[str, Any]:

@@ -209,9 +209,11 @@ class Plan:
 
 
 def _heads(ideals: dict[frozenset[int], int]) -> int:
-    """Someone counts for every team that she is in, so teams within another add no one to it."""
-    widest = [team for team in ideals if not any(team < other for other in ideals)]
-    return sum(
-        max(ideals[team], _heads({inner: n for inner, n in ideals.items() if inner < team}))
-        for team in widest
-    )
+    """Someone counts for every team that she is in, so only teams that share nobody add up."""
+    needed, counted = 0, set[int]()
+    for team in sorted(ideals, key=len, reverse=True):
+        if counted.isdisjoint(team):
+            within = {inner: ideal for inner, ideal in ideals.items() if inner < team}
+            needed += max(ideals[team], _heads(within))
+            counted |= team
+    return max([needed, *ideals.values()])

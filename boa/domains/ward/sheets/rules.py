@@ -12,6 +12,7 @@ from boa.tables.table import Column, Row
 
 MAX_RULES = 5_000
 MAX_PAIRS = 2_000
+MAX_PERSONAL_RULES = 100_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ def read_rules(book: Book, staff: Staff, words: ShiftWords) -> tuple[Rule, ...]:
         return ()
     readers = {"shifts": words.shifts, "people": people}
     rules = [rule for row in table if (rule := _rule(row, readers, words, staff))]
+    pairs = (len(rule.others) if FORMS[rule.kind].value == "people" else 1 for rule in rules)
+    if sum(len(r.people) * n for r, n in zip(rules, pairs, strict=True)) > MAX_PERSONAL_RULES:
+        message = f"Counted for each person, there are over {MAX_PERSONAL_RULES:,} rules."
+        table.rows[-1].fault("rule", f"{message} Drop some.")
+        return ()
     return _with_exceptions(rules)
 
 
