@@ -38,13 +38,14 @@ _TELLING_SHEETS = {
     "ward": {"staff", "shifts", "cover"},
     "exams": {"enrolments", "enrollments", "periods", "exams"},
     "mall": {"areas", "types"},
-    "drivers": {"duties"},
+    "drivers": {"duties", "drivers"},
 }
 
 _TELLING_TEXT = {
     "weekly": r"\A\s*\{",
     "curtois": r"(?mi)^[ \t]*SECTION_[A-Z]+",
     "itc2007": r"(?mi)^[ \t]*\[Exams",
+    "drivers": r"(?mi)^(?=.{0,200}\bduty\b)(?=.{0,200}\bcost\b).{0,200}\bpieces\b",
     "cover": r"\A\s*\d+\s+\d+(\s|\Z)",
 }
 
