@@ -38,3 +38,4 @@ function filter() {
 box.hidden = false;
 box.oninput = filter;
 turnTo(sheets[0]);
+onbeforeprint = () => document.querySelectorAll("details").forEach((list) => (list.open = true));
