@@ -113,9 +113,7 @@ def _refitted(session: Session) -> list[Placement]:
     for number, (period, rooms) in enumerate(placements):
         missing = len(session.sittings[number].students) - sum(seats for _, seats in rooms)
         parts = []
-        for room, seats in Counter(
-            {r: sum(n for o, n in rooms if o == r) for r, _ in rooms}
-        ).items():
+        for room, seats in rooms:
             more = max(-seats, min(missing, session.rooms[room].seats - taken[period, room]))
             taken[period, room] += more
             missing -= more

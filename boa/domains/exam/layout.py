@@ -56,9 +56,12 @@ def lay_out(session: Session) -> tuple[Layout, Array]:
         adjacent=_as_bits(shared),
         spread=spread,
         fees=fees,
+        stakes=np.sqrt((shared.astype(float) ** 2).sum(axis=1))
+        * float(spread[:-1, : len(spread) - 1].std()),
         days=np.append(days, -1).astype(np.int32),
         rooms=np.array(rooms, tables.ROOM),
         room_fees=_room_fees(session),
+        splits=bool(session.splits),
         mixing_fee=float(session.weights.mixed_durations),
         split_fee=float(session.weights.split),
         only_clashes=not (session.rooms or any(ties) or limits),

@@ -81,6 +81,10 @@ class ExamProblem(Problem[ExamSettings]):
         spread = {"spread": np.ones((2, 2))}
         return ExamProblem(Session((Student("S"),), exams, periods, (Room("R", 1),), (), spread))
 
+    @property
+    def determined(self) -> bool:
+        return len(self.session.frozen) == len(self.session.exams)
+
     @cached_property
     def compiled(self) -> Compiled:
         return Compiled(self.session)

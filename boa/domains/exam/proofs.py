@@ -47,15 +47,13 @@ def _exams_without_a_period(session: Session, permitted: Array) -> Iterator[str]
                 exam.students, key=lambda s: session.students[s].minutes_for(exam.minutes)
             )
             extra = f" with the extra time of student {session.students[slowest].name}"
+        takes = f"Exam {exam.name} takes {needed} minutes{extra}"
         if longest is None:
             yield f"Exam {exam.name} has no period, and none may change any more."
         elif needed > longest:
-            yield f"Exam {exam.name} takes {needed} minutes{extra}, and the longest period has {longest}."
+            yield f"{takes}, and the longest period has {longest}."
         else:
-            yield (
-                f"Exam {exam.name} takes {needed} minutes{extra}, and its rules leave it no open "
-                "period that is long enough."
-            )
+            yield f"{takes}, and its rules leave it no open period that is long enough."
 
 
 def _overloaded_students(session: Session, permitted: Array) -> Iterator[str]:
@@ -89,7 +87,8 @@ def _contradictions(
     """Exams that must be apart, but are held together by same-time rules or by one fixed period."""
     for group, periods in zip(groups, common, strict=True):
         if not periods.any() and permitted[group].any(axis=1).all():
-            yield f"Exams {words.exams(session, group)} must be at the same time, but no period suits them all."
+            names = words.exams(session, group)
+            yield f"Exams {names} must be at the same time, but no period suits them all."
     only = [row.argmax() if row.sum() == 1 else -1 for row in common]
     slots = np.array([*(-2 - g if p < 0 else p for g, p in enumerate(only)), -1])[group_of]
 
@@ -210,7 +209,7 @@ def _large_clique(session: Session) -> Iterator[str]:
             candidates = np.intersect1d(candidates, neighbours(clique[-1]))
         if len(clique) > periods:
             yield (
-                f"Every two of the {len(clique)} exams {words.exams(session, clique, most=60)} share "
-                f"a student, and there are only {words.counted(periods, 'period')}."
+                f"Every two of the {len(clique)} exams {words.exams(session, clique, most=60)} "
+                f"share a student, and there are only {words.counted(periods, 'period')}."
             )
             return

@@ -1,5 +1,7 @@
 """Improving a timetable by rebuild strings."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from boa.core import chance
@@ -17,13 +19,22 @@ STAGES = ("first burst", "second burst")
 SIZES = {"large": (0.0, 0.15), "medium": (0.15, 0.5), "small": (0.5, 1.0)}
 """Each kind of exam's share of the events, from the largest."""
 _ROOM_MOVES = ("room", "repack")
-_HOT, _COLD = 1.0, 0.03
+_HOT, _COLD = 1.0, 0.04
 _INSISTING = 0.7
 """The share of the cooling in which placing every exam comes before the cost."""
 
 
+class _Position(NamedTuple):
+    """What a state cannot be made again without."""
+
+    schedule: Schedule
+    order: Array
+    weights: Array
+    costs: Array
+
+
 class ExamRebuilder(Rebuilder):
-    STATE = ("state", "kept", "insisting")
+    STATE = ("position", "kept", "insisting")
 
     def __init__(self, compiled: Compiled, rules: Alphabet, settings: ExamSettings) -> None:
         rules = _usable(rules, has_rooms=bool(compiled.session.rooms))
@@ -40,6 +51,24 @@ class ExamRebuilder(Rebuilder):
         self._ranges = np.column_stack([np.floor(shares[:, 0]), np.ceil(shares[:, 1])]).astype(int)
         self._sizes = np.empty(0, np.int32)
         self._temperatures = _temperatures(compiled)
+
+    @property
+    def position(self) -> _Position:
+        events, totals = self.state.events, self.state.totals[0]
+        costs = np.array([totals["period_cost"], totals["room_cost"]])
+        return _Position(
+            self.state.schedule.copy(), events["position"].copy(), events["weight"].copy(), costs
+        )
+
+    @position.setter
+    def position(self, saved: _Position) -> None:
+        """The tables are made afresh, so no index from a saved file reaches a kernel."""
+        state = self.state = self.compiled.new_state(saved.schedule)
+        state.events["weight"] = saved.weights
+        state.totals["period_cost"], state.totals["room_cost"] = saved.costs
+        for members, count in zip(state.members, state.counts, strict=True):
+            members[:count] = members[np.argsort(saved.order[members[:count]])]
+            state.events["position"][members[:count]] = np.arange(count)
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
         self.state = self.compiled.new_state(schedule)
@@ -101,12 +130,17 @@ def _as_records(rules: Alphabet) -> Array:
 
 
 def _temperatures(compiled: Compiled) -> tuple[float, float]:
-    """From how much an event's cost would vary between periods, if the others lay at random."""
+    """Hot enough for large exams to move, and cold enough for small ones to feel the least step.
+
+    Splits and changes to a published timetable are left out: they are never worth trying for luck.
+    """
     layout, session = compiled.layout, compiled.session
-    spread = layout.spread[: layout.nowhere, : layout.nowhere].astype(float)
-    owners = np.repeat(np.arange(compiled.events), np.diff(layout.first["neighbour"]))
-    squares = np.bincount(owners, layout.neighbours["shared"].astype(float) ** 2)
-    variation = np.sqrt(squares[squares > 0]) * spread.std()
-    if not variation.any():
-        return 1.0, 0.1
-    return _HOT * float(variation.mean()), _COLD * float(np.quantile(variation, 0.25))
+    fees = [session.weights.mixed_durations, session.weights.front_load]
+    fees += [room.penalty for room in session.rooms] + [p.penalty for p in session.periods]
+    hot, cold = [fee / 2 for fee in fees if fee], [fee / 10 for fee in fees if fee]
+    if len(stakes := layout.stakes[layout.stakes > 0]):
+        spread = layout.spread[: layout.nowhere, : layout.nowhere].astype(float)
+        least_step = np.diff(np.unique(spread)).min()
+        hot = [_HOT * np.sqrt(np.mean(stakes**2))]
+        cold.append(_COLD * least_step * np.quantile(stakes, 0.25) / spread.std())
+    return (float(max(*hot, min(cold))), float(min(cold))) if cold else (1.0, 0.1)

@@ -9,8 +9,11 @@ from boa.core.arrays import Array, Schedule
 from boa.core.errors import InputError
 from boa.core.score import Score
 from boa.domains.exam import words
+from boa.domains.exam.events import permitted_periods
 from boa.domains.exam.model import UNPLACED, Placement, Session
 from boa.domains.exam.timetable import unpack
+
+_NEAR_MISSES = 20
 
 
 def score(session: Session, schedule: Schedule) -> Score:
@@ -22,6 +25,7 @@ def score(session: Session, schedule: Schedule) -> Score:
     result.hard += _clashes(session, at)
     result.hard += _broken_ties(session, at)
     result.hard += _crowded_days(session, at)
+    result.notices += _near_misses(session, at)
     _charge_periods(session, at, result)
     if session.rooms:
         result.hard += _seating_faults(session, placements)
@@ -111,6 +115,26 @@ def _crowded_days(session: Session, at: Array) -> Iterator[str]:
             yield (
                 f"Student {session.students[student].name} has {words.counted(len(exams), 'exam')} "
                 f"on {name} ({words.exams(session, exams)}), and the limit is {limits[student]}."
+            )
+
+
+def _near_misses(session: Session, at: Array) -> Iterator[str]:
+    """For the first unplaced exams that clash wherever they go, the period that is least bad."""
+    unplaced = np.flatnonzero(at == UNPLACED)
+    if not 0 < len(unplaced) < len(at):
+        return
+    shared, permitted = session.shared + session.shared.T, permitted_periods(session)
+    for exam in unplaced[:_NEAR_MISSES].tolist():
+        common = shared[[exam]].toarray()[0]
+        clashing = np.bincount(at + 1, common, len(session.periods) + 1)[1:]
+        periods = np.flatnonzero(permitted[exam])
+        if len(periods) and clashing[periods].all():
+            period = periods[clashing[periods].argmin()]
+            others = np.flatnonzero((at == period) & (common > 0)).tolist()
+            yield (
+                f"Exam {session.exams[exam].name} would clash least in "
+                f"{session.periods[period].name}: with {words.exams(session, others)}, "
+                f"for {words.students_in_common(session, exam, *others)}."
             )
 
 

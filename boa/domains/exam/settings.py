@@ -8,7 +8,7 @@ from boa.core.settings import Count, NonNegative, Positive, Settings, Share
 
 
 class ExamSettings(Settings):
-    build_share: Share = 0.01
+    build_share: Share = 0.01  # Annealing starts hot, so a better start is soon forgotten.
 
     # The builder.
     stages: Annotated[int, Field(ge=1, le=10_000)] = 12

@@ -71,7 +71,7 @@ class Linear(Learner):
 
 
 class Reinforcement(Learner):
-    """Uses the best-scoring triple, which gains 1 if it beats the best timetable or else loses 1."""
+    """Uses the best-scoring triple. It gains 1 if it beats the best timetable, or else loses 1."""
 
     STATE = ("scores", "chosen", "best")
 

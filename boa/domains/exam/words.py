@@ -22,8 +22,9 @@ def exams(session: Session, numbers: Iterable[int], most: int = 12) -> str:
     return listed((session.exams[exam].name for exam in numbers), most)
 
 
-def students_in_common(session: Session, first: int, second: int) -> str:
-    both = sorted(set(session.exams[first].students) & set(session.exams[second].students))
+def students_in_common(session: Session, exam: int, *others: int) -> str:
+    theirs = {student for other in others for student in session.exams[other].students}
+    both = sorted(theirs.intersection(session.exams[exam].students))
     names = listed((session.students[student].name for student in both), most=5)
     return f"student{'' if len(both) == 1 else 's'} {names}"
 

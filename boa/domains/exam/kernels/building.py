@@ -1,11 +1,12 @@
-"""Building a timetable from the most difficult event on (after Abdul-Rahman's weighted orderings)."""
+"""Building a timetable from the most difficult event on, by Abdul-Rahman's weighted orderings."""
 
 import math
 from typing import NamedTuple
 
 from boa.core.arrays import Array, Floats, Schedule
 from boa.core.chance import Chance, below
-from boa.core.compiled import kernel
+from boa.core.compiled import helper, kernel
+from boa.core.references import by_reference
 from boa.domains.exam.kernels.placing import (
     book,
     cheapest_period,
@@ -13,7 +14,6 @@ from boa.domains.exam.kernels.placing import (
     is_free,
     may_enter,
 )
-from boa.domains.exam.kernels.routines import by_reference, routine
 from boa.domains.exam.kernels.tables import ANY_ROOM, SAME_ROOMS, Layout, State
 
 FEATURES = ("LD", "SD", "HM")
@@ -51,7 +51,7 @@ def adopt(layout: Layout, state: State, schedule: Schedule) -> None:
     _adopt(by_reference(layout), by_reference(state), schedule)
 
 
-@routine
+@helper
 def _adopt(layout: Layout, state: State, schedule: Schedule) -> None:
     for event in range(len(state.events)):
         sittings = layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]
@@ -72,7 +72,7 @@ def _adopt(layout: Layout, state: State, schedule: Schedule) -> None:
                 book(layout, state, event)
 
 
-@routine
+@helper
 def _period_in(layout: Layout, schedule: Schedule, event: int) -> int:
     """The period of the event's largest sitting that has one."""
     for sitting in layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]:
@@ -89,7 +89,7 @@ def build(
     _build(by_reference(layout), by_reference(state), ordering, weighting, chance)
 
 
-@routine
+@helper
 def _build(
     layout: Layout, state: State, ordering: Ordering, weighting: Weighting, chance: Chance
 ) -> None:
@@ -119,7 +119,7 @@ def _build(
             book(layout, state, event)
 
 
-@routine
+@helper
 def _choose_dynamically(
     layout: Layout,
     state: State,
@@ -151,7 +151,7 @@ def _choose_dynamically(
     return best, best_period, group, triple
 
 
-@routine
+@helper
 def _line_up(layout: Layout, state: State, ordering: Ordering) -> int:
     count = 0
     for event in range(len(state.events)):
@@ -164,7 +164,7 @@ def _line_up(layout: Layout, state: State, ordering: Ordering) -> int:
     return count
 
 
-@routine
+@helper
 def _close_period(
     layout: Layout, state: State, ordering: Ordering, event: int, period: int
 ) -> None:
@@ -175,13 +175,13 @@ def _close_period(
     state.totals[0].work += 3 * (end - first)
 
 
-@routine
+@helper
 def _draw_triple(weighting: Weighting, stage: int, chance: Chance) -> int:
     first, end = weighting.choices[stage, 0], weighting.choices[stage, 1]
     return first + below(chance, end - first)
 
 
-@routine
+@helper
 def _most_free(ordering: Ordering) -> int:
     most = ordering.free[0]
     for event in range(len(ordering.free)):
@@ -189,7 +189,7 @@ def _most_free(ordering: Ordering) -> int:
     return most
 
 
-@routine
+@helper
 def _difficulty(ordering: Ordering, weights: Floats, event: int, most_free: int) -> float:
     saturation = 1 - ordering.free[event] * (1 / most_free) if most_free else 0.0
     return (
@@ -199,7 +199,7 @@ def _difficulty(ordering: Ordering, weights: Floats, event: int, most_free: int)
     )
 
 
-@routine
+@helper
 def _fill_window(ordering: Ordering, weights: Floats, queue: Array, step: int, wanted: int) -> int:
     """Find the most difficult events still to come. Of equals, the larger comes first."""
     most_free, size, easiest = _most_free(ordering), 0, -math.inf
@@ -219,7 +219,7 @@ def _fill_window(ordering: Ordering, weights: Floats, queue: Array, step: int, w
     return size
 
 
-@routine
+@helper
 def _hardest_in_window(ordering: Ordering, weights: Floats, queue: Array, size: int) -> int:
     most_free, hardest, greatest = _most_free(ordering), 0, -math.inf
     for place in ordering.window[:size]:

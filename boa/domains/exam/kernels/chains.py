@@ -7,16 +7,16 @@ the long chain that most events belong to is followed once, not once for each of
 import numpy as np
 
 from boa.core.chance import Chance
+from boa.core.compiled import helper
 from boa.domains.exam.kernels.forcing import push_in
 from boa.domains.exam.kernels.placing import book, commit, enter, may_enter, sort, undo, withdraw
-from boa.domains.exam.kernels.routines import routine
 from boa.domains.exam.kernels.tables import ANY_ROOM, SAME_ROOMS, Chains, Layout, State
 from boa.domains.exam.kernels.vectors import dot, lowest_bit, unite
 
 _UNCHAINED, _REACHED = 0, 1
 
 
-@routine
+@helper
 def price_pair(layout: Layout, state: State, chains: Chains, one: int, other: int) -> int:
     """List the events of both periods, with each one's part in the cost of changing sides."""
     shift, spread, fees, load, bits = (
@@ -44,12 +44,12 @@ def price_pair(layout: Layout, state: State, chains: Chains, one: int, other: in
     return count
 
 
-@routine
+@helper
 def is_unchained(chains: Chains, event: int) -> bool:
     return chains.bits[_UNCHAINED, event >> 6] & _bit(event) != 0
 
 
-@routine
+@helper
 def follow(
     layout: Layout, state: State, chains: Chains, event: int, length: int
 ) -> tuple[int, float]:
@@ -76,7 +76,7 @@ def follow(
     return length, change
 
 
-@routine
+@helper
 def exchange(
     layout: Layout,
     state: State,
@@ -120,6 +120,6 @@ def exchange(
     return True
 
 
-@routine
+@helper
 def _bit(event: int) -> np.uint64:
     return np.uint64(1) << np.uint64(event & 63)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from boa.core.chance import Chance, below, uniform
+from boa.core.compiled import helper
 from boa.domains.exam.kernels.placing import (
     breaks,
     cheapest_period,
@@ -14,17 +15,16 @@ from boa.domains.exam.kernels.placing import (
     undo,
     withdraw,
 )
-from boa.domains.exam.kernels.routines import routine
 from boa.domains.exam.kernels.seating import uses_room
 from boa.domains.exam.kernels.tables import ANY_ROOM, Layout, State
 
 
-@routine
+@helper
 def are_adjacent(layout: Layout, event: int, other: int) -> bool:
     return (layout.adjacent[event, other >> 6] >> np.uint64(other & 63)) & np.uint64(1) != 0
 
 
-@routine
+@helper
 def draw_room(layout: Layout, event: int, chance: Chance) -> int:
     """A room that could take the event's largest sitting whole, or `ANY_ROOM`."""
     sitting = layout.sittings[layout.first[event].sitting]
@@ -44,7 +44,7 @@ def draw_room(layout: Layout, event: int, chance: Chance) -> int:
     return ANY_ROOM
 
 
-@routine
+@helper
 def push_in(
     layout: Layout, state: State, event: int, period: int, wanted: int, chance: Chance
 ) -> bool:
@@ -73,7 +73,7 @@ def push_in(
     return entered
 
 
-@routine
+@helper
 def force(layout: Layout, state: State, event: int, period: int, chance: Chance) -> bool:
     """Put the event in this period, and withdraw whatever stands in its way."""
     withdraw(layout, state, event)
@@ -89,7 +89,7 @@ def force(layout: Layout, state: State, event: int, period: int, chance: Chance)
     )
 
 
-@routine
+@helper
 def squeeze(layout: Layout, state: State, event: int, chance: Chance) -> None:
     """Place a waiting event where it displaces the least weight, and leave the journal open.
 
@@ -121,14 +121,14 @@ def squeeze(layout: Layout, state: State, event: int, chance: Chance) -> None:
         chance[0] = onward
 
 
-@routine
+@helper
 def settle(layout: Layout, state: State, event: int, chance: Chance) -> bool:
     """Put a waiting event in its cheapest legal period, if it has one."""
     period, _ = cheapest_period(layout, state, event, chance)
     return period != layout.nowhere and enter(layout, state, event, period, ANY_ROOM)
 
 
-@routine
+@helper
 def _relieve_day(layout: Layout, state: State, event: int, period: int, chance: Chance) -> bool:
     """Withdraw neighbours until none of the event's students would pass the daily limit."""
     if layout.first[event].student == layout.first[event + 1].student:
@@ -148,7 +148,7 @@ def _relieve_day(layout: Layout, state: State, event: int, period: int, chance: 
     return relieved
 
 
-@routine
+@helper
 def _is_over_limit(layout: Layout, state: State, event: int, day: int) -> bool:
     students = layout.students[layout.first[event].student : layout.first[event + 1].student]
     state.totals[0].work += len(students)

@@ -1,9 +1,10 @@
-"""The moves of the rebuild alphabet. Each starts from a placed event, and makes annealing's choice."""
+"""The moves of the rebuild alphabet. Each starts from a placed event, and accepts by annealing."""
 
 import math
 from typing import Any
 
 from boa.core.chance import Chance, below, tolerance, uniform
+from boa.core.compiled import helper
 from boa.domains.exam.kernels.chains import exchange, follow, is_unchained, price_pair
 from boa.domains.exam.kernels.forcing import are_adjacent, draw_room, force, push_in, settle
 from boa.domains.exam.kernels.placing import (
@@ -18,14 +19,13 @@ from boa.domains.exam.kernels.placing import (
     undo,
     withdraw,
 )
-from boa.domains.exam.kernels.routines import routine
 from boa.domains.exam.kernels.tables import ANY_ROOM, Chains, Layout, State
 
 _NEAR = 3
-_SIDEWAYS, _GREATEST_REWARD = 0.02, 5.0
+_GREATEST_RATIO = 10.0
 
 
-@routine
+@helper
 def kempe(
     layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
 ) -> None:
@@ -47,10 +47,12 @@ def kempe(
         if change <= allowed:
             before = cost_of(state)
             if exchange(layout, state, chains, length, one + other, allowed - change, chance):
-                _reward(state, before, heat, length)
+                _reward_change(state, cost_of(state) - before, heat)
+                for link in chains.chain[:length]:
+                    _reward_stirring(layout, state, link, heat)
 
 
-@routine
+@helper
 def swap(
     layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
 ) -> None:
@@ -74,10 +76,12 @@ def swap(
     if change <= allowed:
         before = cost_of(state)
         if exchange(layout, state, chains, length, one + other, allowed - change, chance):
-            _reward(state, before, heat, length)
+            _reward_change(state, cost_of(state) - before, heat)
+            for link in chains.chain[:length]:
+                _reward_stirring(layout, state, link, heat)
 
 
-@routine
+@helper
 def move(layout: Layout, state: State, event: int, heat: float, chance: Chance) -> None:
     """Take the event alone to a free period, the first in a random turn that it can afford."""
     one, totals = state.events[event].period, state.totals[0]
@@ -106,12 +110,13 @@ def move(layout: Layout, state: State, event: int, heat: float, chance: Chance) 
             and totals.waiting == waiting
         ):
             commit(layout, state)
-            _reward(state, before, heat, 1)
+            _reward_change(state, cost_of(state) - before, heat)
+            _reward_stirring(layout, state, event, heat)
         break
     undo(layout, state)
 
 
-@routine
+@helper
 def reinsert(
     layout: Layout, state: State, rule: Any, event: int, heat: float, chance: Chance
 ) -> None:
@@ -134,7 +139,7 @@ def reinsert(
     _decide(layout, state, before, waiting, allowed, heat)
 
 
-@routine
+@helper
 def change_room(layout: Layout, state: State, event: int, heat: float, chance: Chance) -> None:
     """Give the event another room. Those that it pushes out take the cheapest that are left."""
     period, before, waiting = state.events[event].period, cost_of(state), state.totals[0].waiting
@@ -143,7 +148,7 @@ def change_room(layout: Layout, state: State, event: int, heat: float, chance: C
     _decide(layout, state, before, waiting, tolerance(chance, heat), heat)
 
 
-@routine
+@helper
 def repack(
     layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
 ) -> None:
@@ -162,7 +167,7 @@ def repack(
     _decide(layout, state, before, waiting, tolerance(chance, heat), heat)
 
 
-@routine
+@helper
 def _can_displace(layout: Layout, state: State, event: int, period: int, most: float) -> bool:
     """Whether it clashes with few events there, and each of them has a free period to go to."""
     clashes = 0
@@ -182,18 +187,21 @@ def _can_displace(layout: Layout, state: State, event: int, period: int, most: f
     return True
 
 
-@routine
+@helper
 def _decide(
     layout: Layout, state: State, before: float, waiting: int, allowed: float, heat: float
 ) -> None:
     if state.totals[0].waiting == waiting and cost_of(state) - before <= allowed:
+        for note in state.journal[: state.totals[0].notes]:
+            if note.period != state.events[note.event].period:
+                _reward_stirring(layout, state, note.event, heat)
         commit(layout, state)
-        _reward(state, before, heat, 1)
+        _reward_change(state, cost_of(state) - before, heat)
     else:
         undo(layout, state)
 
 
-@routine
+@helper
 def _draw_period(layout: Layout, rule: Any, one: int, chance: Chance) -> int:
     """Another period: by the rule's chance, one that is near."""
     first, end = 0, layout.nowhere
@@ -203,8 +211,15 @@ def _draw_period(layout: Layout, rule: Any, one: int, chance: Chance) -> int:
     return other + (other >= one)
 
 
-@routine
-def _reward(state: State, before: float, heat: float, moved: int) -> None:
+@helper
+def _reward_change(state: State, change: float, heat: float) -> None:
     """Annealing gets on as fast as the cost moves, so a rise earns as much as a fall."""
-    change = math.fabs(cost_of(state) - before) / heat
-    state.totals[0].reward += min(change, _GREATEST_REWARD) + _SIDEWAYS * moved
+    state.totals[0].reward += min(math.fabs(change) / heat, _GREATEST_RATIO)
+
+
+@helper
+def _reward_stirring(layout: Layout, state: State, event: int, heat: float) -> None:
+    """Moving an event that is nearly frozen is progress. One that drifts freely earns little."""
+    state.totals[0].reward += (
+        min(layout.stakes[event] / heat, _GREATEST_RATIO) ** 2 / _GREATEST_RATIO
+    )

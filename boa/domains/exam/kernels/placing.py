@@ -5,7 +5,7 @@ from typing import Any
 
 from boa.core.arrays import Array
 from boa.core.chance import Chance, uniform
-from boa.domains.exam.kernels.routines import routine
+from boa.core.compiled import helper
 from boa.domains.exam.kernels.seating import seat, unseat
 from boa.domains.exam.kernels.tables import (
     ANY_ROOM,
@@ -18,23 +18,23 @@ from boa.domains.exam.kernels.tables import (
 from boa.domains.exam.kernels.vectors import dot
 
 
-@routine
+@helper
 def cost_of(state: State) -> float:
     return state.totals[0].period_cost + state.totals[0].room_cost
 
 
-@routine
+@helper
 def price(layout: Layout, state: State, event: int, period: int) -> float:
     """What the event costs in this period, rooms apart, given where the others are booked."""
     return layout.fees[event, period] + dot(state.load, event, layout.spread, period)
 
 
-@routine
+@helper
 def is_free(layout: Layout, state: State, event: int, period: int) -> bool:
     return (state.load[event, period] == 0) & (layout.fees[event, period] < math.inf)
 
 
-@routine
+@helper
 def breaks(layout: Layout, state: State, tie: Any, period: int) -> bool:
     other = state.events[tie.event].period
     if other == layout.nowhere:
@@ -42,7 +42,7 @@ def breaks(layout: Layout, state: State, tie: Any, period: int) -> bool:
     return other == period if tie.order == DIFFERENT else (other - period) * tie.order <= 0
 
 
-@routine
+@helper
 def may_enter(layout: Layout, state: State, event: int, period: int) -> bool:
     """Whether its ties and its students' daily limits allow this period."""
     first, end = layout.first[event], layout.first[event + 1]
@@ -57,7 +57,7 @@ def may_enter(layout: Layout, state: State, event: int, period: int) -> bool:
     return True
 
 
-@routine
+@helper
 def count_on_day(layout: Layout, state: State, event: int, period: int, sign: int) -> None:
     first, end = layout.first[event].student, layout.first[event + 1].student
     spare = state.spare[layout.days[period]]
@@ -66,7 +66,7 @@ def count_on_day(layout: Layout, state: State, event: int, period: int, sign: in
     state.totals[0].work += 50 + end - first
 
 
-@routine
+@helper
 def enter(layout: Layout, state: State, event: int, period: int, room: int) -> bool:
     """Seat a waiting event in a period that `may_enter` allows. A given room is for its largest
     sitting.
@@ -84,7 +84,7 @@ def enter(layout: Layout, state: State, event: int, period: int, room: int) -> b
     return True
 
 
-@routine
+@helper
 def leave(layout: Layout, state: State, event: int) -> None:
     period = state.events[event].period
     if period == layout.nowhere:
@@ -96,7 +96,7 @@ def leave(layout: Layout, state: State, event: int) -> None:
     state.totals[0].waiting += 1
 
 
-@routine
+@helper
 def book(layout: Layout, state: State, event: int) -> None:
     """Bring the loads, the members and the period cost up to date with the event's period."""
     place, first, end = state.events[event], layout.first[event], layout.first[event + 1]
@@ -122,7 +122,7 @@ def book(layout: Layout, state: State, event: int) -> None:
         state.schedule[sitting.row, 0] = -1 if new == layout.nowhere else new
 
 
-@routine
+@helper
 def withdraw(layout: Layout, state: State, event: int) -> None:
     """Take the event out, and note in the journal where it was."""
     place, totals = state.events[event], state.totals[0]
@@ -135,7 +135,7 @@ def withdraw(layout: Layout, state: State, event: int) -> None:
     leave(layout, state, event)
 
 
-@routine
+@helper
 def commit(layout: Layout, state: State) -> None:
     for note in state.journal[: state.totals[0].notes]:
         book(layout, state, note.event)
@@ -143,7 +143,7 @@ def commit(layout: Layout, state: State) -> None:
     state.totals[0].notes = 0
 
 
-@routine
+@helper
 def undo(layout: Layout, state: State) -> None:
     notes = state.journal[: state.totals[0].notes]
     for note in notes:
@@ -155,7 +155,7 @@ def undo(layout: Layout, state: State) -> None:
     commit(layout, state)
 
 
-@routine
+@helper
 def cheapest_period(layout: Layout, state: State, event: int, chance: Chance) -> tuple[int, float]:
     """The cheapest legal period of a waiting event, ties drawn at random, and its cost."""
     best, least, luck = layout.nowhere, math.inf, 0.0
@@ -182,7 +182,7 @@ def cheapest_period(layout: Layout, state: State, event: int, chance: Chance) ->
     return best, least
 
 
-@routine
+@helper
 def sort(events: Array, count: int) -> None:
     """Put the first few events in order, which is from the largest."""
     for end in range(1, count):
@@ -193,7 +193,7 @@ def sort(events: Array, count: int) -> None:
         events[place] = event
 
 
-@routine
+@helper
 def _copy_rooms(layout: Layout, event: int, source: Array, target: Array) -> None:
     for sitting in layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]:
         for part in range(1, source.shape[1], 2):

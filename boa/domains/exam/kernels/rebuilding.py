@@ -6,11 +6,11 @@ import numpy as np
 
 from boa.core.arrays import Array, Floats, Schedule, Strings
 from boa.core.chance import Chance, below, tolerance
-from boa.core.compiled import kernel
+from boa.core.compiled import helper, kernel
+from boa.core.references import by_reference
 from boa.domains.exam.kernels import moves
 from boa.domains.exam.kernels.forcing import settle, squeeze
 from boa.domains.exam.kernels.placing import book, commit, cost_of, undo
-from boa.domains.exam.kernels.routines import by_reference, routine
 from boa.domains.exam.kernels.tables import Chains, Layout, State
 
 MOVES = ("kempe", "swap", "move", "reinsert", "room", "repack")
@@ -52,7 +52,7 @@ def rebuild(
     )
 
 
-@routine
+@helper
 def _rebuild(
     layout: Layout,
     state: State,
@@ -83,7 +83,7 @@ def _rebuild(
             batch.work[string, stage] = totals.work / 1000
 
 
-@routine
+@helper
 def _make_move(
     layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
 ) -> None:
@@ -101,7 +101,7 @@ def _make_move(
         moves.reinsert(layout, state, rule, event, heat, chance)
 
 
-@routine
+@helper
 def _place_one_waiting(layout: Layout, state: State, batch: Batch, chance: Chance) -> None:
     totals = state.totals[0]
     totals.work += 40
@@ -124,7 +124,7 @@ def _place_one_waiting(layout: Layout, state: State, batch: Batch, chance: Chanc
         undo(layout, state)
 
 
-@routine
+@helper
 def _keep(state: State, best: Best) -> None:
     best.rank[0], best.rank[1] = state.totals[0].waiting, cost_of(state)
     for row in range(len(best.schedule)):

@@ -3,24 +3,25 @@
 import math
 from typing import Any
 
-from boa.domains.exam.kernels.routines import routine
+from boa.core.compiled import helper
 from boa.domains.exam.kernels.tables import ALONE, ANY_ROOM, NO_ROOM, SAME_ROOMS, Layout, State
 
 
-@routine
+@helper
 def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -> bool:
     """Seat it in the wanted room, in the rooms that its row has, or where it costs least.
 
     It is split only if no room takes it whole. On failure it holds no seat.
     """
     row, left = state.schedule[sitting.row], sitting.size
-    for part in range(1, len(row), 2):
+    end = len(row) if layout.splits else 3
+    for part in range(1, end, 2):
         room, seats = wanted, left
         if wanted == SAME_ROOMS:
             room, seats = row[part], row[part + 1]
         elif wanted == ANY_ROOM:
             room = _cheapest_room(layout, state, sitting, period, left)
-            if room == NO_ROOM and part + 2 < len(row):
+            if room == NO_ROOM and part + 2 < end:
                 room, seats = _emptiest_room(layout, state, sitting, period)
         if (
             room == NO_ROOM
@@ -39,7 +40,7 @@ def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -
     return False
 
 
-@routine
+@helper
 def unseat(layout: Layout, state: State, sitting: Any, period: int) -> None:
     """Free its seats. Its row still names the rooms."""
     for part in range(1, state.schedule.shape[1], 2):
@@ -48,7 +49,7 @@ def unseat(layout: Layout, state: State, sitting: Any, period: int) -> None:
         _occupy(layout, state, sitting, period, part, -1)
 
 
-@routine
+@helper
 def uses_room(layout: Layout, state: State, event: int, room: int) -> bool:
     for sitting in range(layout.first[event].sitting, layout.first[event + 1].sitting):
         row = state.schedule[layout.sittings[sitting].row]
@@ -60,13 +61,13 @@ def uses_room(layout: Layout, state: State, event: int, room: int) -> bool:
     return False
 
 
-@routine
+@helper
 def _end_row(row: Any, part: int) -> None:
     for unused in range(part, len(row), 2):
         row[unused], row[unused + 1] = NO_ROOM, 0
 
 
-@routine
+@helper
 def _fee(layout: Layout, state: State, sitting: Any, period: int, room: int, seats: int) -> float:
     """What these seats would add to the cost. Infinite if they cannot be had."""
     cell = state.cells[period, room]
@@ -81,7 +82,7 @@ def _fee(layout: Layout, state: State, sitting: Any, period: int, room: int, sea
     return fee
 
 
-@routine
+@helper
 def _cheapest_room(layout: Layout, state: State, sitting: Any, period: int, seats: int) -> int:
     """Of equally cheap rooms the smallest, which keeps the halls for the exams that need them."""
     best, least, tried = NO_ROOM, math.inf, 0
@@ -96,7 +97,7 @@ def _cheapest_room(layout: Layout, state: State, sitting: Any, period: int, seat
     return best
 
 
-@routine
+@helper
 def _emptiest_room(layout: Layout, state: State, sitting: Any, period: int) -> tuple[int, int]:
     best, most = NO_ROOM, 0
     for room in range(len(layout.rooms)):
@@ -107,7 +108,7 @@ def _emptiest_room(layout: Layout, state: State, sitting: Any, period: int) -> t
     return best, most
 
 
-@routine
+@helper
 def _occupy(layout: Layout, state: State, sitting: Any, period: int, part: int, sign: int) -> None:
     """Take the seats of one part of the sitting or, with a sign of -1, give them back."""
     room, seats = state.schedule[sitting.row, part], state.schedule[sitting.row, part + 1]

@@ -47,11 +47,14 @@ class Layout(NamedTuple):
     """Period by period: the cost for each shared student."""
     fees: Array
     """Event by period: what it costs whatever the others do. Infinite where it may not go."""
+    stakes: Array
+    """How much each event's cost would vary between periods, if the others lay at random."""
     days: Array
     rooms: Array
     """From the smallest."""
     room_fees: Array
     """Sitting by room. Infinite where it may not go."""
+    splits: bool
     mixing_fee: float
     split_fee: float
     only_clashes: bool

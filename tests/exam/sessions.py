@@ -1,0 +1,106 @@
+"""Small sessions for the tests."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import boa
+from boa.domains.exam.model import (
+    Exam,
+    Period,
+    Placement,
+    Published,
+    Room,
+    Session,
+    Student,
+    Tie,
+    Weights,
+)
+from boa.domains.exam.problem import ExamProblem
+
+
+def session(exams, days=2, a_day=2, minutes=120, seats=(), students=None, **rest):
+    """Exams are called A, B, ... and students S0, S1, ... Give an `Exam`, or just its students."""
+    exams = [e if isinstance(e, Exam) else Exam("", tuple(e), 60) for e in exams]
+    count = 1 + max(max(exam.students, default=0) for exam in exams)
+    day = np.arange(days * a_day) // a_day
+    return Session(
+        students=tuple((students or {}).get(s, Student(f"S{s}")) for s in range(count)),
+        exams=tuple(exam._replace(name=chr(65 + e)) for e, exam in enumerate(exams)),
+        periods=tuple(Period(f"P{p}", d, minutes, 0, f"D{d}") for p, d in enumerate(day.tolist())),
+        rooms=tuple(s if isinstance(s, Room) else Room(f"R{r}", s) for r, s in enumerate(seats)),
+        **{"spread": {"same day": 10.0 * (day[:, None] == day)}, **rest},
+    )
+
+
+def solve(session, generations=8, **options):
+    settings = {"population": 4, **options.pop("settings", {})}
+    options = {"runs": 1, "jobs": 1, "generations": generations, "settings": settings, **options}
+    return boa.solve(ExamProblem(session), **options)
+
+
+def random_session(seed, most_exams=14, most_periods=8):
+    """Any mixture of the model's features. Many have no legal timetable."""
+    rng = np.random.default_rng(seed)
+
+    def number(low, high):
+        return int(rng.integers(low, high + 1))
+
+    def sometimes(chance=0.15):
+        return bool(rng.random() < chance)
+
+    def some_of(count, share):
+        return frozenset(np.flatnonzero(rng.random(count) < share).tolist())
+
+    exams, periods, students = number(1, most_exams), number(1, most_periods), number(1, 30)
+    rooms, a_day = number(0, 4), number(1, 3)
+    costs = rng.integers(0, 9, (periods, periods)).astype(float)
+    made = Session(
+        students=tuple(
+            Student(
+                f"S{s}",
+                extra_percent=25 * sometimes(0.03),
+                room=str(rng.choice(["shared", "separate", "own"], p=[0.92, 0.06, 0.02])),
+                daily_limit=number(0, 2) if sometimes(0.04) else None,
+            )
+            for s in range(students)
+        ),
+        exams=tuple(
+            Exam(
+                f"E{e}",
+                tuple(sorted(some_of(students, 0.3 * rng.random()))),
+                number(2, 4) * 30,
+                periods=some_of(periods, 0.7) if sometimes() else None,
+                rooms=some_of(rooms, 0.7) if sometimes() else None,
+                alone=sometimes(),
+            )
+            for e in range(exams)
+        ),
+        periods=tuple(
+            Period(f"P{p}", p // a_day, number(3, 6) * 30, 7 * sometimes()) for p in range(periods)
+        ),
+        rooms=tuple(
+            Room(f"R{r}", number(1, 12), 3 * sometimes(0.3), some_of(periods, 0.1), sometimes(0.1))
+            for r in range(rooms)
+        ),
+        ties=tuple(
+            Tie(number(0, exams - 1), str(kind), number(0, exams - 1))
+            for kind in rng.choice(["same", "different", "before"], number(0, exams // 3))
+        ),
+        spread={"spread": costs + costs.T} if sometimes(0.9) else {},
+        weights=Weights(5 * sometimes(0.5), 20, 4 * sometimes(0.5), number(0, 4), number(0, 9)),
+        daily_limit=number(1, 2) if sometimes(0.4) else None,
+        splits=sometimes(0.6),
+        divisor=number(1, 2),
+    )
+    if not sometimes(0.3):
+        return made
+    at = rng.integers(-1, periods, exams).tolist()
+    placements = tuple(
+        Placement(
+            at[sitting.exam],
+            tuple((room, number(0, 5)) for room in some_of(rooms, 0.4) if at[sitting.exam] >= 0),
+        )
+        for sitting in made.sittings
+    )
+    return replace(made, published=Published(placements, number(0, periods // 2), 1000, 100))

@@ -1,0 +1,82 @@
+"""The compiled costs and hard rules, against the plain scorer."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import boa
+from boa.domains.exam.generator import planted_session
+from boa.domains.exam.model import Placement
+from boa.domains.exam.problem import ExamProblem
+from boa.domains.exam.timetable import pack
+from tests.exam.sessions import random_session, solve
+
+seeds = st.integers(0, 2**32)
+
+
+def assert_agrees(problem, violation, cost, schedule):
+    score = problem.score(schedule)
+    assert cost == pytest.approx(score.cost)
+    assert (violation == 0) == score.feasible
+    assert all(fault.endswith("has no period.") for fault in score.hard)
+
+
+@settings(max_examples=100)
+@given(seeds)
+def test_every_step_agrees_with_the_scorer_and_breaks_no_rule(seed):
+    problem, rng = ExamProblem(random_session(seed)), np.random.default_rng(seed)
+    rules, options = problem.rules(), problem.settings({"burst": 20})
+    builder = problem.builder(rules.build, options)
+    built = builder.decode(rng.integers(4, size=(2, len(builder.space.stages))), rng)
+    for violation, cost, schedule in zip(built.violation, built.cost, built.schedules, strict=True):
+        assert_agrees(problem, violation, cost, schedule)
+    rebuilder = problem.rebuilder(rules.rebuild, options)
+    rebuilder.start(built.schedules[0], rng)
+    assert rebuilder.current().rank == pytest.approx((built.violation[0], built.cost[0]))
+    for temperature in (1000, 10, 0.01):
+        shape = 12, len(rebuilder.space.stages)
+        rebuilder.propose(shape[0], rng)
+        strings = rng.integers(len(rebuilder.space.rules), size=shape, dtype=np.int32)
+        rebuilder.apply(strings, temperature, rng)
+        assert_agrees(problem, *rebuilder.current())
+        assert_agrees(problem, *rebuilder.best())
+
+
+@settings(max_examples=120)
+@given(seeds)
+def test_nothing_that_was_solved_is_called_impossible(seed):
+    session = random_session(seed, most_exams=7)
+    result = solve(session, generations=1, settings={"build_share": 1, "population": 8})
+    proofs = result.problem.impossibilities()
+    assert not (result.feasible and proofs)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_tiny_sessions_reach_the_optimum_of_enumeration(seed):
+    tiny = (random_session(s, most_exams=4, most_periods=4) for s in range(500 * seed, 10**6))
+    session = next(s for s in tiny if len(s.exams) == len(s.periods) == 4 and not s.rooms)
+    problem = ExamProblem(session)
+    timetables = (pack([Placement(p) for p in at]) for at in product(range(4), repeat=4))
+    legal = [score.cost for score in map(problem.score, timetables) if score.feasible]
+    result = solve(session, generations=5)
+    assert result.feasible == bool(legal)
+    assert not legal or result.cost == pytest.approx(min(legal))
+
+
+def test_chains_cross_the_words_of_the_bit_sets():
+    session = planted_session(exams=600, students=1500, days=10, rooms=5)
+    problem, rng = ExamProblem(session), np.random.default_rng(0)
+    rebuilder = problem.rebuilder(problem.rules().rebuild, problem.settings({}))
+    rebuilder.start(solve(session, generations=1).solution, rng)
+    rebuilder.propose(100, rng)
+    rebuilder.apply(
+        rng.integers(len(rebuilder.space.rules), size=(100, 2), dtype=np.int32), 99, rng
+    )
+    assert_agrees(problem, *rebuilder.current())
+
+
+def test_the_engines_contract_holds():
+    boa.check_contract(ExamProblem(planted_session(exams=30, students=60, days=6, rooms=3)))
