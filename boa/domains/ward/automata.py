@@ -108,7 +108,7 @@ class _Automaton:
         while fresh := list(self.states)[len(rows) :]:
             for state in fresh:
                 steps = [[self._step(state, c, day) for c in self.examples] for day in types]
-                rows.append([[(self._number(s), *paid) for s, *paid in row] for row in steps])  # type: ignore[misc]
+                rows.append([[(self._number(s), c, tick) for s, c, tick in row] for row in steps])
         self.table = np.array(rows, np.int64)
         return self.table.size // 3
 
@@ -161,7 +161,7 @@ def _pack(automata: list[_Automaton], places: np.ndarray, calendar: _Calendar) -
     first_state = np.cumsum([0, *(len(automaton.states) for automaton in automata)])
     types, kinds = len(calendar.types), max(len(automaton.examples) for automaton in automata)
     table = np.zeros((3, types, first_state[-1], kinds), np.int64)
-    first_bundle = np.zeros((len(automata), types + 1), np.int64)
+    bundle_range = np.zeros((len(automata), types, 3), np.int64)
     bundles: list[tuple[int, ...]] = []
     edges: list[tuple[int, int]] = []
     for automaton, first in zip(automata, first_state, strict=False):
@@ -169,9 +169,8 @@ def _pack(automata: list[_Automaton], places: np.ndarray, calendar: _Calendar) -
         table[:, :, first : first + states, :own_kinds] = automaton.table.transpose(3, 1, 0, 2)
         table[0, :, first : first + states] += first
         for day_type in range(types):
-            first_bundle[automaton.number, day_type] = len(bundles)
-            _bundle(automaton.table[:, day_type].tolist(), bundles, edges)
-        first_bundle[automaton.number, types] = len(bundles)
+            own = automaton.table[:, day_type].tolist()
+            bundle_range[automaton.number, day_type] = _bundle(own, bundles, edges)
     source, charge = np.array(edges, np.int64).T.copy()
     return Sequences(
         places[:, 0].copy(),
@@ -180,24 +179,28 @@ def _pack(automata: list[_Automaton], places: np.ndarray, calendar: _Calendar) -
         calendar.type_of,
         np.array([automaton.kind for automaton in automata]),
         *table,
-        first_bundle,
-        np.array([*bundles, (0, 0, 0, len(edges), len(edges))]),
-        source,
+        bundle_range,
+        np.array(bundles),
+        source.astype(np.uint32),
         charge,
     )
 
 
 def _bundle(
     table: list[list[list[int]]], bundles: list[tuple[int, ...]], edges: list[tuple[int, int]]
-) -> None:
-    """Add one day type's bundles. Within each, the edges that keep the hard rules come first."""
+) -> tuple[int, int, int]:
+    """Add one day type's bundles and return their range. What keeps the hard rules comes first."""
     ordered = sorted(
         (target, kind, tick, charge, source)
         for source, row in enumerate(table)
         for kind, (target, charge, tick) in enumerate(row)
     )
+    legal: list[tuple[int, ...]] = []
+    illegal: list[tuple[int, ...]] = []
     for head, bundle in groupby(ordered, lambda edge: edge[:3]):
         own = [(source, charge) for *_, charge, source in bundle]
-        legal = sum(charge < BROKEN for _, charge in own)
-        bundles.append((*head, len(edges), len(edges) + legal))
+        first, kept = len(edges), sum(charge < BROKEN for _, charge in own)
+        (legal if kept else illegal).append((*head, first, first + kept, first + len(own)))
         edges += own
+    bundles += legal + illegal
+    return len(bundles) - len(legal) - len(illegal), len(bundles) - len(illegal), len(bundles)

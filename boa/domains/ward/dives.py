@@ -1,6 +1,6 @@
 """The ward's exact step: solve the LP over rows, then pull it to whole rows, again and again.
 
-A short roster is one window, and its LP gives a bound. A long one is swept window by window.
+Where the budget allows one window over all open days, its LP also gives a bound.
 """
 
 import math
@@ -15,47 +15,52 @@ from boa.domains.ward.kernels.arrays import Packed
 from boa.domains.ward.mixture import Mixture
 from boa.domains.ward.packing import as_found, new_roster, set_roster
 from boa.domains.ward.settings import WardSettings
+from boa.domains.ward.windows import Windows
 
-_BATCH_WORK = 10_000.0
-_LP_SHARE = 0.3
-"""A dive goes from depth 0 to about 1. Down to here there is no pull, so it solves the LP."""
-_DEEPEST = 2.0
+_BATCH_WORK, _WORK_OF_CALL = 10_000.0, 100.0
+_SWEEPS_A_ROUND = 3
+"""One sweep plans new rows, and the others only mix them."""
+_LP_DEPTH, _DEEPEST = 0.3, 2.0
+"""A dive goes from depth 0 to about 1. Down to `_LP_DEPTH` there is no pull."""
+_FIRST_PULL, _PULL_RISE = 0.1, 30.0
+_GROWTH = 1.1
+"""Each dive is a little slower, and so better, than the last."""
 
 
 class Dives(Relaxation):
     STATE = (
-        *("mixture", "root", "prices", "bound", "done", "dives", "next_start"),
-        *("depth", "allowance", "progress", "queue", "sweeps", "work_of_visit"),
+        *("mixture", "windows", "root", "prices", "bound", "done"),
+        *("depth", "progress", "work", "queue", "sweeps", "work_of_visit"),
     )
     name = "dive"
 
     def __init__(self, ward: Packed, settings: WardSettings, first_open: int) -> None:
         self.ward, self.settings = ward, settings
-        self.people, self.days, _ = ward.cells.charge.shape
-        self.first_open = min(first_open, self.days - 1)
-        self.fits_whole = self.days - self.first_open <= settings.whole_days
-        longest = self.days - self.first_open if self.fits_whole else settings.window_days
-        self.mixture = Mixture(ward, settings, longest)
+        self.people, days, _ = ward.cells.charge.shape
+        self.open_days = min(first_open, days - 1), days
+        self.windows = Windows(*self.open_days)
+        self.mixture = Mixture(ward, settings, self.windows.lengths[-1])
         self.trial = new_roster(ward)
         self.prices: Floats = np.zeros(len(ward.demand.least))
-        self.root: dict[str, Any] = {}  # The whole LP, as it was before the last pull.
-        self.dives = self.sweeps = 0
-        self.next_start = self.first_open
-        self.depth, self.allowance, self.progress = math.inf, 1.0, 0.0
+        self.root: dict[str, Any] = {}  # The LP over all open days, before its last pull.
+        self.depth, self.progress, self.work = math.inf, 0.0, 0.0
         self.queue = np.empty(0, np.int64)
+        self.sweeps = 0
         self.work_of_visit = _BATCH_WORK
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
-        if self.depth == math.inf:
-            self._begin_dive(best, progress, rng)
-        work = 0.0
-        while work < _BATCH_WORK:
-            if not len(self.queue):
-                self.queue = rng.permutation(self.people)
-            work += self._visit_some(rng) + 60
-            if len(self.queue) or not self._end_sweep(progress, rng):
-                continue
-            if self.depth >= _DEEPEST or progress > 0.99 or (self._pull and self.mixture.is_whole):
+        batch_end = self.work + _BATCH_WORK
+        if not self.windows.are_probed:
+            while not self.windows.are_probed:
+                self.work += self.windows.probe(self.mixture, best.schedule, rng)
+            self.mixture.recentre()
+            return None
+        if self.depth == math.inf and not self._begin_dive(best, progress, rng):
+            self.done = True
+            return None
+        while self.work < batch_end:
+            self._visit_some(rng)
+            if not len(self.queue) and self._end_sweep(progress, rng):
                 self.depth = math.inf
                 set_roster(self.ward, self.trial, self.mixture.heaviest())
                 return as_found(self.trial.charge, self.trial.choice)
@@ -63,61 +68,51 @@ class Dives(Relaxation):
 
     @property
     def _pull(self) -> float:
-        if self.depth < _LP_SHARE:
-            return 0.0
-        rise = (self.depth - _LP_SHARE) / (1 - _LP_SHARE)
-        return self.settings.pull * self.ward.grain * self.settings.pull_rise ** (rise * max(rise, 1))
+        """It rises faster still past depth 1, where only dear wishes or pairs hold a mix apart."""
+        rise = (self.depth - _LP_DEPTH) / (1 - _LP_DEPTH)
+        return 0.0 if rise < 0 else _FIRST_PULL * self.ward.grain * _PULL_RISE ** (rise * max(rise, 1))
 
-    @property
-    def _is_whole_roster(self) -> bool:
-        return (self.mixture.start, self.mixture.end) == (self.first_open, self.days)
-
-    def _begin_dive(self, best: Found, progress: float, rng: np.random.Generator) -> None:
-        settings, open_days = self.settings, self.days - self.first_open
-        self.dives += 1
+    def _begin_dive(self, best: Found, progress: float, rng: np.random.Generator) -> bool:
+        # Until some progress has been seen, take the budget to be a thousand batches.
+        budget = (self.work + _BATCH_WORK) / (progress + 0.001)
+        window = self.windows.next(1 - progress, budget / self.settings.least_rounds, rng)
+        if window is None:
+            return False
         self.depth, self.progress = 0.0, progress
-        self.allowance = max(0.6 * (1 - progress), 0.01)
-        self.done = progress > 0.97
-        by_window = open_days > settings.window_days and self.dives % (settings.polish + 1) != 1 % (settings.polish + 1)
-        if self.fits_whole and not by_window:
-            if self.root:
-                restore(self.mixture, self.root)
-            else:
-                self.mixture.open(best.schedule, self.first_open, self.days)
-            return
-        length = min(settings.window_days, open_days)
-        start = min(self.next_start, self.days - length)
-        self.mixture.open(best.schedule, start, start + length)
-        stride = max(1, int(length * settings.stride))
-        self.next_start = start + stride
-        if start + length == self.days:
-            self.next_start = self.first_open
-            self.next_start -= int(rng.integers(length // 2 + 1)) * 0
-        self.allowance = min(self.allowance, stride / open_days / settings.passes)
+        if window == self.open_days and self.root:
+            restore(self.mixture, self.root)
+        else:
+            self.mixture.open(best.schedule, *window)
+        return True
 
-    def _visit_some(self, rng: np.random.Generator) -> float:
-        plans = self.sweeps % (self.settings.idle + 1) == 0
+    def _visit_some(self, rng: np.random.Generator) -> None:
+        if not len(self.queue):
+            self.queue = rng.permutation(self.people)
+        plans = self.sweeps % _SWEEPS_A_ROUND == 0
         count = max(1, int(_BATCH_WORK / self.work_of_visit)) if plans else self.people
         people, self.queue = self.queue[:count], self.queue[count:]
         work = self.mixture.visit(people, self._pull, plans, rng)
+        self.work += work + _WORK_OF_CALL
         if plans:
             self.work_of_visit = max(1.0, work / len(people))
-        return work
 
     def _end_sweep(self, progress: float, rng: np.random.Generator) -> bool:
-        """Return whether this ends a round: a sweep that plans rows, and those that only mix them."""
-        self.mixture.recentre()
+        """Return whether the dive is over."""
+        mixture = self.mixture
+        mixture.recentre()
         self.sweeps += 1
-        if self.sweeps % (self.settings.idle + 1):
+        if self.sweeps % _SWEEPS_A_ROUND:
             return False
+        if self._pull and mixture.is_whole:
+            return True
+        rounds = self.settings.dive_rounds * _GROWTH ** min(self.windows.sweeps - 1, 30)
         was_pulled = bool(self._pull)
-        rounds = self.settings.dive_rounds * self.settings.growth ** min(self.dives - 1, 30)
         # A dive that would overrun its share of the budget goes down faster.
-        self.depth += max(1 / rounds, (progress - self.progress) / self.allowance)
+        self.depth += max(1 / rounds, (progress - self.progress) / self.windows.allowance)
         self.progress = progress
         if self._pull and not was_pulled:
-            self.prices[:] = self.mixture.pool.centre
-            if self._is_whole_roster:
-                self.bound = max(self.bound, self.mixture.bound(rng))
-                self.root = snapshot(self.mixture)
-        return True
+            self.prices[:] = mixture.pool.centre
+            if (mixture.start, mixture.end) == self.open_days:
+                self.bound = max(self.bound, mixture.bound(rng))
+                self.root = snapshot(mixture)
+        return self.depth >= _DEEPEST or progress > 0.99

@@ -8,11 +8,12 @@ from boa.core import chance
 from boa.core.arrays import Array, Schedule
 from boa.core.state import Stateful
 from boa.domains.ward.kernels import columns
-from boa.domains.ward.kernels.arrays import Packed
+from boa.domains.ward.kernels.arrays import HOURS, Packed
 from boa.domains.ward.packing import new_planner, new_roster, set_roster
 from boa.domains.ward.settings import WardSettings
 
 _NOISE = 0.01
+_PACE = 0.7  # How far the centre of each price moves towards it after a sweep.
 _WHOLE_ROW = 0.99
 
 
@@ -46,6 +47,11 @@ class Mixture(Stateful):
         """Whether everyone is down to one row."""
         return bool(self.pool.weight.max(axis=1).min() > _WHOLE_ROW)
 
+    def followed_hours(self, person: int) -> bool:
+        """Whether the table of her last visit had room for her hours. Without, rows are poor."""
+        sums = self.ward.sums
+        return bool((self.planner.table.hours == sums.amounts[sums.first[person] + HOURS]).all())
+
     def open(self, schedule: Schedule, start: int, end: int) -> None:
         """Begin from a roster. Prices and tolls carry over from earlier windows."""
         set_roster(self.ward, self.roster, schedule)
@@ -63,7 +69,7 @@ class Mixture(Stateful):
         return float(self.planner.table.work[0]) / 1000
 
     def recentre(self) -> None:
-        columns.recentre(self.ward.demand, self.pool, self.settings.stiffness, self.settings.pace)
+        columns.recentre(self.ward.demand, self.pool, self.settings.stiffness, _PACE)
 
     def bound(self, rng: np.random.Generator) -> float:
         """The Lagrangian bound at the present prices. It holds if no day outside can change."""

@@ -190,6 +190,8 @@ def new_planner(ward: Packed, settings: WardSettings, days: int) -> Planner:
         price=single(days, choices),
         hours=whole(choices),
         options=whole(days, kinds),
+        shortest=whole(days, kinds),
+        longest=whole(days, kinds),
         option_price=single(days, kinds, choices),
         option_hours=whole(days, kinds, choices),
         work=whole(1),

@@ -131,7 +131,9 @@ def _limit(rule: Limit, ward: Ward, roster: Roster) -> Iterator[Breach]:
     if miss := over or max(0, limit.least - amount):
         noun = rule.noun if isinstance(rule, Total) else "weekends"
         side, bound = ("at most", amount - over) if over else ("at least", limit.least)
-        fact = f"works {amount / rule.unit:g} {noun}, and the limit is {side} {bound / rule.unit:g}"
+        worked, allowed = (f"{round(each / rule.unit, 2):g}" for each in (amount, bound))
+        noun = noun.removesuffix("s") if worked == "1" else noun
+        fact = f"works {worked} {noun}, and the limit is {side} {allowed}"
         power = 2 if rule.squared else 1
         yield Breach(fact, miss**power, rule.unit**power)
 

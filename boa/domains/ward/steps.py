@@ -34,7 +34,7 @@ class WardBuilder(Builder):
         if (self.rules.moves != PLAN).any():
             raise InputError(f"{rules.source}: only a rebuild rule can keep or swap.")
         self.roster = new_roster(packed)
-        self.planner = new_planner(packed, settings, min(len(ward.days), build.WHOLE_DAYS))
+        self.planner = new_planner(packed, settings, len(ward.days))
         self.from_nothing = ward.published is None
         self.blank = np.array(ward.published or packed.cells.allowed.argmax(axis=2), np.int8)
         names, kinds = zip(*((person.name, person.kind) for person in ward.people), strict=True)

@@ -14,7 +14,7 @@ WEEKENDS, HOURS = 0, 1
 """Each person's first two sums. The planner follows them exactly, as the axes of its table."""
 
 LEAST, MOST, UNIT, WEIGHT, SQUARED = range(5)
-TARGET, KIND, TICK, FIRST_EDGE, LEGAL_END = range(5)
+TARGET, KIND, TICK, FIRST_EDGE, LEGAL_END, END_EDGE = range(6)
 
 
 class Sequences(NamedTuple):
@@ -32,8 +32,8 @@ class Sequences(NamedTuple):
     target: Array  # This and the next two are by day type, state and kind.
     charge: Array
     tick: Array
-    first_bundle: Array  # By automaton and day type, and one past the end.
-    bundles: Array  # TARGET to LEGAL_END. Here and in edges, states count from the first.
+    bundle_range: Array  # By automaton and day type: the first, the end of the legal, the end.
+    bundles: Array  # TARGET to END_EDGE. Here and in edges, states count from the first.
     edge_source: Array
     edge_charge: Array
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from boa.core.arrays import Array
 from boa.core.compiled import helper
-from boa.domains.ward.kernels.arrays import Sequences, Sums
+from boa.domains.ward.kernels.arrays import BROKEN, Sequences, Sums
 from boa.domains.ward.kernels.charges import as_price, sum_charge
 from boa.domains.ward.kernels.table import NEVER, Frame, Table, price_to_go
 
@@ -94,19 +94,21 @@ def trace(
     heed, size = 1.0 * (width > 1), 1
     for day in range(frame.days):
         day_type, grown = sequences.day_type[frame.start + day], 0
-        closing = False
+        prices, kinds, closing = table.price[day], sequences.kind[frame.automaton], False
         for side in range(sides.count[0]):
             closing |= sides.facts[side, LAST_DAY] == day
         for parent in range(size):
             counts, state = beam.counts[day & 1, parent], beam.whole[day, parent, STATE]
             for choice in range(len(table.hours)):
-                if table.price[day, choice] == NEVER:
+                if prices[choice] == NEVER:
                     continue
-                step = day_type, frame.first_state + state, sequences.kind[frame.automaton, choice]
+                step = day_type, frame.first_state + state, kinds[choice]
+                if sequences.charge[step] >= BROKEN and frame.broken_price == NEVER:
+                    continue
                 target = sequences.target[step] - frame.first_state
                 hours = beam.whole[day, parent, HOURS_SO_FAR] + table.hours[choice]
                 ticks = beam.whole[day, parent, TICKS] + sequences.tick[step] * frame.tick
-                paid = beam.real[day, parent, PAID] + table.price[day, choice]
+                paid = beam.real[day, parent, PAID] + prices[choice]
                 paid += as_price(sequences.charge[step], frame.broken_price)
                 owed = beam.real[day, parent, OWED]
                 rank = paid + price_to_go(table, frame, day + 1, target, hours, ticks)
@@ -129,7 +131,7 @@ def trace(
                         beam.whole[day + 1, place, field] = value
                     for field, price in enumerate((paid, owed, rank)):
                         beam.real[day + 1, place, field] = price
-        table.work[0] += 7 * size * len(table.hours)
+        table.work[0] += 12 * size * len(table.hours)
         size = grown
         if size == 0:
             return NEVER

@@ -9,8 +9,8 @@ from boa.domains.ward.kernels.charges import breaches, own_change, put_row, reco
 from boa.domains.ward.kernels.offers import Rules, make_offer
 from boa.domains.ward.kernels.planner import Planner, Window, plan
 
-WHOLE_DAYS, PIECE_DAYS, OVERLAP = 42, 28, 7
-_MENDS_A_WEEK = 4
+_WHOLE_DAYS, _PIECE_DAYS, _OVERLAP = 42, 28, 7
+_MENDS_A_WEEK = 2
 
 
 @kernel
@@ -27,15 +27,17 @@ def build(
     ward, roster = by_reference(ward), by_reference(roster)
     planner, rules = by_reference(planner), by_reference(rules)
     days = roster.choice.shape[1]
-    length = days if days <= WHOLE_DAYS else PIECE_DAYS
-    pieces = 1 + -(-(days - length) // (PIECE_DAYS - OVERLAP))
+    length = days if days <= _WHOLE_DAYS else _PIECE_DAYS
+    pieces = 1 + -(-(days - length) // (_PIECE_DAYS - _OVERLAP))
     for person in range(len(rule_of)):
         for turn in range(pieces + _MENDS_A_WEEK * (days // 7 + 1)):
             if turn < pieces:
-                start = min(turn * (PIECE_DAYS - OVERLAP), days - length)
+                start = min(turn * (_PIECE_DAYS - _OVERLAP), days - length)
                 window = Window(person, start, start + length, from_nothing and turn < pieces - 1)
             elif breaches(recount_person(ward, roster, person)):
-                window = _anywhere(person, days, chance)
+                # A tight contract may need its weekends chosen over the whole row at once.
+                whole = Window(person, 0, days, False)
+                window = whole if turn == pieces else _anywhere(person, days, chance)
             else:
                 break
             start, end = window.start, window.end
@@ -51,6 +53,6 @@ def build(
 
 @helper
 def _anywhere(person: int, days: int, chance: Chance) -> Window:
-    length = min(days, 7 + below(chance, PIECE_DAYS - 6))
+    length = min(days, 7 + below(chance, _PIECE_DAYS - 6))
     start = min(max(0, below(chance, days + length) - length), days - length)
     return Window(person, start, start + length, False)

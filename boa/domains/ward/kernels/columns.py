@@ -221,9 +221,9 @@ def visit(
             change = own_change(ward, roster, person, sweep.start, sweep.end, planner.row)
             if breaches(change) <= 0:
                 _admit(pool, person, planner.row, as_price(change, ward.broken_price), days)
-        planner.table.work[0] += 5 * days * choices
+        planner.table.work[0] += 12 * days * choices
         for _ in range(_STEPS_A_VISIT if sweep.stiffness else 0):
-            planner.table.work[0] += days * (pool.size[person] + 15)
+            planner.table.work[0] += days * (pool.size[person] + 40)
             if not _step(ward.demand, pool, person, sweep):
                 break
     return bound

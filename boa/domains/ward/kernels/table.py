@@ -12,6 +12,7 @@ import numpy as np
 from boa.core.arrays import Array
 from boa.core.compiled import helper
 from boa.domains.ward.kernels.arrays import (
+    END_EDGE,
     FIRST_EDGE,
     KIND,
     LEGAL_END,
@@ -24,6 +25,7 @@ from boa.domains.ward.kernels.lanes import LANES, fill_block, lower_block
 
 FAR = 1 << 28
 NEVER = np.float32(np.inf)
+Index = np.uint64  # An unsigned index spares the test for one that counts from the end.
 
 
 class Frame(NamedTuple):
@@ -50,6 +52,8 @@ class Table(NamedTuple):
     price: Array  # By day and choice.
     hours: Array  # By choice. All 0 if hours are not an axis.
     options: Array  # By day and kind: how many choices differ in hours.
+    shortest: Array
+    longest: Array
     option_price: Array
     option_hours: Array
     work: Array  # One number, in nanoseconds or so.
@@ -61,10 +65,13 @@ def list_options(sequences: Sequences, table: Table, frame: Frame) -> None:
     for day in range(frame.days):
         for kind in range(table.options.shape[1]):
             table.options[day, kind] = 0
+            table.shortest[day, kind], table.longest[day, kind] = FAR, -FAR
         for choice in range(len(table.hours)):
             price, kind = table.price[day, choice], sequences.kind[frame.automaton, choice]
             if price == NEVER:
                 continue
+            table.shortest[day, kind] = min(table.shortest[day, kind], table.hours[choice])
+            table.longest[day, kind] = max(table.longest[day, kind], table.hours[choice])
             option, count = 0, table.options[day, kind]
             while option < count and table.option_hours[day, kind, option] != table.hours[choice]:
                 option += 1
@@ -76,74 +83,73 @@ def list_options(sequences: Sequences, table: Table, frame: Frame) -> None:
 
 @helper
 def _bundles(sequences: Sequences, frame: Frame, day: int) -> tuple[int, int]:
-    day_type = sequences.day_type[frame.start + day]
-    first = sequences.first_bundle[frame.automaton, day_type]
-    return first, sequences.first_bundle[frame.automaton, day_type + 1]
+    """A day's bundles that may be taken. Those that only break hard rules come last."""
+    ends = sequences.bundle_range[frame.automaton, sequences.day_type[frame.start + day]]
+    return ends[0], ends[1] if frame.broken_price == NEVER else ends[2]
 
 
 @helper
-def _edges(sequences: Sequences, frame: Frame, bundle: int) -> tuple[int, int]:
-    """A bundle's edges that may be taken. Those that break hard rules come last."""
-    first, end = sequences.bundles[bundle, FIRST_EDGE], sequences.bundles[bundle + 1, FIRST_EDGE]
-    return first, sequences.bundles[bundle, LEGAL_END] if frame.broken_price == NEVER else end
-
-
-@helper
-def _hours_range(table: Table, day: int, kind: int) -> tuple[int, int]:
-    shortest, longest = FAR, -FAR
-    for option in range(table.options[day, kind]):
-        shortest = min(shortest, table.option_hours[day, kind, option])
-        longest = max(longest, table.option_hours[day, kind, option])
-    return shortest, longest
+def _read(bundles: Array, bundle: int, frame: Frame) -> tuple[Index, Index, Index, Index]:
+    """A bundle's target, its kind, and the range of its edges that may be taken."""
+    facts = bundles[Index(bundle)]
+    end = facts[LEGAL_END] if frame.broken_price == NEVER else facts[END_EDGE]
+    return Index(facts[TARGET]), Index(facts[KIND]), Index(facts[FIRST_EDGE]), Index(end)
 
 
 @helper
 def reach_forward(sequences: Sequences, table: Table, frame: Frame, start_state: int) -> None:
     """The hours with which each state can be reached. It cannot be if `fewest` is above `most`."""
-    for day in range(frame.days + 1):
-        for state in range(frame.states):
-            table.fewest[day, state], table.most[day, state] = FAR, -FAR
+    bundles, sources = sequences.bundles, sequences.edge_source
+    _unreach(table, frame, 0)
     table.fewest[0, start_state] = table.most[0, start_state] = 0
     for day in range(frame.days):
+        _unreach(table, frame, day + 1)
+        fewest, most = table.fewest[day], table.most[day]
+        shortest, longest = table.shortest[day], table.longest[day]
+        next_fewest, next_most = table.fewest[day + 1], table.most[day + 1]
         first_bundle, end_bundle = _bundles(sequences, frame, day)
-        table.work[0] += 14 * (end_bundle - first_bundle)
+        table.work[0] += 22 * (end_bundle - first_bundle) + 6 * frame.states
         for bundle in range(first_bundle, end_bundle):
-            kind, target = sequences.bundles[bundle, KIND], sequences.bundles[bundle, TARGET]
-            if not table.options[day, kind]:
+            target, kind, first, end = _read(bundles, bundle, frame)
+            if shortest[kind] == FAR:
                 continue
-            fewest, most = FAR, -FAR
-            first, end = _edges(sequences, frame, bundle)
+            low, high = FAR, -FAR
             for edge in range(first, end):
-                source = np.uint32(sequences.edge_source[edge])
-                fewest, most = min(fewest, table.fewest[day, source]), max(most, table.most[day, source])
-            if fewest <= most:
-                shortest, longest = _hours_range(table, day, kind)
-                table.fewest[day + 1, target] = min(table.fewest[day + 1, target], fewest + shortest)
-                table.most[day + 1, target] = max(table.most[day + 1, target], most + longest)
+                low, high = min(low, fewest[sources[edge]]), max(high, most[sources[edge]])
+            if low <= high:
+                next_fewest[target] = min(next_fewest[target], low + shortest[kind])
+                next_most[target] = max(next_most[target], high + longest[kind])
 
 
 @helper
 def narrow_backward(sequences: Sequences, table: Table, frame: Frame) -> None:
     """Keep only the hours from which the band of the last day can be reached."""
-    spare = len(table.fewest) - 1
+    bundles, sources, spare = sequences.bundles, sequences.edge_source, len(table.fewest) - 1
+    onward_fewest, onward_most = table.fewest[spare], table.most[spare]
     for day in range(frame.days - 1, -1, -1):
-        for state in range(frame.states):
-            table.fewest[spare, state], table.most[spare, state] = FAR, -FAR
+        _unreach(table, frame, spare)
+        fewest, most = table.fewest[day], table.most[day]
+        shortest, longest = table.shortest[day], table.longest[day]
+        next_fewest, next_most = table.fewest[day + 1], table.most[day + 1]
         first_bundle, end_bundle = _bundles(sequences, frame, day)
         for bundle in range(first_bundle, end_bundle):
-            kind, target = sequences.bundles[bundle, KIND], sequences.bundles[bundle, TARGET]
-            fewest, most = table.fewest[day + 1, target], table.most[day + 1, target]
-            if fewest > most or not table.options[day, kind]:
+            target, kind, first, end = _read(bundles, bundle, frame)
+            if next_fewest[target] > next_most[target] or shortest[kind] == FAR:
                 continue
-            shortest, longest = _hours_range(table, day, kind)
-            first, end = _edges(sequences, frame, bundle)
+            low, high = next_fewest[target] - longest[kind], next_most[target] - shortest[kind]
             for edge in range(first, end):
-                source = np.uint32(sequences.edge_source[edge])
-                table.fewest[spare, source] = min(table.fewest[spare, source], fewest - longest)
-                table.most[spare, source] = max(table.most[spare, source], most - shortest)
+                onward_fewest[sources[edge]] = min(onward_fewest[sources[edge]], low)
+                onward_most[sources[edge]] = max(onward_most[sources[edge]], high)
         for state in range(frame.states):
-            table.fewest[day, state] = max(table.fewest[day, state], table.fewest[spare, state])
-            table.most[day, state] = min(table.most[day, state], table.most[spare, state])
+            fewest[state] = max(fewest[state], onward_fewest[state])
+            most[state] = min(most[state], onward_most[state])
+
+
+@helper
+def _unreach(table: Table, frame: Frame, day: int) -> None:
+    fewest, most = table.fewest[day], table.most[day]
+    for state in range(frame.states):
+        fewest[state], most[state] = FAR, -FAR
 
 
 @helper
@@ -174,53 +180,54 @@ def lay_out(table: Table, frame: Frame) -> int:
 
 @helper
 def clear_day(table: Table, frame: Frame, day: int) -> None:
+    to_go, places, padded = table.to_go, table.at[day], _padded(table.width[day])
     for state in range(frame.states):
-        if table.at[day, state] >= 0:
-            for lane in range(0, _padded(table.width[day]), LANES):
-                fill_block(table.to_go, table.at[day, state] + lane, NEVER)
-
-
-@helper
-def _through_bundle(table: Table, frame: Frame, day: int, kind: int, at: int, tick: int) -> None:
-    """Into the working vector: the price to go by the best option of a kind, to one target."""
-    to_go, width, weekends = table.to_go, table.width[day], frame.weekends
-    for lane in range(0, width, LANES):
-        fill_block(to_go, lane, NEVER)
-    for option in range(table.options[day, kind]):
-        hours = table.low[day] + table.option_hours[day, kind, option] - table.low[day + 1]
-        shift, price = hours * weekends + tick, table.option_price[day, kind, option]
-        for lane in range(max(0, -shift), min(width, table.width[day + 1] - shift), LANES):
-            lower_block(to_go, lane, at + lane + shift, price)
-    fill_block(to_go, width, NEVER)
-    if tick:  # One more weekend than the axis has would spill into the next hours.
-        for lane in range(weekends - 1, width, weekends):
-            to_go[lane] = NEVER
+        at = places[state]
+        for lane in range(at, at + padded * (at >= 0), LANES):
+            fill_block(to_go, lane, NEVER)
 
 
 @helper
 def fill_backward(sequences: Sequences, table: Table, frame: Frame) -> None:
-    """Fill every day's vectors from those of the last."""
+    """Fill every day's vectors from those of the next.
+
+    For each bundle, the working vector at the table's start first takes the price to go by the
+    best option of its kind. Each of its edges then offers that to its source.
+    """
+    to_go, weekends = table.to_go, frame.weekends
+    bundles, sources, charges = sequences.bundles, sequences.edge_source, sequences.edge_charge
     for day in range(frame.days - 1, -1, -1):
         clear_day(table, frame, day)
-        width, passes = table.width[day], 0
+        here, onward, options = table.at[day], table.at[day + 1], table.options[day]
+        option_hours, option_price = table.option_hours[day], table.option_price[day]
+        width, onward_width = table.width[day], table.width[day + 1]
+        offset, passes = table.low[day] - table.low[day + 1], 0
         first_bundle, end_bundle = _bundles(sequences, frame, day)
         for bundle in range(first_bundle, end_bundle):
-            kind = sequences.bundles[bundle, KIND]
-            onward = table.at[day + 1, sequences.bundles[bundle, TARGET]]
-            if onward < 0 or not table.options[day, kind]:
+            target, kind, first, end = _read(bundles, bundle, frame)
+            if onward[target] < 0 or not options[kind]:
                 continue
-            tick = sequences.bundles[bundle, TICK] * frame.tick
-            _through_bundle(table, frame, day, kind, onward, tick)
-            passes += 3 + table.options[day, kind]
-            first, end = _edges(sequences, frame, bundle)
+            tick = bundles[Index(bundle), TICK] * frame.tick
+            for lane in range(0, width, LANES):
+                fill_block(to_go, lane, NEVER)
+            for option in range(options[kind]):
+                shift = (offset + option_hours[kind, option]) * weekends + tick
+                source, price = onward[target] + shift, option_price[kind, option]
+                for lane in range(max(0, -shift), min(width, onward_width - shift), LANES):
+                    lower_block(to_go, lane, source + lane, price)
+            fill_block(to_go, width, NEVER)
+            # One more weekend than the axis has would spill into the next hours.
+            for lane in range(weekends - 1, width * tick, weekends):
+                to_go[Index(lane)] = NEVER
+            passes += 2 + options[kind]
             for edge in range(first, end):
-                at = table.at[day, np.uint32(sequences.edge_source[edge])]
+                at = here[sources[edge]]
                 if at >= 0:
-                    price = as_price(sequences.edge_charge[edge], frame.broken_price)
+                    price = as_price(charges[edge], frame.broken_price)
                     for lane in range(0, width, LANES):
-                        lower_block(table.to_go, at + lane, lane, price)
+                        lower_block(to_go, at + lane, lane, price)
                     passes += 1
-        table.work[0] += passes * (8 + width // 12)
+        table.work[0] += passes * (8 + width // 7)
 
 
 @helper
