@@ -99,3 +99,10 @@ def test_skills_add_up_only_if_nobody_has_both(tmp_path):
     cover = "Mon,D,Senior,1\nMon,D,Driver,1\nMon,N,Senior,1\nMon,N,Aide,1"
     plan = ward(tmp_path, "A,Senior;Driver\nB,Senior\nC,Aide;Driver", cover).plan
     assert plan.heads == {(0, 1): 1, (0, 2): 2}
+
+
+def test_a_shift_that_nobody_asked_for_is_pointed_out(tmp_path):
+    problem = ward(tmp_path, "A", "Mon,D,,1", days=3, requests={"A": ",N"})
+    score = checked(problem, tmp_path, A="DNN")
+    assert score.feasible
+    assert score.notices == ["Cover does not ask for N on Wed 3 Mar, but it has A."]

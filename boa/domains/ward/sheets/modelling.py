@@ -13,6 +13,7 @@ from boa.domains.ward.sheets.rosters import Published
 from boa.domains.ward.sheets.translation import Rules, translated
 from boa.tables.times import short_date
 
+UNASKED = "shifts not asked for"
 _FULL_TIME = 30 * 60
 
 
@@ -128,6 +129,6 @@ def _surplus(plan: Plan, published: Published | None) -> Iterator[Cover]:
             if heads := plan.heads.get((day, shift)):
                 most, over, label = heads, weights.ABOVE_IDEAL, "above ideal"
             else:
-                most, label = placed[day, shift], "shifts not asked for"
+                most, label = placed[day, shift], UNASKED
                 over = weights.REPLANNED_GAP if published else weights.UNASKED_SHIFT
             yield Cover(day, frozenset([shift]), 0, 0, most, over, label=label)

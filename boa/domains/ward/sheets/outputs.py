@@ -39,13 +39,13 @@ class Roster:
         return "leave" if self.plan.on_leave(person, day) else ""
 
     def present(self, need: Need) -> int:
-        return len(self._on_duty[need.day, need.shift] & self.plan.holders[need.skill])
+        return len(self.on_duty[need.day, need.shift] & self.plan.holders[need.skill])
 
     def shortfall(self) -> int:
         return sum(max(0, need.minimum - self.present(need)) for need in self.plan.needs)
 
     @cached_property
-    def _on_duty(self) -> dict[tuple[int, int], set[int]]:
+    def on_duty(self) -> dict[tuple[int, int], set[int]]:
         people = defaultdict(set)
         for person, row in enumerate(self.shifts):
             for slot in enumerate(row):

@@ -1,6 +1,6 @@
 """A ward from a workbook: the ward problem, with real dates and the ward's own words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from boa.core.score import Score
 from boa.domains.ward.model import OFF
 from boa.domains.ward.problem import WardProblem
 from boa.domains.ward.sheets.gaps import Gaps
-from boa.domains.ward.sheets.modelling import ward_of
+from boa.domains.ward.sheets.modelling import UNASKED, ward_of
 from boa.domains.ward.sheets.outputs import Change, Roster, pages, roster_page
 from boa.domains.ward.sheets.plan import Plan
 from boa.domains.ward.sheets.rosters import Published, read_roster
@@ -42,7 +42,8 @@ class SheetWard(WardProblem):
             f"Changed: {c.name}, {self.ward.days[c.day]}, from {c.before} to {c.after}."
             for c in self._changes(roster) or ()
         ]
-        score.notices = [*self.plan.notices, *Gaps(self.ward, roster), *changes]
+        score.notices = [*self.plan.notices, *Gaps(self.ward, roster), *self._unasked(roster)]
+        score.notices += changes
         score.soft = [words for words in score.soft if not words.endswith("(changes).")]
         return score
 
@@ -79,6 +80,16 @@ class SheetWard(WardProblem):
 
     def _roster(self, schedule: Schedule) -> Roster:
         return Roster(self.plan, schedule.tolist())
+
+    def _unasked(self, roster: Roster) -> Iterator[str]:
+        for cover in self.ward.cover:
+            if cover.label == UNASKED and cover.day >= self.ward.first_open:
+                (shift,) = cover.shifts
+                people = sorted(roster.on_duty[cover.day, shift])
+                if len(people) > (cover.most or 0):
+                    names = ", ".join(self.plan.staff[person].name for person in people)
+                    slot = f"{self.plan.shifts[shift].name} on {self.ward.days[cover.day]}"
+                    yield f"Cover does not ask for {slot}, but it has {names}."
 
     def _changes(self, roster: Roster) -> list[Change] | None:
         if self.published is None:
