@@ -95,7 +95,7 @@ def test_every_public_file_is_read_in_its_own_layout(data):
     ],
 )
 def test_a_table_of_duties_reads_as_people_type_it(tmp_path, text):
-    problem = load(tmp_path, text, "duties.csv")
+    problem = load(tmp_path, text, "depot.csv")
     assert_is_the_sample(problem)
     assert (problem.duties, problem.pieces) == (list("ABCD"), list("pqr"))
 
@@ -103,6 +103,11 @@ def test_a_table_of_duties_reads_as_people_type_it(tmp_path, text):
 def test_pieces_with_only_spaces_between_them_are_queried(tmp_path):
     with pytest.raises(boa.InputError, match="cell C2: Is 'p q' one piece or several"):
         load(tmp_path, DUTIES.replace(", ", " "), "duties.csv")
+
+
+def test_a_remark_without_a_heading_does_not_become_a_piece(tmp_path):
+    with pytest.raises(boa.InputError, match="cell C4: Is 'new', to the right, a piece"):
+        load(tmp_path, DUTIES.replace("C,9,p", "C,9,p,new"), "duties.csv")
 
 
 def test_a_list_of_pieces_names_typos_and_uncovered_work(tmp_path):

@@ -17,7 +17,7 @@ SHEETS = {
     "Hats,Wear,50,,2,3,\n",
     "sizes": "size,factor,most\nLarge,,1\n",
     "groups": "group,bonus\nWear,30\n",
-    "fixed rents": "type,South,North\nHats,7,\n",
+    "fixed rents": "type,South,North,Remarks\nHats,7,,since 2020\n",
 }
 
 

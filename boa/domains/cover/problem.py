@@ -86,7 +86,7 @@ class CoverProblem(Problem[CoverSettings]):
     def duties_by_piece(self, schedule: Schedule) -> list[list[str]]:
         """The names of the chosen duties that cover each piece."""
         names: list[list[str]] = [[] for _ in self.pieces]
-        for duty in np.flatnonzero(schedule):
+        for duty in np.flatnonzero(schedule).tolist():
             for piece in self.pieces_of(duty):
                 names[piece].append(self.duties[duty])
         return names
@@ -103,17 +103,17 @@ class CoverProblem(Problem[CoverSettings]):
     def impossibilities(self) -> list[str]:
         return [
             f"No duty covers piece {self.pieces[piece]}. Add a duty that does."
-            for piece in np.flatnonzero(~self.coverable)
+            for piece in np.flatnonzero(~self.coverable).tolist()
         ]
 
     def grid(self, schedule: Schedule) -> Grid:
-        chosen = np.flatnonzero(schedule)
+        chosen = np.flatnonzero(schedule).tolist()
         cells = [[f"{self.costs[duty]:.12g}", self.spell(duty)] for duty in chosen]
         names = [self.duties[duty] for duty in chosen]
         return Grid("Duty", names, ["Cost", "Pieces"], cells, [["", ""] for _ in chosen])
 
     def present(self, schedule: Schedule) -> list[str]:
-        return [self.duties[duty] for duty in np.flatnonzero(schedule)]
+        return [self.duties[duty] for duty in np.flatnonzero(schedule).tolist()]
 
     def describe(self) -> str:
         return f"{len(self.pieces):,} pieces of work, {len(self.duties):,} duties"
@@ -138,7 +138,9 @@ class CoverProblem(Problem[CoverSettings]):
 
     def write(self, schedule: Schedule, path: Path) -> None:
         self.check_suffix(path)
-        path.write_text("".join(f"{duty + 1}\n" for duty in np.flatnonzero(schedule)), "utf-8")
+        path.write_text(
+            "".join(f"{duty + 1}\n" for duty in np.flatnonzero(schedule).tolist()), "utf-8"
+        )
 
     # The steps are imported on use, so that checking a schedule does not load Numba.
 

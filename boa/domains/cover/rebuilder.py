@@ -27,6 +27,8 @@ _WIDENINGS = (1, 2, 1, 4)
 
 class CoverRebuilder(Rebuilder):
     STATE = ("core", "search", "stalled", "redraws")
+    core: Core
+    search: rebuild.Search
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from boa.domains.mall.kernels.plan import Site
 from boa.domains.mall.settings import MallSettings
 from boa.domains.mall.site import new_plan
 
-WORK_OF_CHANGE, WORK_OF_TYPE = 0.04, 0.006
+WORK_OF_CHANGE, WORK_OF_TYPE = 0.1, 0.04
 
 
 class _Lets(Decoder):

@@ -25,6 +25,7 @@ _GROUPS = {
     "Health": ("Pharmacy", "Optician", "Cosmetics", "Hairdresser"),
     "Leisure": ("Books", "Music", "Toys", "Sports"),
     "Eating out": ("Cafe", "Pizzeria", "Noodle bar", "Ice cream"),
+    "Services": ("Bank", "Travel agent", "Florist", "Dry cleaner"),
 }
 _AREAS = ("Atrium", "North wing", "South wing", "East wing", "West wing", "Gallery", "Basement")
 

@@ -27,7 +27,6 @@ class MallProblem(Problem[MallSettings]):
     settings_type = MallSettings
     measure = "rent"
     maximises = True
-    default_seconds = 5.0
     suffixes = (".xlsx", ".csv")
 
     def __init__(

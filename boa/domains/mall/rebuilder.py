@@ -31,7 +31,7 @@ class MallRebuilder(Rebuilder):
         self.penalty = 0.5 * site.unit
         self.areas: Array = np.empty(0, np.int64)
         self.plan = new_plan(site)
-        choosing = 0.6 * WORK_OF_TYPE * types * (self.moves == rebuild.REFILL)
+        choosing = 0.5 * WORK_OF_TYPE * types * (self.moves == rebuild.REFILL)
         self.work_of_change = WORK_OF_CHANGE + choosing
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:

@@ -47,7 +47,7 @@ class DriverProblem(CoverProblem):
         self.check_suffix(path)
         rows: list[list[Cell]] = [
             [self.duties[duty], float(self.costs[duty]), self.spell(duty)]
-            for duty in np.flatnonzero(schedule)
+            for duty in np.flatnonzero(schedule).tolist()
         ]
         if path.suffix.lower() == ".csv":
             write_csv(path, _HEADER, rows)

@@ -31,6 +31,7 @@ def read_drivers(path: Path) -> DriverProblem:
     if not listed.found:
         work = _in_one_case(work)
         _doubt_spaces(rows, work)
+        _doubt_spills(rows, work)
     book.check()
     if not rows:
         raise InputError(f"{path} has no duties. Add a row for each, below the headings.")
@@ -72,6 +73,18 @@ def _in_one_case(work: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """As with a list of pieces, p1 is P1. The first spelling stands."""
     spelling: dict[str, str] = {}
     return [tuple(spelling.setdefault(name.casefold(), name) for name in names) for names in work]
+
+
+def _doubt_spills(rows: list[Row], work: list[tuple[str, ...]]) -> None:
+    """Where other duties list their pieces in one cell, text to the right may be a remark."""
+    if any(len(row["pieces"]) > 1 for row in rows):
+        for row, own in zip(rows, work, strict=True):
+            if len(own) > len(row["pieces"]):
+                row.fault(
+                    "pieces",
+                    f"Is {cells.quoted(own[-1])}, to the right, a piece? If so, move it into this "
+                    "cell. If not, give its column a heading.",
+                )
 
 
 def _doubt_spaces(rows: list[Row], work: list[tuple[str, ...]]) -> None:

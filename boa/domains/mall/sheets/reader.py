@@ -1,5 +1,6 @@
 """A mall from a workbook, or from a folder of CSV files."""
 
+import re
 from pathlib import Path
 
 from boa.core.errors import InputError
@@ -11,6 +12,7 @@ from boa.tables.table import Column, Table
 
 _AREA = Column("area", unique=True, aliases=("name",))
 _TYPE = Column("type", unique=True, aliases=("shop type", "name"))
+_AMOUNT = re.compile(r"[\W\d]+")
 _MOST = ("max", "maximum", "greatest", "cap")
 
 
@@ -38,7 +40,8 @@ def read_mall(path: Path) -> MallProblem:
         notices.append("There is no sheet 'groups', so no group earns a bonus.")
     kinds = tuple(
         ShopType(
-            *(row[name] for name in ("type", "rent", "least", "ideal", "most", "falloff")),
+            name=row["type"],
+            **{name: row[name] for name in ("rent", "least", "ideal", "most", "falloff")},
             group=row["group"] or "",
             fixed=fixed.get(row["type"], {}),
         )
@@ -104,7 +107,9 @@ def _fixed_rents(book: Book, areas: Table, types: Table) -> dict[str, dict[str, 
     sheet, an_area = table.sheet, cells.choice(areas.values("area"), "an area")
     places: dict[str, int] = {}
     for at, heading in table.others.items():
-        if cells.key(heading) in ("note", "notes") and heading not in areas.values("area"):
+        # A column without a number is one of remarks. A misspelt area's would have rents.
+        rents = any(_AMOUNT.fullmatch(cells.text(sheet.value(row.index, at))) for row in table)
+        if not rents and cells.key(heading) not in map(cells.key, areas.values("area")):
             continue
         area = sheet.read(table.header, at, an_area)
         if area is not None and places.setdefault(area, at) != at:

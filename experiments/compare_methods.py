@@ -1,0 +1,103 @@
+"""Every method, each single rule and uniform rules, on three domains, with paired tests."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from instances import RESULTS, WORK, chosen_instances, run_script
+from records import KEYS, record, tell
+
+from boa import Problem
+from boa.core.rules import RuleSet
+from boa.domains.mall.generator import generate
+from boa.study import Study, markdown, run_study
+
+EVALUATIONS = {"weekly": 40_000, "mall": 4_000, "cover": 4_000}
+WEEKLY_WARDS = 13
+COVER = ["scp4[123]", "scp5[12]", "scp61", "scpa1", "bus-r[45]", "bus-c1"]
+BASELINE = "BOA"
+
+
+def problems_of(domain: str, data: Path) -> dict[str, Problem[Any]]:
+    if domain == "mall":
+        shapes = enumerate(product((20, 35, 50), (0, 0.4, 0.7, 0.9)))
+        return {
+            f"{types} types, tightness {tightness:g}": generate(seed, 100, 5, types, tightness)
+            for seed, (types, tightness) in shapes
+        }
+    names = COVER if domain == "cover" else None
+    instances = chosen_instances(Namespace(data=data, kind=[domain], name=names))
+    if domain == "weekly":
+        instances = instances[:: max(1, len(instances) // WEEKLY_WARDS)]
+    return {instance.name: instance.file.load() for instance in instances}
+
+
+def methods_for(rules: RuleSet, evaluations: int) -> dict[str, dict[str, Any]]:
+    uniform = {"method": "boa", "learning": False}
+    methods: dict[str, dict[str, Any]] = {
+        "default": {},
+        BASELINE: {"method": "boa"},
+        "BOA with LCS": {"method": "boa-lcs"},
+        "LCS": {"method": "lcs"},
+        "GA": {"method": "ga"},
+        "uniform rules": uniform,
+    }
+    for name in rules.build.names:
+        methods[f"only {name}"] = uniform | {
+            "rules": RuleSet(rules.build.only(name), rules.rebuild)
+        }
+    return {label: options | {"evaluations": evaluations} for label, options in methods.items()}
+
+
+def table_of(study: Study) -> pd.DataFrame:
+    """Gaps are from the best feasible result of any method on each problem, in per cent."""
+    runs = study.runs
+    cost = runs["cost"].where(runs["feasible"])
+    best = cost.groupby(runs["problem"]).transform("min")
+    by_method = runs.assign(gap=100 * (cost - best) / best.abs().clip(lower=1)).groupby(
+        "method", sort=False
+    )
+    tests = study.paired(BASELINE).set_index("method")
+    columns = {
+        "feasible": by_method["feasible"].agg(lambda each: f"{each.sum()}/{len(each)}"),
+        "median gap %": by_method["gap"].median().round(2),
+        "mean gap %": by_method["gap"].mean().round(2),
+        f"wins-ties-losses v {BASELINE}": tests[["wins", "ties", "losses"]]
+        .astype(str)
+        .agg("-".join, axis=1),
+        "p (Holm)": tests["p_holm"].map("{:.2g}".format),
+    }
+    return pd.DataFrame(columns, index=runs["method"].unique()).reset_index(names="method")
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("data", type=Path, help="the folder that holds instances.csv")
+    add("--domain", nargs="+", choices=list(EVALUATIONS), default=list(EVALUATIONS))
+    add("--evaluations", type=int, help=f"for each run; by default {EVALUATIONS}")
+    add("--seeds", type=int, default=1, help="how many, from 0")
+    add("--jobs", type=int, help="how many runs at once; the results are the same")
+    add("--results", type=Path, default=RESULTS, help="the folder for CSV files")
+    add("--work", type=Path, default=WORK, help="the folder for kept runs")
+    arguments = parser.parse_args()
+    for domain in arguments.domain:
+        problems = problems_of(domain, arguments.data)
+        evaluations = arguments.evaluations or EVALUATIONS[domain]
+        methods = methods_for(next(iter(problems.values())).rules(), evaluations)
+        folder = arguments.work / f"compare-{domain}"
+        study = run_study(
+            problems, methods, arguments.seeds, jobs=arguments.jobs, folder=folder, progress=tell
+        )
+        if study.runs["error"].any():
+            raise RuntimeError(study.runs["error"].max())
+        columns = [*KEYS, "feasible", "value", "optimal", "found_by", "evaluations"]
+        record(arguments.results / f"compare-{domain}-{evaluations}.csv", study.runs[columns], KEYS)
+        print(f"\n{domain}: {len(problems)} problems, {evaluations:,} evaluations a run\n")
+        print(markdown(table_of(study)), flush=True)
+
+
+if __name__ == "__main__":
+    run_script(main)
