@@ -26,7 +26,7 @@ class Constructor(Stateful):
             degree=_normalised(np.diff(compiled.layout.first["neighbour"])),
             modifier=np.zeros(compiled.events),
             free=np.zeros(compiled.events, np.int32),
-            queue=np.zeros(compiled.events, np.uint32),
+            queue=np.zeros(compiled.events, np.int32),
             window=np.zeros(2 * settings.window, np.int64),
             difficulty=np.zeros(2 * settings.window),
         )

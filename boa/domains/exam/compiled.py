@@ -43,7 +43,7 @@ class Compiled:
             totals=np.zeros(1, tables.TOTALS),
             events=np.zeros(events, tables.EVENT),
             load=padded(max(events, 1), periods + 1, np.float32),
-            members=np.zeros((periods + 1, events), np.uint32),
+            members=np.zeros((periods + 1, events), np.int32),
             counts=np.zeros(periods + 1, np.int32),
             schedule=self._history.copy(),
             cells=np.zeros((periods, rooms), tables.CELL),
@@ -51,7 +51,7 @@ class Compiled:
             spare=np.tile(self._daily_limits, (layout.days.max() + 1, 1)),
             journal=np.zeros(events, tables.NOTE),
             earlier=self._history.copy(),
-            evicted=np.zeros(events, np.uint32),
+            evicted=np.zeros(events, np.int32),
         )
         state.totals["waiting"] = state.counts[periods] = events
         state.events["period"] = state.events["booked"] = periods
@@ -66,9 +66,9 @@ class Compiled:
 
     def new_chains(self) -> Chains:
         return Chains(
-            pair=np.zeros(self.events, np.uint32),
+            pair=np.zeros(self.events, np.int32),
             change=np.zeros(self.events),
-            chain=np.zeros(self.events, np.uint32),
+            chain=np.zeros(self.events, np.int32),
             bits=padded(2, self.layout.adjacent.shape[1], np.uint64),
             shift=padded(1, self.layout.nowhere + 1, np.float32),
         )
@@ -112,7 +112,7 @@ def _refitted(session: Session) -> list[Placement]:
         taken[place] = sum(held.values())
     for number, (period, rooms) in enumerate(placements):
         missing = len(session.sittings[number].students) - sum(seats for _, seats in rooms)
-        parts = []
+        parts: list[tuple[int, int]] = []
         for room, seats in rooms:
             more = max(-seats, min(missing, session.rooms[room].seats - taken[period, room]))
             taken[period, room] += more

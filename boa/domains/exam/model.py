@@ -280,10 +280,10 @@ class Session:
             raise InputError(f"{who} refers to {what} that the session does not have.")
 
     def _check_numbers(self) -> None:
-        numbers = {
-            "Minutes": [item.minutes for item in (*self.exams, *self.periods)],
+        numbers: dict[str, Iterable[float]] = {
+            "Minutes": [e.minutes for e in self.exams] + [p.minutes for p in self.periods],
             "Seats": [room.seats for room in self.rooms],
-            "Penalties": [item.penalty for item in (*self.rooms, *self.periods)],
+            "Penalties": [r.penalty for r in self.rooms] + [p.penalty for p in self.periods],
             "Weights": self.weights,
             "Daily limits": self.daily_limits.values(),
         }

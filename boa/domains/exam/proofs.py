@@ -182,7 +182,7 @@ def _overfull_periods(session: Session, groups: list[list[int]], common: Array) 
     seats = _seats(session).clip(0).sum(axis=1)
     sizes = np.array([sum(len(session.exams[exam].students) for exam in group) for group in groups])
     usual = Counter(map(tuple, common.tolist())).most_common(5 * _MOST_OF_A_KIND)
-    for periods in map(np.array, dict.fromkeys([*dict(usual), tuple(common.any(axis=0))])):
+    for periods in map(np.array, dict.fromkeys([*dict(usual), tuple(np.any(common, axis=0).flat)])):
         confined = np.flatnonzero(common.any(axis=1) & ~common[:, ~periods].any(axis=1))
         if len(confined) > 1 and sizes[confined].sum() > seats[periods].sum():
             exams = words.exams(session, (exam for group in confined for exam in groups[group]))

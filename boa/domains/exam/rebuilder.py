@@ -92,15 +92,16 @@ class ExamRebuilder(Rebuilder):
             burst = max(1000 * self.settings.burst, 2 * self.state.schedule.size)
             starts = self._ranges[self._sizes]
             batch = Batch(strings, starts, burst, heat, self.insisting, *outcomes)
-            tables = compiled.layout, self.state, self._chains, self._rules
-            rebuilding.rebuild(*tables, batch, self.kept, chance.seeded(rng))
+            tables = compiled.layout, self.state, self._chains
+            rebuilding.rebuild(tables, self._rules, batch, self.kept, chance.seeded(rng))
         return outcomes
 
     def current(self) -> Found:
         return self.compiled.found_in(self.state)
 
     def best(self) -> Found:
-        return self.compiled.found(*self.kept.rank, self.kept.schedule)
+        waiting, cost = self.kept.rank.tolist()
+        return self.compiled.found(waiting, cost, self.kept.schedule)
 
     def _insist_while_hot(self, heat: float, rng: np.random.Generator) -> None:
         """If some exams never find a place, the rest of the run goes to the fullest timetable."""

@@ -1,7 +1,9 @@
 """Building a timetable from the most difficult event on, by Abdul-Rahman's weighted orderings."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from boa.core.arrays import Array, Floats, Schedule
 from boa.core.chance import Chance, below
@@ -170,7 +172,7 @@ def _close_period(
 ) -> None:
     first, end = layout.first[event].neighbour, layout.first[event + 1].neighbour
     for neighbour in layout.neighbours[first:end]:
-        other = neighbour.event
+        other: Any = np.int64(neighbour.event)
         ordering.free[other] -= (ordering.free[other] > 0) & is_free(layout, state, other, period)
     state.totals[0].work += 3 * (end - first)
 

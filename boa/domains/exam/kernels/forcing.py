@@ -1,6 +1,7 @@
 """Making space for an event by taking others out."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -139,7 +140,7 @@ def _relieve_day(layout: Layout, state: State, event: int, period: int, chance: 
     state.totals[0].work += 8 * count
     count_on_day(layout, state, event, period, 1)
     for step in range(count):
-        other = layout.neighbours[first + (start + step) % count].event
+        other: Any = np.int64(layout.neighbours[first + (start + step) % count].event)
         on_day = layout.days[state.events[other].period] == day
         if on_day and _is_over_limit(layout, state, other, day):
             withdraw(layout, state, other)

@@ -39,44 +39,23 @@ class Best(NamedTuple):
 
 @kernel
 def rebuild(
-    layout: Layout,
-    state: State,
-    chains: Chains,
-    rules: Array,
-    batch: Batch,
-    best: Best,
-    chance: Chance,
+    tables: tuple[Layout, State, Chains], rules: Array, batch: Batch, best: Best, chance: Chance
 ) -> None:
-    _rebuild(
-        by_reference(layout), by_reference(state), by_reference(chains), rules, batch, best, chance
+    layout, state, chains = (
+        by_reference(tables[0]),
+        by_reference(tables[1]),
+        by_reference(tables[2]),
     )
-
-
-@helper
-def _rebuild(
-    layout: Layout,
-    state: State,
-    chains: Chains,
-    rules: Array,
-    batch: Batch,
-    best: Best,
-    chance: Chance,
-) -> None:
     totals = state.totals[0]
     for string in range(len(batch.strings)):
-        first, end = batch.starts[string, 0], batch.starts[string, 1]
         for stage in range(batch.strings.shape[1]):
             totals.work, totals.reward = 0, 0.0
             while totals.waiting and totals.work < (batch.burst if batch.insist else 1):
                 _place_one_waiting(layout, state, batch, chance)
                 if totals.waiting < best.rank[0]:
                     _keep(state, best)
-            rule, until = rules[batch.strings[string, stage]], totals.work + batch.burst
-            while totals.work < until:
-                totals.work += 40
-                event = first + below(chance, end - first)
-                if state.events[event].period != layout.nowhere:
-                    _make_move(layout, state, chains, rule, event, batch.heat, chance)
+            rule = rules[batch.strings[string, stage]]
+            _burst(layout, state, chains, rule, batch, string, chance)
             if (float(totals.waiting), cost_of(state)) < (best.rank[0], best.rank[1]):
                 _keep(state, best)
             batch.reward[string, stage] = totals.reward
@@ -84,21 +63,35 @@ def _rebuild(
 
 
 @helper
-def _make_move(
-    layout: Layout, state: State, chains: Chains, rule: Any, event: int, heat: float, chance: Chance
+def _burst(
+    layout: Layout,
+    state: State,
+    chains: Chains,
+    rule: Any,
+    batch: Batch,
+    string: int,
+    chance: Chance,
 ) -> None:
-    if rule.move == ROOM:
-        moves.change_room(layout, state, event, heat, chance)
-    elif rule.move == REPACK:
-        moves.repack(layout, state, chains, rule, event, heat, chance)
-    elif rule.move == MOVE or layout.nowhere == 1:
-        moves.move(layout, state, event, heat, chance)
-    elif rule.move == KEMPE:
-        moves.kempe(layout, state, chains, rule, event, heat, chance)
-    elif rule.move == SWAP:
-        moves.swap(layout, state, chains, rule, event, heat, chance)
-    else:
-        moves.reinsert(layout, state, rule, event, heat, chance)
+    totals, heat = state.totals[0], batch.heat
+    first, end = batch.starts[string, 0], batch.starts[string, 1]
+    until = totals.work + batch.burst
+    while totals.work < until:
+        totals.work += 40
+        event = first + below(chance, end - first)
+        if state.events[event].period == layout.nowhere:
+            continue
+        if rule.move == ROOM:
+            moves.change_room(layout, state, event, heat, chance)
+        elif rule.move == REPACK:
+            moves.repack(layout, state, chains, rule, event, heat, chance)
+        elif rule.move == MOVE or layout.nowhere == 1:
+            moves.move(layout, state, event, heat, chance)
+        elif rule.move == KEMPE:
+            moves.kempe(layout, state, chains, rule, event, heat, chance)
+        elif rule.move == SWAP:
+            moves.swap(layout, state, chains, rule, event, heat, chance)
+        else:
+            moves.reinsert(layout, state, rule, event, heat, chance)
 
 
 @helper
