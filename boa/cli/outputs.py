@@ -1,5 +1,6 @@
 """The files that `boa solve` writes."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -81,8 +82,9 @@ def _write_each(
 
 def _write_calendars(result: Result, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
+    # Names go to the disk as UTF-8, whatever the locale.
     for name, content in _by_file_name(result.problem.calendars(result.solution)):
-        with replacing(folder / name, durable=False) as draft:
+        with replacing(folder / os.fsdecode(name.encode()), durable=False) as draft:
             draft.write_bytes(content)
 
 

@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_path("boa-scheduler"))
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_SHARED_SOURCES = [Path(__file__).with_stem(name) for name in ("compiled", "chance", "references")]
+_SHARED_SOURCES = ("compiled", "chance", "lanes", "references", "steps")
 
 
 def kernel(function: Function) -> Function:
@@ -59,5 +59,5 @@ class _Helper(CPUDispatcher):
 @cache
 def _digest(folder: Path) -> str:
     """Numba misses an edit to a callee in another file, so a folder's kernels expire together."""
-    sources = (*sorted(folder.glob("*.py")), *_SHARED_SOURCES)
+    sources = (*sorted(folder.glob("*.py")), *map(Path(__file__).with_stem, _SHARED_SOURCES))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]

@@ -66,6 +66,8 @@ class Builder(Decoder):
     """Builds a whole schedule from each rule string."""
 
     space: Space
+    opening: str = ""
+    """A rule for the default method to try first, alone, where it may afford only a few strings."""
 
 
 class OrderDecoder(Decoder):

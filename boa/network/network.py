@@ -96,7 +96,7 @@ class Network:
         """Counts in the shape of `counts`. Weights are by string, or by string and stage."""
         observed = structure.observe(self._sizes, strings, context)
         each = np.empty((len(observed), len(self.space.stages)))
-        each.T[...] = np.transpose(weights)
+        each.T[...] = np.asarray(weights).T
         counts = np.zeros(self.counts.shape)
         tables.count(self.layout, observed, each, counts)
         return counts
@@ -110,10 +110,13 @@ class Network:
 
     def probabilities(self) -> Floats:
         """Every table's rows, each summing to 1. A row that nothing was counted in is uniform."""
+        mass = self._masses()
+        return mass / mass.sum(axis=1, keepdims=True)
+
+    def _masses(self) -> Floats:
         allowed = self._allowed_by_row
         mass = (self.counts + self.smoothing + self._prior_by_row) * allowed
-        mass = np.where(mass.any(axis=1, keepdims=True), mass, allowed)
-        return mass / mass.sum(axis=1, keepdims=True)
+        return mass if self.smoothing else np.where(mass.any(axis=1, keepdims=True), mass, allowed)
 
     def context_probabilities(self) -> list[Floats]:
         masses = [counts + self.smoothing for counts in self.context_counts]
@@ -139,8 +142,10 @@ class Network:
         stages = len(self.space.stages)
         if context is None and self.space.context:
             context = self.sample_context(count, rng)
-        observed = structure.observe(self._sizes, np.zeros((count, stages), np.int32), context)
-        cumulative = self.probabilities().cumsum(axis=1)
+        observed = np.zeros((count, stages), np.int32)
+        if context is not None:
+            observed = structure.observe(self._sizes, observed, context)
+        cumulative = self._masses().cumsum(axis=1)
         tables.draw(self.layout, cumulative, observed, chance.seeded(rng))
         return self.obeying(np.ascontiguousarray(observed[:, :stages]))
 

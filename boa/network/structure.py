@@ -93,9 +93,15 @@ def observe(sizes: Array, strings: ArrayLike, context: ArrayLike | None) -> Stri
     observed = np.asarray(strings) if context is None else np.hstack([strings, context])
     if observed.ndim != 2 or observed.shape[1] != len(sizes):
         raise InputError(f"Each row needs a value for each of the {len(sizes)} nodes.")
-    if observed.dtype.kind not in "iub" or ((observed < 0) | (observed >= sizes)).any():
+    if observed.dtype.kind not in "iub" or _any_outside(observed, sizes):
         raise InputError("Give each rule, and each state of the context, by its number from 0.")
     return np.ascontiguousarray(observed, np.int32)
+
+
+def _any_outside(observed: Array, sizes: Array) -> bool:
+    if not observed.size or (observed.min() >= 0 and observed.max() < sizes.min()):
+        return False  # The usual case, which is checked in every generation.
+    return bool(((observed < 0) | (observed >= sizes)).any())
 
 
 def place(name: str, valid: Sequence[str], what: str) -> int:

@@ -1,5 +1,7 @@
 """The Bayesian optimisation algorithm over rule strings."""
 
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,7 +22,7 @@ class BOA(HoldsNetwork, Learner):
     stays equally likely.
     """
 
-    STATE = ("learned", "population", "fitness", "rng")
+    STATE: ClassVar[tuple[str, ...]] = ("learned", "population", "fitness", "rng")
 
     def __init__(
         self,
@@ -59,14 +61,15 @@ class BOA(HoldsNetwork, Learner):
             replace_nearest(self.population, self.fitness, offspring, fitness, self.rng)
             return
         elite = self.fitness.argsort(kind="stable")[: self.settings.elite]
-        self.population = np.concatenate([self.population[elite], offspring])
+        self.population = np.concatenate([self.population.take(elite, axis=0), offspring])
         self.fitness = np.concatenate([self.fitness[elite], fitness])
 
     def _promising(self) -> Strings:
         size = len(self.population)
         usual = (size + 1) // 2 if self.settings.selection == "truncation" else size
         select = SELECTIONS[self.settings.selection]
-        return self.population[select(self.fitness, self.settings.promising or usual, self.rng)]
+        chosen = select(self.fitness, self.settings.promising or usual, self.rng)
+        return self.population.take(chosen, axis=0)
 
     def _learn(self, promising: Strings) -> None:
         if self.learns_edges:

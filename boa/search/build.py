@@ -14,22 +14,27 @@ class Build(Stateful):
 
     STATE = ("learner", "decoder", "pending", "fitness", "batch")
 
-    def __init__(self, learner: Learner, decoder: Decoder) -> None:
+    def __init__(self, learner: Learner, decoder: Decoder, opening: int | None = None) -> None:
         self.learner = learner
         self.decoder = decoder
         self.pending: Array = np.empty((0, 0))
         self.fitness: Floats = np.empty(0)
         self.batch = 1
+        self.opening = opening
 
     @property
     def between_generations(self) -> bool:
         return not len(self.pending)
 
-    def advance(self, progress: float, most: int, rng: np.random.Generator) -> tuple[Found, int]:
+    def advance(
+        self, progress: float, most: int, is_first: bool, rng: np.random.Generator
+    ) -> tuple[Found, int]:
         """Decode up to `most` strings. Return the best of their schedules, and their number."""
         if self.between_generations:
             self.learner.pace(progress)
             self.pending = self.learner.ask()
+        if self.opening is not None and is_first:
+            self.pending[0] = self.opening
         strings = self.pending[len(self.fitness) :][: min(self.batch, most)]
         decoded = self.decoder.decode(strings, rng)
         self._check(strings, decoded)

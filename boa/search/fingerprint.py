@@ -23,13 +23,22 @@ def fingerprint(problem: Problem[Any]) -> str:
 
 
 def _parts(value: Any, within: tuple[int, ...]) -> Iterator[bytes]:
+    if type(value) in _PLAIN:
+        yield ascii(value).encode()
+        return
     if callable(value) or isinstance(value, PurePath) or id(value) in within:
         return
     within = (*within, id(value))
     if isinstance(value, np.ndarray) and value.dtype.kind != "O":
         yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
     elif isinstance(value, Mapping):
-        yield from _parts(list(value.items()), within)
+        # A ward has tens of thousands of rules, so their plain fields go as one part.
+        yield ascii([item for item in value.items() if _PLAIN.issuperset(map(type, item))]).encode()
+        for item in value.items():
+            if not _PLAIN.issuperset(map(type, item)):
+                yield from _parts(item, within)
+    elif isinstance(value, set | frozenset) and {int}.issuperset(map(type, value)):
+        yield ascii(sorted(value)).encode()
     elif isinstance(value, set | frozenset):
         yield from sorted(b"\0".join(_parts(item, within)) for item in value)
     elif isinstance(value, list | tuple | np.ndarray):

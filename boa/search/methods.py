@@ -26,10 +26,10 @@ def make_build(problem: Problem[Any], options: Options, rng: np.random.Generator
     if method in _STRING_LEARNERS:
         builder = problem.builder(options.rules.build, settings)
         guidance = guidance_for(options.advice, builder.space, "build")
-        learner = _STRING_LEARNERS[method]
-        return Build(
-            learner(builder.space, settings, rng, learning=learning, guidance=guidance), builder
-        )
+        kind, rules = _STRING_LEARNERS[method], builder.space.rules
+        learner = kind(builder.space, settings, rng, learning=learning, guidance=guidance)
+        opens = method == "auto" and options.advice is None and builder.opening in rules
+        return Build(learner, builder, rules.index(builder.opening) if opens else None)
     valid = [*_STRING_LEARNERS, "ga", *problem.strategies()]
     if method not in valid:
         raise InputError(

@@ -79,7 +79,7 @@ class Search(Stateful):
                 return "target"
         if self.problem.determined:
             return "determined"
-        stalled = self.generation - Status(*self.history[-1]).generation
+        stalled = self.generation - Status._make(self.history[-1]).generation if budget.stall else 0
         for reason, used, limit in (
             ("generations", self.generation, budget.generations),
             ("evaluations", self.evaluations, budget.evaluations),
@@ -101,7 +101,8 @@ class Search(Stateful):
             found, count = self.rebuild.advance(max(0.0, spent), most, self.rng)
             self._end_generation(self.rebuild_timeline)
         else:
-            found, count = self.build.advance(progress / self._share("build"), most, self.rng)
+            spent = progress / self._share("build")
+            found, count = self.build.advance(spent, most, not self.evaluations, self.rng)
             if self.build.between_generations:
                 self._end_generation(self.build_timeline)
         self.evaluations += count

@@ -12,13 +12,13 @@ def spin(weights: Floats, count: int, rng: np.random.Generator) -> Array:
 
 
 def roulette(fitness: Floats, count: int, rng: np.random.Generator) -> Array:
-    finite = np.isfinite(fitness)
-    if not finite.all():  # An infinite cost is never picked while a finite one is left.
-        usable = np.flatnonzero(finite)
-        if not len(usable):
-            return rng.integers(len(fitness), size=count)
-        return usable[roulette(fitness[usable], count, rng)]
-    return spin(fitness.max() - fitness + 1, count, rng)
+    worst = fitness.max()
+    if worst < np.inf:
+        return spin(worst - fitness + 1, count, rng)
+    usable = np.flatnonzero(fitness < np.inf)  # An infinite cost is picked only if all are.
+    if not len(usable):
+        return rng.integers(len(fitness), size=count)
+    return usable[roulette(fitness[usable], count, rng)]
 
 
 def truncation(fitness: Floats, count: int, rng: np.random.Generator) -> Array:

@@ -37,8 +37,19 @@ def read_named_rows(
         values = [sheet.read(row, at, read, empty) for at, read in enumerate(readers, 1)]
         if empty is None and sheet.value(row, len(readers)) == "":
             sheet.fault(row, len(readers), "The cell is empty. Fill it in.")
+        beyond = sheet.value(row, len(readers) + 1)
+        if beyond != "" and _reads(readers[-1], beyond):  # Unlike a note, it must not be lost.
+            sheet.fault(row, len(readers) + 1, f"There are only {len(readers)} columns to fill.")
         if name:
             rows[name] = values
     book.faults += [f"{sheet.place} has no row for '{name}'." for name in names if name not in rows]
     book.check()
     return [rows[name] for name in names]
+
+
+def _reads(reader: cells.Reader[Any], value: cells.Value) -> bool:
+    try:
+        reader(value)
+    except cells.CellError:
+        return False
+    return True

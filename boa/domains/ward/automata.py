@@ -46,7 +46,9 @@ def compile_sequences(ward: Ward) -> Sequences:
     for rule in ward.rules:
         if isinstance(rule, Run | Succession) and charge_of(rule):
             own[rule.person].append(replace(rule, person=0, label="", words=""))
-    starts = {rule.starts for rules in own.values() for rule in rules if isinstance(rule, Succession)}
+    starts = {
+        rule.starts for rules in own.values() for rule in rules if isinstance(rule, Succession)
+    }
     calendar = _Calendar(ward, [days for days in starts if days is not None])
     automata: dict[tuple[Rule, ...], _Automaton] = {}
     places = []
@@ -145,7 +147,9 @@ class _Automaton:
         target = _State(tuple(runs), frozenset(pending), worked)
         return target, 0 if day.is_past else charge, int(works and not state.weekend_worked)
 
-    def _count(self, rule: Run, length: int, spared: bool, inside: bool) -> tuple[tuple[int, bool], int]:
+    def _count(
+        self, rule: Run, length: int, spared: bool, inside: bool
+    ) -> tuple[tuple[int, bool], int]:
         """The next counter of a run, and the times that this day breaks the rule."""
         if not inside:
             too_few = rule.least - length if length > 0 and not spared else 0

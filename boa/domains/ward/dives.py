@@ -70,7 +70,9 @@ class Dives(Relaxation):
     def _pull(self) -> float:
         """It rises faster still past depth 1, where only dear wishes or pairs hold a mix apart."""
         rise = (self.depth - _LP_DEPTH) / (1 - _LP_DEPTH)
-        return 0.0 if rise < 0 else _FIRST_PULL * self.ward.grain * _PULL_RISE ** (rise * max(rise, 1))
+        return (
+            0.0 if rise < 0 else _FIRST_PULL * self.ward.grain * _PULL_RISE ** (rise * max(rise, 1))
+        )
 
     def _begin_dive(self, best: Found, progress: float, rng: np.random.Generator) -> bool:
         # Until some progress has been seen, take the budget to be a thousand batches.

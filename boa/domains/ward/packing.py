@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 
 from boa.core.arrays import Array, Schedule
+from boa.core.lanes import LANES
 from boa.core.steps import Found
 from boa.domains.ward.automata import charge_of, compile_sequences
 from boa.domains.ward.kernels.arrays import BROKEN, Cells, Demand, Packed, Pairs, Roster, Sums
 from boa.domains.ward.kernels.beam import CHOICE, RANK, REACH, Beam, Sides
 from boa.domains.ward.kernels.charges import recount
-from boa.domains.ward.kernels.lanes import LANES
 from boa.domains.ward.kernels.planner import Planner
 from boa.domains.ward.kernels.table import Table
 from boa.domains.ward.model import HARD, Avoid, Limit, Pair, Total, Ward, Weekends
@@ -117,8 +117,13 @@ def _aim(limits: list[Limit]) -> float:
 def _demand(ward: Ward) -> Demand:
     rows = [cover for cover in ward.cover if cover.day >= ward.first_open]
     people, choices = range(len(ward.people)), len(ward.choices)
-    groups = {members: number for number, members in enumerate(dict.fromkeys([None, *(c.people for c in rows)]))}
-    cells = sorted((c.day * choices + shift, row) for row, c in enumerate(rows) for shift in c.shifts)
+    groups = {
+        members: number
+        for number, members in enumerate(dict.fromkeys([None, *(c.people for c in rows)]))
+    }
+    cells = sorted(
+        (c.day * choices + shift, row) for row, c in enumerate(rows) for shift in c.shifts
+    )
     cell, row = np.array(cells, np.int64).reshape(-1, 2).T.copy()
     wanted = np.arange(len(ward.days))[:, None] * choices + np.arange(choices + 1)
     facts = [

@@ -69,7 +69,8 @@ def _score_cover(result: Score, ward: Ward, cover: Cover, present: list[int]) ->
         result.charge(cover.label, 0)
         return
     whom = f" ({cover.who})" if cover.who else ""
-    wanted = f"needs {cover.least}" if short else f"should have at most {cover.most}"
+    verb = "needs" if cover.is_minimum else "should have"
+    wanted = f"{verb} {cover.least}" if short else f"should have at most {cover.most}"
     words = f"{ward.days[cover.day]}: {_names(ward, cover.shifts)}{whom} has {count} and {wanted}."
     if short and cover.is_minimum:
         result.notices.append(f"Gap on {words}")

@@ -28,6 +28,8 @@ def _compile(alphabet: Alphabet, packed: Packed) -> Rules:
 
 
 class WardBuilder(Builder):
+    opening = "Balance"
+
     def __init__(self, ward: Ward, packed: Packed, rules: Alphabet, settings: WardSettings) -> None:
         self.packed = packed
         self.rules = _compile(rules, packed)
@@ -59,7 +61,12 @@ class WardRebuilder(Rebuilder):
     STATE = ("roster", "kept", "rules")
 
     def __init__(
-        self, ward: Ward, packed: Packed, rules: Alphabet, settings: WardSettings, dives: Dives | None
+        self,
+        ward: Ward,
+        packed: Packed,
+        rules: Alphabet,
+        settings: WardSettings,
+        dives: Dives | None,
     ) -> None:
         self.packed, self.dives = packed, dives
         self.first_day = min(ward.first_open, len(ward.days) - 1)
@@ -69,7 +76,9 @@ class WardRebuilder(Rebuilder):
         size = min(settings.rebuild_people, len(ward.people))
         former = np.zeros((max(2, size), max(_LONGEST_WINDOW, LONGEST_BLOCK)), np.int8)
         self.kept = rebuild.Best(self.roster.choice.copy(), self.roster.charge.copy(), former)
-        kinds, self.kind_of = np.unique([p.kind or "staff" for p in ward.people], return_inverse=True)
+        kinds, self.kind_of = np.unique(
+            [p.kind or "staff" for p in ward.people], return_inverse=True
+        )
         stages = tuple(f"person {number + 1}" for number in range(size))
         context = [Context("window", tuple(WINDOWS), tuple(range(size)))]
         context += [

@@ -48,7 +48,9 @@ class Windows(Stateful):
         self.round_work.append(work * len(schedule) / len(people) if fits else _TOO_LARGE)
         return work
 
-    def next(self, left: float, rounds_of: float, rng: np.random.Generator) -> tuple[int, int] | None:
+    def next(
+        self, left: float, rounds_of: float, rng: np.random.Generator
+    ) -> tuple[int, int] | None:
         """`left` is the share of the budget that remains, and `rounds_of` the work in a round that
         the whole budget could pay for in every round of a dive. None if no sweep is worth it."""
         if not self.starts and not self._plan_sweep(left, rounds_of, rng):
@@ -69,7 +71,9 @@ class Windows(Stateful):
         count, last = self._count(self.length), self.end - self.length
         evenly = np.linspace(self.first, last, count)
         evenly[1:-1] += rng.uniform(-1, 1, max(0, count - 2)) * self.length * (1 - _STRIDE) / 2
-        self.starts = evenly.round().clip(self.first, last).astype(int).tolist()[:: (-1) ** self.sweeps]
+        self.starts = (
+            evenly.round().clip(self.first, last).astype(int).tolist()[:: (-1) ** self.sweeps]
+        )
         self.allowance = left * (_SHARE_OF_REST if affordable else 0.95) / count
         return True
 

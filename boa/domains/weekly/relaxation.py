@@ -26,12 +26,14 @@ class PatternLP(Relaxation):
         counts_at = staff.grade[nurse, None] <= np.arange(GRADES)
         covers = (counts_at[:, :, None] * works[:, None, :]).reshape(len(costs), -1)
 
+        demand = staff.demand.reshape(GRADES, -1)[:, :SLOTS].ravel().astype(float)
+
         lp = highspy.Highs()
         lp.silent()
         lp.setOptionValue("presolve", "off")
         lp.addVars(len(costs), np.zeros(len(costs)), np.full(len(costs), highspy.kHighsInf))
         lp.changeColsCost(len(costs), np.arange(len(costs)), costs)
-        for needed, row in zip(staff.demand.flat, covers.T, strict=True):
+        for needed, row in zip(demand, covers.T, strict=True):
             lp.addRow(needed, highspy.kHighsInf, row.sum(), np.flatnonzero(row), np.ones(row.sum()))
         firsts = staff.choices.cumsum() - staff.choices
         for first, count in zip(firsts, staff.choices, strict=True):
@@ -42,5 +44,5 @@ class PatternLP(Relaxation):
             prices = np.maximum(lp.getSolution().row_dual[: GRADES * SLOTS], 0)
             # Worked out from the prices, so it is a bound whatever the solver's tolerances.
             cheapest = np.minimum.reduceat(costs - covers @ prices, firsts)
-            self.bound = math.ceil(cheapest.sum() + prices @ staff.demand.ravel() - 1e-6)
+            self.bound = math.ceil(cheapest.sum() + prices @ demand - 1e-6)
             self.prices[:] = prices.reshape(GRADES, SLOTS)

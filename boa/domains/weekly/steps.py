@@ -5,6 +5,7 @@ import numpy as np
 from boa.core import chance
 from boa.core.arrays import Array, Schedule, Strings
 from boa.core.errors import InputError
+from boa.core.lanes import LANES
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
 from boa.core.steps import Builder, Decoded, Found, OrderDecoder, Outcomes, Rebuilder
@@ -15,6 +16,7 @@ from boa.domains.weekly.kernels.choose import (
     GRADES,
     KEEP,
     MOVES,
+    NOISES,
     SHORT,
     SLOTS,
     WEIGH,
@@ -26,20 +28,27 @@ from boa.domains.weekly.model import Week
 from boa.domains.weekly.relaxation import PatternLP
 from boa.domains.weekly.settings import WeeklySettings
 
-_VECTOR = 8
-_WORK_OF_NURSE, _WORK_OF_PATTERN = 0.06, 0.003
+_WORK_OF_NURSE, _WORK_OF_PATTERN = 0.03, 0.001
 
 
 def pack(week: Week) -> Staff:
     choices = np.array([len(nurse.patterns) for nurse in week.nurses])
-    shape = len(choices), -(-choices.max() // _VECTOR) * _VECTOR
+    shape = len(choices), -(-choices.max() // LANES) * LANES
     masks, costs = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
     for row, nurse in enumerate(week.nurses):
-        cheapest_first = sorted(nurse.patterns, key=nurse.patterns.__getitem__)
-        masks[row, : choices[row]] = [mask_of(pattern) for pattern in cheapest_first]
-        costs[row, : choices[row]] = [nurse.patterns[pattern] for pattern in cheapest_first]
+        patterns = sorted(nurse.patterns, key=nurse.patterns.__getitem__)
+        patterns += patterns[:1] * (shape[1] - len(patterns))
+        masks[row], costs[row] = zip(
+            *((mask_of(p), nurse.patterns[p]) for p in patterns), strict=True
+        )
+    works = masks.reshape(len(masks), -1, 1, LANES) >> np.arange(SLOTS, dtype=np.int32)[:, None] & 1
+    workers = (works << np.arange(LANES, dtype=np.int32)).sum(axis=3).astype(np.uint16)
     grades = np.array([nurse.grade - 1 for nurse in week.nurses])
-    return Staff(grades, choices, masks, costs, np.array(week.demand, np.int32))
+    return Staff(grades, choices, masks, workers, costs, _in_blocks(np.array(week.demand)))
+
+
+def _in_blocks(by_grade_and_slot: Array) -> Array:
+    return np.pad(by_grade_and_slot, [(0, 0), (0, LANES - SLOTS)]).astype(np.float32).ravel()
 
 
 def mask_of(pattern: str) -> int:
@@ -51,9 +60,10 @@ def pattern_of(mask: int) -> str:
 
 
 def _new_desk(staff: Staff, penalty: float) -> Desk:
-    price = np.zeros((GRADES, SLOTS), np.float32)
-    slot_worth, pattern_worth = (np.zeros(n, np.float32) for n in (SLOTS, staff.masks.shape[1]))
-    return Desk(staff.demand.copy(), price + np.float32(penalty), price, slot_worth, pattern_worth)
+    price = np.zeros_like(staff.demand)
+    noise = np.random.default_rng(0).random(NOISES, np.float32) - 0.5
+    room = np.zeros(LANES, np.float32), np.zeros_like(staff.costs[0])
+    return Desk(staff.demand.copy(), price + np.float32(penalty), price, noise, *room)
 
 
 def _compile(alphabet: Alphabet) -> Rules:
@@ -136,9 +146,10 @@ class WeeklyRebuilder(Rebuilder):
         staff, walk = self.staff, self.walk
         walk.choice[:] = walk.best_choice[:] = (staff.masks == schedule[:, None]).argmax(axis=1)
         worked = schedule[:, None] >> np.arange(SLOTS) & 1
-        self.desk.short[:] = staff.demand - (staff.grade <= np.arange(GRADES)[:, None]) @ worked
+        counts_at = staff.grade <= np.arange(GRADES)[:, None]
+        self.desk.short[:] = staff.demand - _in_blocks(counts_at @ worked)
         if self.lp:
-            self.desk.price[:] = self.lp.prices
+            self.desk.price[:] = _in_blocks(self.lp.prices)
         walk.best[:] = self.current().rank
 
     def temperatures(self) -> tuple[float, float]:

@@ -55,7 +55,9 @@ def _amount(sums: Sums, which: int, day: int, choice: int) -> int:
 
 
 @helper
-def _make_room(beam: Beam, day: int, size: int, width: int, key: int, rank: float) -> tuple[int, int]:
+def _make_room(
+    beam: Beam, day: int, size: int, width: int, key: int, rank: float
+) -> tuple[int, int]:
     """The place for a part-row, or -1, and the new size. Of two with one key, the better stays."""
     place = min(size, width - 1)
     grown = min(size + 1, width)

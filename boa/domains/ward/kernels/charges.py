@@ -96,7 +96,9 @@ def walk_change(
         kind = sequences.kind[automaton, row[day - start]] if day < end else former_kind
         charge += sequences.charge[day_type, state, kind]
         charge -= sequences.charge[day_type, former, former_kind]
-        ticks += sequences.tick[day_type, state, kind] - sequences.tick[day_type, former, former_kind]
+        ticks += (
+            sequences.tick[day_type, state, kind] - sequences.tick[day_type, former, former_kind]
+        )
         state = sequences.target[day_type, state, kind]
     return charge, ticks
 
@@ -117,7 +119,9 @@ def sums_change(
     for which in range(sums.first[person], sums.first[person + 1]):
         step = ticks
         if which != sums.first[person] + WEEKENDS:
-            step = added_up(sums, which, start, end, row) - added_up(sums, which, start, end, former)
+            step = added_up(sums, which, start, end, row) - added_up(
+                sums, which, start, end, former
+            )
         if step:
             change += sum_charge(sums, which, roster.total[which] + step, False)
             change -= sum_charge(sums, which, roster.total[which], False)

@@ -54,7 +54,9 @@ def _price(demand: Demand, pool: Pool, row: int, stiffness: float) -> float:
 
 
 @helper
-def _worth(demand: Demand, pool: Pool, person: int, day: int, choice: int, stiffness: float) -> float:
+def _worth(
+    demand: Demand, pool: Pool, person: int, day: int, choice: int, stiffness: float
+) -> float:
     worth = 0.0
     for place in range(demand.first[day, choice], demand.first[day, choice + 1]):
         row = demand.rows[place]
@@ -70,7 +72,9 @@ def _value_cells(ward: Packed, pool: Pool, person: int, sweep: Sweep) -> None:
         for choice in range(choices):
             worth = sweep.pull * pool.share[person, day, choice]
             if ward.cells.allowed[person, sweep.start + day, choice]:
-                worth += _worth(ward.demand, pool, person, sweep.start + day, choice, sweep.stiffness)
+                worth += _worth(
+                    ward.demand, pool, person, sweep.start + day, choice, sweep.stiffness
+                )
             pool.worth[day, choice] = worth
     # Pairs come in as the dive firms up, since a bound must leave them out.
     for pair in range(pairs.first[person], pairs.first[person + 1] if sweep.pull else 0):
@@ -80,7 +84,9 @@ def _value_cells(ward: Packed, pool: Pool, person: int, sweep: Sweep) -> None:
                 share = pool.share[pairs.other[pair], day, others]
                 if share:
                     for choice in range(choices):
-                        pool.worth[day, choice] -= price * share * pairs.barred[pair, choice, others]
+                        pool.worth[day, choice] -= (
+                            price * share * pairs.barred[pair, choice, others]
+                        )
 
 
 @helper

@@ -44,7 +44,9 @@ def make_offer(
                 row = demand.rows[place]
                 if demand.member[demand.group[row], person]:
                     staffed = roster.staffed[row]
-                    gain = cover_charge(demand, row, staffed) - cover_charge(demand, row, staffed + 1)
+                    gain = cover_charge(demand, row, staffed) - cover_charge(
+                        demand, row, staffed + 1
+                    )
                     shortfall = max(0, demand.least[row] - staffed) * demand.under[row]
                     price -= weights[COVER] * gain + weights[SHORTFALL] * shortfall
                     price -= weights[PRICE] * rules.prices[row]
@@ -58,7 +60,9 @@ def make_offer(
 
 
 @helper
-def _toll_by_slope(sums: Sums, roster: Roster, planner: Planner, window: Window, grain: float) -> None:
+def _toll_by_slope(
+    sums: Sums, roster: Roster, planner: Planner, window: Window, grain: float
+) -> None:
     """A side sum that is off its limits pulls towards them, by what the next step would gain."""
     for which in range(sums.first[window.person] + HOURS, sums.first[window.person + 1]):
         total, toll = roster.total[which], 0.0

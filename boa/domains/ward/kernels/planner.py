@@ -88,7 +88,15 @@ def plan(ward: Packed, roster: Roster, planner: Planner, window: Window) -> floa
             price = NEVER
             for width in (1, planner.beam.whole.shape[1]):
                 found = trace(
-                    sequences, sums, table, sides, planner.beam, frame, state, width, ward.broken_price
+                    sequences,
+                    sums,
+                    table,
+                    sides,
+                    planner.beam,
+                    frame,
+                    state,
+                    width,
+                    ward.broken_price,
                 )
                 if found < price:
                     price = found
@@ -185,7 +193,9 @@ def _frame(ward: Packed, roster: Roster, window: Window, strict: bool) -> Frame:
     first, end = sequences.first_state[automaton], sequences.first_state[automaton + 1]
     days, price = window.end - window.start, np.inf if strict else ward.broken_price
     axis = touched + 1 if matters else 1
-    return Frame(person, window.start, days, automaton, first, end - first, axis, int(matters), price)
+    return Frame(
+        person, window.start, days, automaton, first, end - first, axis, int(matters), price
+    )
 
 
 @helper
@@ -246,7 +256,12 @@ def _take_prices(
         reach, last_day = _take_tolls(sums, table, window, which, sides.toll[which], room)
         if last_day >= 0:
             facts = sides.facts[sides.count[0]]
-            facts[SUM], facts[OUTSIDE], facts[LAST_DAY], facts[REACH] = which, outside, last_day, reach
+            facts[SUM], facts[OUTSIDE], facts[LAST_DAY], facts[REACH] = (
+                which,
+                outside,
+                last_day,
+                reach,
+            )
             facts[FREE] = _free_of_excess(sums, which) - outside
             sides.count[0] += 1
     sides_seen = sums.first[person + 1] - hours

@@ -76,7 +76,10 @@ def rebuild(
             parts.reward[number, stage] = reward / len(people)
             parts.work[number, stage] = planner.table.work[0] / 1000 / len(people) + _WORK_OF_STAGE
             if rules.moves[string[stage]] == SWAP:
-                window, tries = Window(person, start, end, False), int(rules.weights[string[stage], TRIES])
+                window, tries = (
+                    Window(person, start, end, False),
+                    int(rules.weights[string[stage], TRIES]),
+                )
                 changed, improved = try_swaps(
                     ward, roster, window, tries, best.former, temperature, chance
                 )

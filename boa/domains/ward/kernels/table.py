@@ -11,6 +11,7 @@ import numpy as np
 
 from boa.core.arrays import Array
 from boa.core.compiled import helper
+from boa.core.lanes import LANES, Block, load, lower, spread, store
 from boa.domains.ward.kernels.arrays import (
     END_EDGE,
     FIRST_EDGE,
@@ -21,7 +22,6 @@ from boa.domains.ward.kernels.arrays import (
     Sequences,
 )
 from boa.domains.ward.kernels.charges import as_price
-from boa.domains.ward.kernels.lanes import LANES, fill_block, lower_block
 
 FAR = 1 << 28
 NEVER = np.float32(np.inf)
@@ -184,7 +184,12 @@ def clear_day(table: Table, frame: Frame, day: int) -> None:
     for state in range(frame.states):
         at = places[state]
         for lane in range(at, at + padded * (at >= 0), LANES):
-            fill_block(to_go, lane, NEVER)
+            store(to_go, lane, spread(NEVER))
+
+
+@helper
+def _offer(to_go: Array, at: int, prices: Block) -> None:
+    store(to_go, at, lower(prices, load(to_go, at)))
 
 
 @helper
@@ -209,13 +214,13 @@ def fill_backward(sequences: Sequences, table: Table, frame: Frame) -> None:
                 continue
             tick = bundles[Index(bundle), TICK] * frame.tick
             for lane in range(0, width, LANES):
-                fill_block(to_go, lane, NEVER)
+                store(to_go, lane, spread(NEVER))
             for option in range(options[kind]):
                 shift = (offset + option_hours[kind, option]) * weekends + tick
-                source, price = onward[target] + shift, option_price[kind, option]
+                source, price = onward[target] + shift, spread(option_price[kind, option])
                 for lane in range(max(0, -shift), min(width, onward_width - shift), LANES):
-                    lower_block(to_go, lane, source + lane, price)
-            fill_block(to_go, width, NEVER)
+                    _offer(to_go, lane, load(to_go, source + lane) + price)
+            store(to_go, width, spread(NEVER))
             # One more weekend than the axis has would spill into the next hours.
             for lane in range(weekends - 1, width * tick, weekends):
                 to_go[Index(lane)] = NEVER
@@ -223,9 +228,9 @@ def fill_backward(sequences: Sequences, table: Table, frame: Frame) -> None:
             for edge in range(first, end):
                 at = here[sources[edge]]
                 if at >= 0:
-                    price = as_price(charges[edge], frame.broken_price)
+                    price = spread(as_price(charges[edge], frame.broken_price))
                     for lane in range(0, width, LANES):
-                        lower_block(to_go, at + lane, lane, price)
+                        _offer(to_go, at + lane, load(to_go, lane) + price)
                     passes += 1
         table.work[0] += passes * (8 + width // 7)
 

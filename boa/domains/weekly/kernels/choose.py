@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from boa.core.arrays import Array
-from boa.core.chance import Chance, below, uniform
+from boa.core.chance import Chance, below
 from boa.core.compiled import helper
+from boa.core.lanes import LANES, Block, above, greatest, higher, load, only, spread, store, total
 
 SLOTS, GRADES = 14, 3
 
@@ -20,12 +22,16 @@ FEATURES = (
 COST, SHORT, SHORTFALL, PENALTY, PRICE, NOISE, AMONG = 0, 1, 4, 5, 6, 7, 8
 
 
+NOISES = 4096
+
+
 class Staff(NamedTuple):
-    """Each nurse's patterns, cheapest first, as bit masks over the slots."""
+    """Each nurse's patterns, cheapest first, and padded to whole blocks with her cheapest."""
 
     grade: Array  # From 0.
     choices: Array
-    masks: Array
+    masks: Array  # By nurse and pattern: a bit for each slot.
+    workers: Array  # By nurse, block of patterns and slot: a bit for each pattern that works it.
     costs: Array
     demand: Array
 
@@ -36,92 +42,80 @@ class Rules(NamedTuple):
 
 
 class Desk(NamedTuple):
-    """What the rules see. All but the last two are by grade and slot."""
+    """What the rules see. The first three, like demand, hold a block of slots for each grade."""
 
     short: Array  # Demand less cover, so negative where there is a surplus.
     penalty: Array
     price: Array
+    noise: Array
     slot_worth: Array
     pattern_worth: Array
 
 
 @helper
-def cover(staff: Staff, desk: Desk, nurse: int, choice: int, sign: int) -> None:
+def cover(staff: Staff, desk: Desk, nurse: int, choice: int, sign: float) -> None:
     """Put a pattern in (1) or take it out (-1)."""
-    mask = staff.masks[nurse, choice]
-    for grade in range(staff.grade[nurse], GRADES):
-        for slot in range(SLOTS):
-            desk.short[grade, slot] -= sign * ((mask >> slot) & 1)
+    mask, own = staff.masks[nurse, choice], staff.grade[nurse]
+    for grade in range(GRADES):
+        worked = only(mask * (grade >= own), spread(sign))
+        store(desk.short, grade * LANES, load(desk.short, grade * LANES) - worked)
 
 
 @helper
-def missing(desk: Desk, grade: int) -> int:
-    total = 0
-    for slot in range(SLOTS):
-        total += max(desk.short[grade, slot], 0)
-    return total
+def shortfall(desk: Desk, grade: int) -> Block:
+    return higher(load(desk.short, grade * LANES), spread(0.0))
+
+
+@helper
+def all_missing(desk: Desk) -> float:
+    return total(shortfall(desk, 0) + shortfall(desk, 1) + shortfall(desk, 2))
+
+
+@helper
+def clear(staff: Staff, desk: Desk) -> None:
+    for at in range(0, GRADES * LANES, LANES):
+        store(desk.short, at, load(staff.demand, at))
 
 
 @helper
 def choose(staff: Staff, desk: Desk, rules: Rules, rule: int, nurse: int, chance: Chance) -> int:
-    choices = staff.choices[nurse]
-    if rules.moves[rule] == RANDOM:
-        return below(chance, choices)
-    if rules.moves[rule] == CHEAPEST:
-        return below(chance, max(1, min(choices, int(rules.weights[rule, AMONG]))))
-    return weigh(staff, desk, rules.weights[rule], nurse, chance)
+    move, choices = rules.moves[rule], staff.choices[nurse]
+    if move == WEIGH:
+        return weigh(staff, desk, rules.weights[rule], nurse, chance)
+    cheapest = max(1, min(choices, int(rules.weights[rule, AMONG])))
+    return below(chance, cheapest if move == CHEAPEST else choices)
 
 
 @helper
 def weigh(staff: Staff, desk: Desk, weights: Array, nurse: int, chance: Chance) -> int:
     """The pattern whose slots are worth most, less its cost. Of equals, the cheapest."""
-    _value_slots(desk, weights, staff.grade[nurse], chance)
-    masks, costs, worth = staff.masks[nurse], staff.costs[nurse], desk.pattern_worth
-    cost_weight, nothing = np.float32(weights[COST]), np.float32(0)
-    # The whole padded width, with no branch, so that the loop runs in vector registers.
-    for choice in range(len(masks)):
-        total = -cost_weight * costs[choice]
+    slot_worth, pattern_worth = desk.slot_worth, desk.pattern_worth
+    store(slot_worth, 0, _value_slots(desk, weights, staff.grade[nurse], chance))
+    costs, workers = staff.costs[nurse], staff.workers[nurse]
+    blocks, most = (staff.choices[nurse] + LANES - 1) // LANES, spread(-np.inf)
+    for block in range(blocks):
+        worth = spread(-weights[COST]) * load(costs, block * LANES)
         for slot in range(SLOTS):
-            value = desk.slot_worth[slot]
-            total += value if np.int32(masks[choice] & (1 << slot)) else nothing
-        worth[choice] = total
-    best, most = 0, worth[0]
-    for choice in range(1, staff.choices[nurse]):
-        if worth[choice] > most:
-            best, most = choice, worth[choice]
+            worth = worth + only(workers[block, slot], spread(slot_worth[slot]))
+        store(pattern_worth, block * LANES, worth)
+        most = higher(most, worth)
+    most, best = spread(greatest(most)), 0
+    for block in range(blocks - 1, -1, -1):
+        first = trailing_zeros(~above(most, load(pattern_worth, block * LANES)))
+        best = block * LANES + first if first < LANES else best
     return best
 
 
 @helper
-def _value_slots(desk: Desk, weights: Array, own_grade: int, chance: Chance) -> None:
-    worth = desk.slot_worth
-    for slot in range(SLOTS):
-        worth[slot] = weights[NOISE] * (uniform(chance) - 0.5) if weights[NOISE] else 0.0
-    if weights[SHORTFALL]:
-        grade = own_grade
-        while grade < GRADES - 1 and not missing(desk, grade):
-            grade += 1
-        for slot in range(SLOTS):
-            worth[slot] += weights[SHORTFALL] * max(desk.short[grade, slot], 0)
-    for grade in range(own_grade, GRADES):
-        flat, by_penalty, by_price = weights[SHORT + grade], weights[PENALTY], weights[PRICE]
-        if flat or by_penalty or by_price:
-            for slot in range(SLOTS):
-                filled = flat + by_penalty * desk.penalty[grade, slot]
-                worth[slot] += filled * (desk.short[grade, slot] > 0)
-                worth[slot] += by_price * desk.price[grade, slot]
-
-
-@helper
-def clear(staff: Staff, desk: Desk) -> None:
-    for grade in range(GRADES):
-        for slot in range(SLOTS):
-            desk.short[grade, slot] = staff.demand[grade, slot]
-
-
-@helper
-def all_missing(desk: Desk) -> int:
-    total = 0
-    for grade in range(GRADES):
-        total += missing(desk, grade)
-    return total
+def _value_slots(desk: Desk, weights: Array, own_grade: int, chance: Chance) -> Block:
+    nothing = worth = counted = spread(0.0)
+    if weights[NOISE]:
+        worth = spread(weights[NOISE]) * load(desk.noise, below(chance, NOISES - LANES))
+    for grade in range(GRADES - 1, -1, -1):
+        at, applies = grade * LANES, 0xFFFF * (grade >= own_grade)
+        short = above(shortfall(desk, grade), nothing) & applies
+        counted = shortfall(desk, grade) if short else counted  # Her highest grade that is short.
+        filled = spread(weights[SHORT + grade]) + spread(weights[PENALTY]) * load(desk.penalty, at)
+        priced = spread(weights[PRICE]) * load(desk.price, at)
+        worth = worth + only(short, filled) + only(applies, priced)
+    return worth + spread(weights[SHORTFALL]) * counted

@@ -7,22 +7,24 @@ import numpy as np
 from boa.core.arrays import Array, Floats, Strings
 from boa.core.chance import Chance, tolerance
 from boa.core.compiled import helper, kernel
+from boa.core.lanes import LANES, load, spread, total
+from boa.core.references import by_reference
 from boa.core.steps import CHANGED, IMPROVED, SAME
 from boa.domains.weekly.kernels.choose import (
     GRADES,
     KEEP,
-    SLOTS,
     Desk,
     Rules,
     Staff,
     all_missing,
     choose,
     cover,
+    shortfall,
 )
 
 _ADAPT_EVERY = 64
 _RISE, _FALL = 1.05, 0.995
-_LEAST_PENALTY, _MOST_PENALTY = 1.0, 1e7
+_LEAST_PENALTY, _MOST_PENALTY = 1.0, 1e6
 
 
 class Walk(NamedTuple):
@@ -42,6 +44,8 @@ def rebuild(
     temperature: float,
     chance: Chance,
 ) -> Floats:
+    staff, desk, rules = by_reference(staff), by_reference(desk), by_reference(rules)
+    walk = by_reference(walk)
     rewards = np.empty(len(strings))
     former = np.empty(parts.shape[1], np.int64)
     standing = _penalties(desk)
@@ -73,12 +77,12 @@ def _put_back(
     """Return the rise in cost, and whether any pattern changed."""
     for stage, nurse in enumerate(nurses):
         if rules.moves[string[stage]] != KEEP:
-            cover(staff, desk, nurse, walk.choice[nurse], -1)
+            cover(staff, desk, nurse, walk.choice[nurse], -1.0)
     dearer, moved = 0.0, False
     for stage, nurse in enumerate(nurses):
         if rules.moves[string[stage]] != KEEP:
             choice = choose(staff, desk, rules, string[stage], nurse, chance)
-            cover(staff, desk, nurse, choice, 1)
+            cover(staff, desk, nurse, choice, 1.0)
             dearer += staff.costs[nurse, choice] - staff.costs[nurse, walk.choice[nurse]]
             moved |= choice != walk.choice[nurse]
             walk.choice[nurse] = choice
@@ -89,33 +93,28 @@ def _put_back(
 def _undo(staff: Staff, desk: Desk, walk: Walk, nurses: Array, former: Array) -> None:
     for stage, nurse in enumerate(nurses):
         if walk.choice[nurse] != former[stage]:
-            cover(staff, desk, nurse, walk.choice[nurse], -1)
-            cover(staff, desk, nurse, former[stage], 1)
+            cover(staff, desk, nurse, walk.choice[nurse], -1.0)
+            cover(staff, desk, nurse, former[stage], 1.0)
             walk.choice[nurse] = former[stage]
 
 
 @helper
 def _penalties(desk: Desk) -> float:
-    total = 0.0
+    owed = spread(0.0)
     for grade in range(GRADES):
-        for slot in range(SLOTS):
-            if desk.short[grade, slot] > 0:
-                total += desk.penalty[grade, slot] * desk.short[grade, slot]
-    return total
+        owed = owed + load(desk.penalty, grade * LANES) * shortfall(desk, grade)
+    return total(owed)
 
 
 @helper
 def _adapt_penalties(desk: Desk) -> None:
     """A slot grows dearer to leave short while it is short, and all ease once none is."""
     covered = all_missing(desk) == 0
-    for grade in range(GRADES):
-        for slot in range(SLOTS):
-            penalty = desk.penalty[grade, slot]
-            if desk.short[grade, slot] > 0:
-                desk.penalty[grade, slot] = min(penalty * _RISE, _MOST_PENALTY)
-            elif covered:
-                least = _LEAST_PENALTY + desk.price[grade, slot]
-                desk.penalty[grade, slot] = max(penalty * _FALL, least)
+    for slot, penalty in enumerate(desk.penalty):
+        if desk.short[slot] > 0:
+            desk.penalty[slot] = min(penalty * _RISE, _MOST_PENALTY)
+        elif covered:
+            desk.penalty[slot] = max(penalty * _FALL, _LEAST_PENALTY + desk.price[slot])
 
 
 @helper

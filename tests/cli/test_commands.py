@@ -1,0 +1,102 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from boa.cli.outputs import _by_file_name
+from boa.domains.formats import write_example
+from tests.ward.test_curtois import INSTANCE
+
+BOA = [sys.executable, "-m", "boa"]
+
+
+def run(folder, *arguments, **environment):
+    done = subprocess.run(
+        [*BOA, *arguments],
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        env={**os.environ, **environment},
+    )
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_example("weekly", tmp_path / "week.json")
+    return tmp_path
+
+
+def test_help_imports_nothing_heavy(folder):
+    imports = run(folder, "--help", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "boa.cli.solve" in imports
+    assert not [name for name in ("numpy", "numba", "pandas", "pydantic") if name in imports]
+
+
+def test_check_agrees_with_solve(folder):
+    solved = run(folder, "solve", "week.json", "--generations", "40", "-o", "out.csv", "--json")
+    checked = run(folder, "check", "week.json", "out.csv", "--json")
+    assert (solved.returncode, checked.returncode) == (0, 0)
+    assert json.loads(solved.stdout)["cost"] == json.loads(checked.stdout)["cost"]
+
+
+def test_broken_rules_exit_1_with_the_schedule_written_and_the_proof_shown(folder):
+    (folder / "ward.txt").write_text(INSTANCE.replace("A,3", "A,0,1,2,3,4"))
+    done = run(folder, "solve", "ward.txt", "--generations", "5", "--output", "out.csv")
+    assert done.returncode == 1
+    assert "impossible" in done.stdout
+    assert "A cannot keep" in done.stdout
+    assert (folder / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["solve", "absent.json"], "does not exist"),
+        (["solve", "week.json", "--output", "week.json"], "is an input"),
+        (["solve", "week.json", "--output", "absent/out.csv"], "cannot be written"),
+        (["solve", "week.json", "--output", "out.csv", "--save", "out.csv"], "same name"),
+        (["solve", "week.json", "--set", "population"], "NAME=VALUE"),
+        (["solve", "week.json", "--periods", "3"], "Toronto"),
+        (["new", "weekly", "week.json"], "already exists"),
+    ],
+)
+def test_bad_usage_exits_2_and_loses_nothing(folder, arguments, words):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    done = run(folder, *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_exits_130_with_the_best_so_far_written(folder):
+    command = [*BOA, "solve", "week.json", "--method", "boa", "--time", "600", "-o", "out.csv"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "best cost" in line)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    assert len((folder / "out.csv").read_text().splitlines()) == 26
+
+
+def test_names_survive_a_locale_that_cannot_spell_them(folder):
+    write_example("ward", folder / "ward")
+    staff = folder / "ward" / "staff.csv"
+    rows = staff.read_text(encoding="utf-8-sig").splitlines()
+    staff.write_text("\n".join([*rows, "王芳 Łącka" + rows[-1][rows[-1].index(",") :]]), "utf-8")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    outputs = ["--output", "out.csv", "--calendars", "diaries"]
+    run(folder, "solve", "ward", "--evaluations", "1", *outputs, **locale)
+    assert "王芳 Łącka" in (folder / "out.csv").read_text(encoding="utf-8")
+    assert (folder / "diaries" / "王芳 Łącka.ics").exists()
+
+
+def test_calendars_stay_in_their_folder_and_apart():
+    names = ["../up", "Ann", "ANN", "a/b", "a:b", "con"]
+    assert [name for name, _ in _by_file_name(dict.fromkeys(names, b""))] == [
+        *("_up.ics", "Ann.ics", "ANN (2).ics", "a_b.ics", "a_b (2).ics", "con (2).ics")
+    ]

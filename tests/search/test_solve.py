@@ -1,0 +1,99 @@
+import itertools
+import os
+import signal
+
+import pytest
+
+import boa
+from boa.core.files import replacing
+from boa.core.rules import built_in_rules
+from boa.domains.weekly.generator import generate
+from boa.search import clock
+
+WEEK = generate(2)
+NO_LP = {"relax_share": 0}
+
+
+@pytest.mark.parametrize("method", ["auto", "boa", "lcs", "boa-lcs", "ga"])
+def test_counted_limits_are_exact(method):
+    options = {"method": method, "runs": 2, "jobs": 1, "settings": NO_LP}
+    by_evaluations = boa.solve(WEEK, evaluations=333, **options)
+    by_generations = boa.solve(WEEK, generations=7, **options)
+    assert (by_evaluations.stopped, by_evaluations.evaluations) == ("evaluations", 666)
+    assert (by_generations.stopped, by_generations.generations) == ("generations", 7)
+    assert by_generations.history[-1].cost == by_generations.cost
+
+
+def test_the_time_limit_follows_the_clock(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(clock.Clock, "seconds", lambda _: next(ticks) / 10)
+    result = boa.solve(WEEK, method="boa", time=5, runs=3, jobs=1)
+    assert result.stopped == "time"
+    assert 5 <= result.seconds < 6
+
+
+def test_a_budget_that_is_already_spent_still_gives_a_schedule():
+    assert boa.solve(WEEK, time=1, spent=2, jobs=1).evaluations == 1
+
+
+def test_a_proved_optimum_ends_the_search():
+    result = boa.solve(generate(2, tightness=0.3), generations=10_000, jobs=1)
+    assert (result.stopped, result.optimal, result.cost) == ("optimal", True, result.bound)
+    assert result.generations < 10_000
+
+
+def test_exchanges_do_not_depend_on_jobs():
+    settings = {**NO_LP, "exchanges": 19}
+    one, two = (boa.solve(WEEK, generations=40, runs=3, jobs=n, settings=settings) for n in (1, 2))
+    assert one.schedule == two.schedule
+    assert (one.networks["rebuild"].counts == two.networks["rebuild"].counts).all()
+
+
+def test_ctrl_c_returns_the_best_so_far_and_restores_the_handler():
+    def interrupt(status):
+        os.kill(os.getpid(), signal.SIGINT)
+
+    result = boa.solve(WEEK, method="boa", generations=10**6, jobs=2, progress=interrupt)
+    assert result.stopped == "interrupted"
+    assert len(result.schedule) == 25
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"method": "bao"}, "Did you mean 'boa'"),
+        ({"settings": {"smothing": 1}}, "Did you mean 'smoothing'"),
+        ({"settings": {"smoothing": "nan"}}, "smoothing"),
+        ({"settings": {"population": 10, "elite": 10}}, "below population"),
+        ({"time": float("nan")}, "time"),
+        ({"generations": 0}, "generations"),
+        ({"jobs": 0}, "jobs"),
+        ({"seed": -1}, "seed"),
+        ({"rules": "defualt"}, "Did you mean 'default'"),
+    ],
+)
+def test_bad_options_are_named(options, words):
+    with pytest.raises(boa.InputError, match=words):
+        boa.solve(WEEK, **options)
+
+
+def test_an_edited_alphabet_is_used_and_checked(tmp_path):
+    path = tmp_path / "rules.toml"
+    path.write_text('domain = "weekly"\n[[build]]\nname = "Thrift"\nweights = { cost = 1 }\n')
+    result = boa.solve(WEEK, method="boa", evaluations=1, rules=path)
+    assert (result.networks["build"].space.rules, result.cost) == (("Thrift",), WEEK.bound)
+    path.write_text(path.read_text().replace("cost", "cots"))
+    with pytest.raises(boa.InputError, match=r"rule 'Thrift'.*Did you mean 'cost'"):
+        boa.solve(WEEK, rules=path)
+    with pytest.raises(boa.InputError, match="holds ward rules"):
+        boa.solve(WEEK, rules=built_in_rules("ward")["default"])
+
+
+def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):
+    path = tmp_path / "roster.csv"
+    path.write_text("earlier")
+    with pytest.raises(boa.InputError, match="No space"), replacing(path) as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
