@@ -1,1 +1,1 @@
-"""The workbooks that users keep, in and out."""
+"""The workbooks that exam offices keep, in and out."""

@@ -1,0 +1,128 @@
+"""The sheets Periods, Rooms and Exams, which the others refer to."""
+
+from datetime import datetime, time, timedelta
+from itertools import pairwise
+
+from boa.domains.exam.model import LIMITS, MAX_NUMBER, Period, Room
+from boa.domains.exam.sheets.plan import period_name
+from boa.tables import cells, times
+from boa.tables.book import Book
+from boa.tables.table import Column, Row, Table
+
+EXAM_HEADINGS = ("exam code", "exam id", "module", "module code", "course", "course code", "paper")
+ROOM_HEADINGS = ("venue", "room name", "location")
+START_HEADINGS = ("start time", "starts", "time")
+
+_ANY_LENGTH = times.duration("minutes", 0, times.MINUTES_IN_DAY)
+_FEWEST_MINUTES = 9  # So that hours typed by mistake are not taken for minutes.
+
+
+def _minutes(value: cells.Value) -> int:
+    if (minutes := _ANY_LENGTH(value)) < _FEWEST_MINUTES:
+        raise cells.CellError(
+            f"{cells.quoted(value)} is too few minutes. For two hours, write 120 or 2:00."
+        )
+    return minutes
+
+
+_MINUTES = Column(
+    "minutes",
+    _minutes,
+    aliases=("mins", "duration", "length", "duration minutes", "duration mins", "length minutes"),
+    required=False,
+)
+
+
+def read_periods(book: Book) -> dict[datetime, Period]:
+    """By their start, in the order of time. None at all if the sheet is at fault."""
+    columns = [
+        Column("date", times.day, aliases=("day",)),
+        Column("start", times.clock, aliases=START_HEADINGS),
+        _MINUTES,
+        Column("end", times.clock, aliases=("end time", "finish"), required=False),
+    ]
+    table = book.table("periods", columns, aliases=("sessions", "slots"))
+    if not has_rows(table, "periods") or is_too_long(table, "periods"):
+        return {}
+    if table.sheet and table.positions.keys().isdisjoint({"minutes", "end"}):
+        message = "There is no column 'minutes'. Add it, or correct its heading."
+        table.sheet.fault(table.header, len(table.sheet.rows[table.header]), message)
+        return {}
+    spans = [(start_of(row), length, row) for row in table if (length := _length(row))]
+    spans.sort(key=lambda span: span[0])
+    for (start, length, earlier), (following, _, row) in pairwise(spans):
+        if following < start + timedelta(minutes=length):
+            row.fault(
+                "start",
+                f"This period overlaps the one in row {earlier.index + 1}, so a student could "
+                "be due in both. Move, shorten or delete one.",
+            )
+    if not all(row.sound for row in table.rows):
+        return {}
+    first_day = spans[0][0].toordinal()
+    return {
+        start: Period(
+            period_name(start), start.toordinal() - first_day, length, 0, times.short_date(start)
+        )
+        for start, length, _ in spans
+    }
+
+
+def read_rooms(book: Book) -> tuple[Room, ...]:
+    columns = [
+        Column("room", aliases=(*ROOM_HEADINGS, "name"), unique=True),
+        Column("seats", cells.whole(0, MAX_NUMBER), aliases=("capacity", "places")),
+        Column("reserved", cells.yes_no, required=False, default=False),
+    ]
+    table = book.table("rooms", columns, aliases=("venues",), required=False)
+    if is_too_long(table, "rooms"):
+        return ()
+    return tuple(
+        Room(row["room"], row["seats"] or 0, reserved=bool(row["reserved"]))
+        for row in table.rows
+        if row["room"]
+    )
+
+
+def read_exam_list(book: Book) -> Table:
+    columns = [
+        Column("exam", aliases=(*EXAM_HEADINGS, "code"), unique=True),
+        _MINUTES,
+        Column("title", aliases=("name", "exam title", "exam name"), required=False, default=""),
+    ]
+    table = book.table("exams", columns, required=False)
+    if is_too_long(table, "exams"):
+        return Table()
+    for row in table if "minutes" in table.positions else ():
+        if row["minutes"] is None:
+            row.fault("minutes", "The exam has no length. Fill it in.")
+    return table
+
+
+def start_of(row: Row) -> datetime:
+    return datetime.combine(row["date"], time()) + timedelta(minutes=row["start"])
+
+
+def has_rows(table: Table, what: str) -> bool:
+    if table.sheet and table.found and not table.rows:
+        table.sheet.fault(table.header + 1, 0, f"There are no {what}. Fill in a row for each.")
+    return bool(table.rows)
+
+
+def is_too_long(table: Table, what: str) -> bool:
+    if too_long := len(table.rows) > LIMITS[what]:
+        table.rows[LIMITS[what]].fault("", f"The limit is {LIMITS[what]:,} {what}. List fewer.")
+    return too_long
+
+
+def _length(row: Row) -> int | None:
+    if row["end"] is None:
+        if row["minutes"] is None:
+            row.fault("minutes", "The period has no length. Fill it in.")
+        return row["minutes"]
+    length = row["end"] - row["start"]
+    if length <= 0:
+        row.fault("end", "The end is not after the start. Use the 24-hour clock.")
+    elif row["minutes"] not in (None, length):
+        row.fault("minutes", f"From start to end is {length} minutes. Correct one, or empty it.")
+    return length if row.sound else None

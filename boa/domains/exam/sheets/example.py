@@ -1,0 +1,161 @@
+"""A synthetic exam session, as a workbook that explains itself."""
+
+import random
+from datetime import date, time, timedelta
+from pathlib import Path
+
+from boa.domains.exam.sheets.rules import FORMS, Kind
+from boa.tables.pages import Cell, Page, write_book
+
+DATES = [date(2027, 5, 10) + timedelta(day) for day in range(12) if day % 7 < 5]
+
+# Each subject has three exams in the first year, and three in the second.
+_SUBJECTS = {
+    "BIO": "Cells, Genetics, Ecology, Physiology, Microbiology, Evolution",
+    "CHE": "Atoms and bonds, Organic chemistry, Analysis, Kinetics, Spectroscopy, Synthesis",
+    "COM": "Programming, Logic, Computer systems, Algorithms, Databases, Networks",
+    "ECO": "Microeconomics, Macroeconomics, Accounting, Econometrics, Trade, Public finance",
+    "HIS": "The ancient world, The Middle Ages, Sources, Empires, Revolutions, Modern Asia",
+    "MAT": "Calculus, Linear algebra, Probability, Real analysis, Groups, Optimisation",
+}
+_COMMON_EXAM = "STA100"
+_STUDENTS_IN_YEAR = 180
+_ROOMS: list[list[Cell]] = [
+    ["Great Hall", 140, "no"],
+    ["Sports Hall", 90, "no"],
+    ["Computer Lab", 70, "no"],
+    ["Seminar Room", 30, "no"],
+    ["Quiet Room", 8, "yes"],
+    ["Office", 1, "yes"],
+]
+_NEEDS: list[list[Cell]] = [
+    ["S1007", "25%", "", ""],
+    ["S1033", "25%", "separate", ""],
+    ["S1090", "", "separate", ""],
+    ["S1142", "30 min", "own", 1],
+    ["S2015", "25%", "", 1],
+    ["S2064", "15 min", "separate", ""],
+]
+_RULES: list[list[Cell]] = [
+    [Kind.DAILY_LIMIT, "", "", "", "", 2, ""],
+    [Kind.SAME, "HIS103, HIS203", "", "", "", "", "They have questions in common"],
+    [Kind.DIFFERENT, "BIO101, BIO201", "", "", "", "", "One examiner attends both"],
+    [Kind.BEFORE, "MAT101", "", "", "", "MAT102, MAT103", ""],
+    [Kind.FIXED_PERIODS, _COMMON_EXAM, DATES[1], time(9), "", "", "Early, for the marking"],
+    [Kind.FIXED_PERIODS, "CHE202", f"{DATES[5]} to {DATES[9]}", "", "", "", "The second week"],
+    [Kind.BARRED_PERIODS, "all", "Fri", time(14), "", "", "No Friday afternoons"],
+    [Kind.FIXED_ROOMS, "COM101, COM202", "", "", "Computer Lab", "", ""],
+    [Kind.BARRED_ROOMS, "ECO103", "", "", "Sports Hall", "", "It needs large desks"],
+    [Kind.ALONE, "HIS101", "", "", "", "", "A recording is played"],
+    [Kind.CLOSED, "", DATES[7], "", "Great Hall", "", "A concert"],
+]
+_STEPS = [
+    ["1. Fill in", "Go through the sheets, and put your session in place of this synthetic one."],
+    ["2. Solve", "boa solve exams.xlsx --output timetable.xlsx"],
+    ["3. Check your edits", "boa check exams.xlsx timetable.xlsx"],
+    [
+        "4. Re-plan",
+        "boa solve exams.xlsx --published timetable.xlsx --from 2027-05-17 --output new.xlsx",
+    ],
+    ["Needed", "Enrolments and Periods. Delete any other sheet that you have no use for."],
+]
+
+
+def write_example(path: Path, seed: int = 0) -> None:
+    """The seed chooses the enrolments and the lengths of the exams."""
+    chance = random.Random(seed)
+    guide = Page(
+        "Read me",
+        ["Step or rule", "What to do, or what it means"],
+        [*_STEPS, *([f"Rule: {kind}", form.about] for kind, form in FORMS.items())],
+        title="From this workbook to an exam timetable",
+    )
+    write_book(path, [guide, _enrolments(chance), _exams(chance), *_places(), *_demands()])
+
+
+def _enrolments(chance: random.Random) -> Page:
+    rows: list[list[Cell]] = []
+    for year in 1, 2:
+        for number in range(1, _STUDENTS_IN_YEAR + 1):
+            major = list(_SUBJECTS)[number % len(_SUBJECTS)]
+            minor = chance.choice([subject for subject in _SUBJECTS if subject != major])
+            exams = [f"{major}{year}0{paper}" for paper in (1, 2, 3)]
+            exams += [f"{minor}{year}0{chance.randint(1, 3)}", *[_COMMON_EXAM] * (year == 1)]
+            rows += [[f"S{year}{number:03}", exam] for exam in exams]
+    return Page(
+        "Enrolments",
+        ["Student", "Exam"],
+        rows,
+        title="Who sits what",
+        notes=["A row for each student and exam. Paste your own export over these."],
+        text_columns=(0, 1),
+    )
+
+
+def _exams(chance: random.Random) -> Page:
+    rows: list[list[Cell]] = [
+        [f"{subject}{1 + at // 3}0{1 + at % 3}", chance.choice([90, 120, 120, 180]), title]
+        for subject, titles in _SUBJECTS.items()
+        for at, title in enumerate(titles.split(", "))
+    ]
+    return Page(
+        "Exams",
+        ["Exam", "Minutes", "Title"],
+        [*rows, [_COMMON_EXAM, 120, "Statistics for all"]],
+        title="How long each exam is",
+        notes=["Without this sheet, every exam takes a whole period."],
+    )
+
+
+def _places() -> list[Page]:
+    daily = (time(9), 225), (time(14), 150)
+    return [
+        Page(
+            "Periods",
+            ["Date", "Start", "Minutes"],
+            [[day, start, minutes] for day in DATES for start, minutes in daily],
+            title="When exams may be held",
+            notes=["Allow for extra time: 180 minutes and 25% more need a period of 225."],
+            text_columns=(),
+        ),
+        Page(
+            "Rooms",
+            ["Room", "Seats", "Reserved"],
+            _ROOMS,
+            title="Where exams may be held",
+            notes=[
+                "Exams share rooms, and one is split over several when it has to be.",
+                "A reserved room is kept for students who need a separate room or their own.",
+            ],
+            choices={2: ["yes", "no"]},
+        ),
+    ]
+
+
+def _demands() -> list[Page]:
+    return [
+        Page(
+            "Students",
+            ["Student", "Extra time", "Room", "Most exams a day"],
+            _NEEDS,
+            title="Students with special arrangements",
+            notes=[
+                "List only these students. Write extra time like 25% or 30 min.",
+                "Room: 'separate' is shared with others who need one, and 'own' with nobody.",
+            ],
+            choices={2: ["shared", "separate", "own"]},
+            text_columns=(0, 1),
+        ),
+        Page(
+            "Rules",
+            ["Rule", "Exams", "Date", "Start", "Rooms", "Value", "Notes"],
+            _RULES,
+            title="The rules",
+            notes=[
+                "Every row is kept. The sheet 'Read me' says what each rule means.",
+                "Put commas between several exams, dates, starts or rooms.",
+            ],
+            choices={0: list(Kind)},
+            text_columns=(1, 4),
+        ),
+    ]

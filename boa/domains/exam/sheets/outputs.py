@@ -1,0 +1,107 @@
+"""A timetable as pages to print, and as rows of CSV."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time
+
+from boa.core.score import Score
+from boa.domains.exam import words
+from boa.domains.exam.scorer import occupants
+from boa.domains.exam.sheets.diary import Change, Diary, by_exam_and_room
+from boa.tables.pages import AMBER, PALETTE, RED, Cell, Page, Styled
+from boa.tables.times import WEEKDAYS, long_date
+
+CSV_HEADER = ("exam", "date", "start", "room", "students")
+_DERIVED = "As planned. This sheet is not read back, and does not follow edits to Timetable."
+
+
+def csv_rows(diary: Diary) -> list[list[Cell]]:
+    return [
+        [exam, *_date_and_time(start), room, students]
+        for (exam, start, room), students in by_exam_and_room(diary.bookings).items()
+    ]
+
+
+def pages(diary: Diary, score: Score, changes: Sequence[Change] | None) -> list[Page]:
+    found = [_timetable(diary, score, changes or ())]
+    if changes is not None:
+        title = f"Changes to the published timetable: {len(changes)}"
+        found.append(Page("Changes", ["Exam", "Was", "Now"], changes, title=title))
+    if diary.plan.session.rooms:
+        found.append(_rooms(diary))
+    return [*found, _seating(diary), _findings(score)]
+
+
+def _timetable(diary: Diary, score: Score, changes: Sequence[Change]) -> Page:
+    plan, changed = diary.plan, {change.exam for change in changes}
+    exams = {exam.name: number for number, exam in enumerate(plan.session.exams)}
+    periods = {start: number for number, start in enumerate(plan.starts)}
+    days: dict[date, int] = {}
+    rows: list[list[Cell]] = []
+    for name, start, room, students, party in diary.bookings:
+        exam, fill, end = exams[name], RED, None
+        if start:
+            stripe = PALETTE[1] * (days.setdefault(start.date(), len(days)) % 2)
+            fill, end = AMBER if name in changed else stripe, diary.end(exam, periods[start]).time()
+        row = [name, plan.titles[exam], *_date_and_time(start), end, room, students, party]
+        rows.append([Styled(value, fill) for value in row])
+    header = ["Exam", "Title", "Date", "Start", "End", "Room", "Students", "For"]
+    unused = {
+        "Title": not any(plan.titles),
+        "Room": not plan.session.rooms,
+        "For": not any(booking.party for booking in diary.bookings),
+    }
+    shown = [at for at, heading in enumerate(header) if not unused.get(heading)]
+    notes = ["Changed exams are amber, and are listed on the sheet Changes."] if changes else []
+    if score.hard:
+        notes.append(f"NOT READY TO PUBLISH. Broken rules: {len(score.hard)}. See Findings.")
+    return Page(
+        "Timetable",
+        [header[at] for at in shown],
+        [[row[at] for at in shown] for row in rows],
+        title=f"Exam timetable: {long_date(plan.starts[0])} to {long_date(plan.starts[-1])}",
+        notes=notes,
+    )
+
+
+def _rooms(diary: Diary) -> Page:
+    session = diary.plan.session
+    rows: list[list[Cell]] = []
+    for (period, number), held in sorted(occupants(diary.placements).items()):
+        start, room, taken = diary.plan.starts[period], session.rooms[number], sum(held.values())
+        end = max(
+            diary.end(session.sittings[sitting].exam, period, student)
+            for sitting in held
+            for student in session.sittings[sitting].students
+        )
+        exams = words.exams(session, (session.sittings[s].exam for s in held), most=len(held))
+        when = WEEKDAYS[start.weekday()][:3], *_date_and_time(start), end.time()
+        rows.append(
+            [*when, room.name, Styled(taken, RED * (taken > room.seats)), room.seats, exams]
+        )
+    header = ["Day", "Date", "Start", "Free by", "Room", "Students", "Seats", "Exams"]
+    return Page("Rooms", header, rows, title="Rooms in use", notes=[_DERIVED])
+
+
+def _seating(diary: Diary) -> Page:
+    session = diary.plan.session
+    rows: list[list[Cell]] = []
+    for start, room, exam, number, end in diary.seats():
+        student, minutes = session.students[number], session.exams[exam].minutes
+        extra = student.minutes_for(minutes) - minutes if minutes else 0
+        place = [*_date_and_time(start), end.time(), room, session.exams[exam].name]
+        rows.append([*place, student.name, f"{extra} min" if extra else ""])
+    header = ["Date", "Start", "End", "Room", "Exam", "Student", "Extra time"]
+    title = "Who sits in which room"
+    return Page("Seating", header, rows, title=title, notes=[_DERIVED], text_columns=(4, 5))
+
+
+def _findings(score: Score) -> Page:
+    rows: list[list[Cell]] = [[Styled("Broken rule", RED), line] for line in score.hard]
+    rows += [[Styled("Notice", AMBER), line] for line in score.notices]
+    rows += [["Not ideal", line] for line in score.soft]
+    title = "Some rules are broken" if score.hard else "There is no clash, and every rule is kept"
+    return Page("Findings", ["Kind", "What"], rows, title=title)
+
+
+def _date_and_time(start: datetime | None) -> tuple[date | None, time | None]:
+    return (start.date(), start.time()) if start else (None, None)

@@ -1,0 +1,144 @@
+"""The sheets Enrolments and Students."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from typing import Literal
+
+from boa.core.errors import suggestion
+from boa.domains.exam.model import LIMITS, Student
+from boa.domains.exam.sheets.basics import EXAM_HEADINGS, has_rows
+from boa.tables import cells, times
+from boa.tables.book import MAX_FAULTS_SHOWN, Book
+from boa.tables.cells import CellError, Value, quoted
+from boa.tables.table import Column, Row, Table
+
+DAILY_LIMIT = cells.whole(1, 100)
+
+_STUDENT_HEADINGS = ("student id", "student number", "student no", "candidate", "candidate number")
+_ROOM_NEEDS = {"shared": "shared", "separate": "separate", "own": "own"}
+_ROOM_NEEDS |= {"no": "shared", "yes": "separate", "separate room": "separate", "own room": "own"}
+_EXTRA_MINUTES = times.duration("minutes", 0, times.MINUTES_IN_DAY)
+_EXTRA_PERCENT = cells.number(0, 400)
+
+
+def read_enrolments(book: Book, listed: list[str]) -> dict[str, set[str]]:
+    """The students of each exam. If exams are `listed`, no others may be named."""
+    columns = [Column("student", aliases=_STUDENT_HEADINGS), Column("exam", aliases=EXAM_HEADINGS)]
+    table = book.table("enrolments", columns, aliases=("enrollments", "entries"))
+    has_rows(table, "enrolments")
+    rows = list(table)
+    _first_rows(rows, "student")
+    exams = _listed_names(rows, listed) if listed else _own_names(rows)
+    sitters = defaultdict(set)
+    for row in rows:
+        if row["exam"] in exams:
+            sitters[exams[row["exam"]]].add(row["student"])
+    return dict(sitters)
+
+
+def read_students(book: Book, names: list[str]) -> tuple[Student, ...]:
+    """Everyone who is enrolled, with the needs of those on the sheet Students."""
+    extra_headings = ("extra time percent", "extra percent", "extra time minutes", "extra minutes")
+    columns = [
+        Column("student", aliases=_STUDENT_HEADINGS, unique=True),
+        Column("extra time", lambda value: value, aliases=extra_headings, required=False),
+        Column("room", _room_need, aliases=("separate room",), required=False, default="shared"),
+        Column("most exams a day", DAILY_LIMIT, required=False),
+    ]
+    table = book.table("students", columns, aliases=("arrangements",), required=False)
+    students = {name: Student(name) for name in names}
+    enrolled = cells.choice(names, "in the enrolments")
+    extra_time = partial(_extra_time, unit=_unit_in_heading(table))
+    for row in table:
+        percent, minutes = row.read("extra time", extra_time) or (0, 0)
+        needs = Student("", percent, minutes, row["room"], row["most exams a day"])
+        if names and needs != Student("") and (name := row.read("student", enrolled)):
+            if students[name] != Student(name):
+                row.fault("student", f"{quoted(name)} has an earlier row. Delete one.")
+            students[name] = needs._replace(name=name)
+    return tuple(students.values())
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """As a reader expects them, with S9 before S10."""
+
+    def padded(name: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+    return sorted(names, key=padded)
+
+
+def _first_rows(rows: list[Row], column: str) -> dict[str, Row]:
+    """Where each name first stands. Taking one student for two would hide a clash."""
+    first: dict[str, Row] = {}
+    for row in rows:
+        first.setdefault(row[column], row)
+    folded: dict[str, str] = {}
+    for name, row in first.items():
+        if (twin := folded.setdefault(name.casefold(), name)) != name:
+            row.fault(
+                column,
+                f"Is {quoted(name)} the same {column} as {quoted(twin)} in row "
+                f"{first[twin].index + 1}? Write them alike, or tell them apart by more than case.",
+            )
+    if len(first) > (limit := LIMITS[f"{column}s"]):
+        list(first.values())[limit].fault(column, f"The limit is {limit:,} {column}s. List fewer.")
+    return first
+
+
+def _listed_names(rows: list[Row], listed: list[str]) -> dict[str, str]:
+    exact, folded = set(listed), {name.casefold(): name for name in listed}
+    first = {row["exam"]: row for row in reversed(rows)}
+    names = {name: name if name in exact else folded.get(name.casefold()) for name in first}
+    unknown = sorted((name for name in first if not names[name]), key=lambda n: first[n].index)
+    for count, name in enumerate(unknown):
+        mend = suggestion(name[:60], listed) if count < MAX_FAULTS_SHOWN else ""
+        first[name].fault("exam", f"{quoted(name)} is not on the exams sheet. {mend} Or add it.")
+    return {typed: name for typed, name in names.items() if name}
+
+
+def _own_names(rows: list[Row]) -> dict[str, str]:
+    first = _first_rows(rows, "exam")
+    parts = {name: {part.strip() for part in re.split("[,;|]", name)} for name in first}
+    for name, row in first.items():
+        if len(parts[name]) > 1 and any(part in first for part in parts[name]):
+            row.fault(
+                "exam",
+                f"{quoted(name)} looks like several exams. Give each its own row or, if it is "
+                "one, list the exams on a sheet 'exams'.",
+            )
+    return {name: name for name in first} if len(first) <= LIMITS["exams"] else {}
+
+
+def _room_need(value: Value) -> str:
+    try:
+        return "separate" if cells.yes_no(value) else "shared"
+    except CellError:
+        return cells.choice(_ROOM_NEEDS, "a kind of room")(value)
+
+
+def _unit_in_heading(table: Table) -> Literal["%", "minutes", ""]:
+    if not table.sheet or "extra time" not in table.positions:
+        return ""
+    heading = cells.text(table.sheet.value(table.header, table.positions["extra time"])).casefold()
+    return "%" if "%" in heading or "percent" in heading else "minutes" if "min" in heading else ""
+
+
+def _extra_time(value: Value, unit: str) -> tuple[float, int]:
+    """A percentage and minutes, of which one is 0."""
+    words = cells.text(value)
+    if words.endswith("%"):
+        return _EXTRA_PERCENT(words[:-1].strip()), 0
+    if words.casefold() in ("no", "none", "-"):
+        return 0, 0
+    if re.search(r"\d ?[hHmM:]", words):
+        return 0, _EXTRA_MINUTES(value)
+    if re.search(r"\d", words):
+        amount = _EXTRA_PERCENT(value)
+        if amount <= 1:  # A spreadsheet keeps 25% as 0.25.
+            return round(100 * amount, 6), 0
+        if unit and amount >= 5:
+            return (amount, 0) if unit == "%" else (0, _EXTRA_MINUTES(value))
+    raise CellError(f"Is {quoted(value)} a share or a time? Write it like 25% or 30 min.")

@@ -1,0 +1,59 @@
+"""A session from a workbook, with what the model leaves out: real times, titles and notices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from boa.core.arrays import Floats
+from boa.domains.exam.model import Session, Weights
+from boa.tables.times import short_date
+
+BY_DAYS_APART = {"same day": 20, "next day": 4, "two days apart": 1}
+"""What one student pays for a pair of exams."""
+BACK_TO_BACK = 10
+WEIGHTS = Weights(mixed_durations=2, split=1000 * BY_DAYS_APART["same day"])
+
+
+@dataclass(frozen=True)
+class Plan:
+    session: Session
+    starts: tuple[datetime, ...]
+    """Of each period."""
+    titles: tuple[str, ...]
+    """Of each exam. They may be empty."""
+    notices: tuple[str, ...]
+
+
+class Booking(NamedTuple):
+    """A row of a timetable. It holds names, since a published one may have outlived them."""
+
+    exam: str
+    start: datetime | None
+    room: str
+    students: int | None
+    party: str = ""
+    """Who sits apart here, in the words of `party_name`."""
+
+
+def party_name(session: Session, sitting: int) -> str:
+    _, students, kind = session.sittings[sitting]
+    if kind == "own":
+        return f"own room: {session.students[students[0]].name}"
+    return "separate room" if kind == "separate" else ""
+
+
+def period_name(start: datetime) -> str:
+    return f"{short_date(start)} {start:%H:%M}"
+
+
+def spread(starts: Sequence[datetime]) -> dict[str, Floats]:
+    """By the calendar, so that a weekend or a holiday between two exams counts as rest."""
+    days, places = np.array([start.toordinal() for start in starts]), np.arange(len(starts))
+    apart = np.abs(days[:, None] - days)
+    neighbours = (apart == 0) & (np.abs(places[:, None] - places) == 1)
+    return {"back to back": float(BACK_TO_BACK) * neighbours} | {
+        name: float(cost) * (apart == gap) for gap, (name, cost) in enumerate(BY_DAYS_APART.items())
+    }
