@@ -26,7 +26,7 @@ def solve_mall(mall: Mall, seconds: float) -> tuple[Schedule | None, float]:
             shops = map(sum, zip(*map(merge, spread), strict=True))
             column: dict[tuple[object, ...], float] = {("type", t): 1}
             column |= {("size", s): count for s, count in enumerate(shops)}
-            for a in np.flatnonzero(spread):
+            for a in np.flatnonzero(spread).tolist():
                 column |= {("area", a): spread[a], ("present", a, t): 1}
             spreads.append((t, spread))
             rents.append(_rent(mall, kind, spread))

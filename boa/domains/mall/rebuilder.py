@@ -62,7 +62,7 @@ class MallRebuilder(Rebuilder):
             changes,
             chance.seeded(rng),
         )
-        self.layout[:] = plan.count
+        self.layout[:] = plan.layout
         self.penalty *= 1.3 ** (_FEASIBLE_SHARE - feasible / len(strings))
         self.penalty = min(max(self.penalty, 0.02 * site.unit), 1000 * site.unit)
         tries = self.weights[strings, rebuild.TRIES]

@@ -87,7 +87,7 @@ class BeamSearch(Relaxation):
         highest = float(prices @ spreads.supply)
         for group, flags in zip(spreads.groups, np.eye(groups), strict=True):
             rent, use = spreads.best_use(group, prices)
-            highest += rent - prices @ use
+            highest += rent - float(prices @ use)
             self.columns.append(np.array([rent, *use, *flags]))
         if highest < self.priced_rent:
             self.prices, self.priced_rent, self.bound = prices, highest, -highest

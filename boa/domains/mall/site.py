@@ -42,7 +42,7 @@ def new_plan(site: Site) -> Plan:
     """Room for a plan. The kernels' `clear` or `load` gives it its content."""
     areas, types = site.fixed.shape
     return Plan(
-        count=np.zeros((areas, types), np.int32),
+        layout=np.zeros((areas, types), np.int32),
         vacant=np.zeros(areas, np.int64),
         total=np.zeros(types, np.int64),
         exposure=np.zeros(types),

@@ -110,7 +110,7 @@ class Spreads:
         """The table `later`, with one more type before it."""
         best = np.full((*later.shape[:2], use.max() + 1), -np.inf)
         for resource, amounts in enumerate(use.T):
-            np.maximum.at(best, (present, resource, amounts), margin)
+            np.maximum.at(best[:, resource], (present, amounts), margin)
         best, joined = self._over_supersets(best), np.full(later.shape, -np.inf)
         for amount in range(best.shape[2]):
             after = later[:, :, : later.shape[2] - amount] + best[:, :, amount, None]

@@ -36,11 +36,11 @@ def best_duty(core: Core, cover: Cover, among: Array, weights: Floats, chance: C
         if weights[NOISE]:
             rating += weights[NOISE] * uniform(chance)
         if rating < lowest or best < 0:
-            best, lowest, ties = np.int64(duty), rating, 1
+            best, lowest, ties = duty, rating, 1
         elif rating == lowest:
             ties += 1
             if below(chance, ties) == 0:
-                best = np.int64(duty)
+                best = duty
     return best
 
 

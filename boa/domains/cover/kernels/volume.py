@@ -54,7 +54,7 @@ def narrow(
             need[duties.pieces[at]] = 0
     entries = 0
     for duty in free:
-        entries += np.int64(duties.first[duty + 1]) - np.int64(duties.first[duty])
+        entries += int(np.int64(duties.first[duty + 1] - duties.first[duty]))
     cost, kept = np.empty(len(free)), np.empty(len(free), np.int64)
     first, pieces = np.zeros(len(free) + 1, np.uint32), np.empty(entries, np.uint32)
     reached = np.zeros(len(need))

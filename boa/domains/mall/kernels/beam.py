@@ -66,7 +66,7 @@ def extend(
             present = had & layer.present[spread]
             worth = old.worth[state] + layer.margin[spread] + layer.bonus[present]
             present |= layer.reset
-            hope, key = np.inf, np.int64(present)
+            hope, key = np.inf, present
             for resource in range(len(layer.radix)):
                 left = old.left[state, resource] - layer.use[spread, resource]
                 hope = (
@@ -95,7 +95,7 @@ def extend(
 def _slot(table: Array, keys: Array, key: int) -> int:
     """The place in an open hash table where this key is, or would go."""
     mixed = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33)
-    slot = (np.int64(mixed) * len(table)) >> 31
+    slot = int((np.int64(mixed) * len(table)) >> 31)
     while table[slot] >= 0 and keys[table[slot]] != key:
         slot = slot + 1 if slot + 1 < len(table) else 0
-    return int(slot)
+    return slot

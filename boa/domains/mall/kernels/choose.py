@@ -38,7 +38,7 @@ def best_type(site: Site, plan: Plan, area: int, vacant: int, rule: Floats, chan
         kind = turn - kinds * (turn >= kinds)
         if plan.total[kind] >= (site.least[kind] if urgent else site.most[kind]):
             continue
-        merit = merits[plan.count[area, kind] % 3] + _merit_of_type(site, plan, area, kind, rule)
+        merit = merits[plan.layout[area, kind] % 3] + _merit_of_type(site, plan, area, kind, rule)
         if rule[NOISE]:
             merit += rule[NOISE] * uniform(chance)
         if merit > highest:
@@ -59,7 +59,7 @@ def _merit_of_type(site: Site, plan: Plan, area: int, kind: int, rule: Floats) -
     merit = rule[IDEAL] * (site.ideal[kind] - plan.total[kind])
     if rule[GAIN]:
         merit += rule[GAIN] * rent_change(site, plan, area, kind, 1) / site.unit
-    if plan.count[area, kind] == 0:
+    if plan.layout[area, kind] == 0:
         group = site.group[kind]
         progress = (plan.present[area, group] + 1) / site.group_size[group]
         merit += rule[GROUP] * progress * (site.bonus[group] > 0)
@@ -86,5 +86,5 @@ def build(
         for turn in range(locations):
             area, rule = areas[row, turn], rules[choices[row, turn]]
             let(mall, draft, area, best_type(mall, draft, area, locations - turn, rule, chance), 1)
-        copy_layout(plan.count, layouts[row])
+        copy_layout(plan.layout, layouts[row])
         outcomes[0, row], outcomes[1, row] = violation(mall, draft), plan.gauges[RENT]

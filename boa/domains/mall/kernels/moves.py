@@ -37,7 +37,7 @@ def commit(plan: Plan) -> None:
 def list_tenants(plan: Plan, area: int) -> None:
     location = 0
     for kind in range(len(plan.total)):
-        for _ in range(plan.count[area, kind]):
+        for _ in range(plan.layout[area, kind]):
             plan.tenants[area, location] = kind
             location += 1
 
@@ -46,11 +46,11 @@ def list_tenants(plan: Plan, area: int) -> None:
 def relet(site: Site, plan: Plan, area: int, chance: Chance) -> None:
     """Give some of a type's locations to another, which may give up as many in another area."""
     kind = _tenant(site, plan, area, chance)
-    count = _portion(plan.count[area, kind], chance)
+    count = _portion(plan.layout[area, kind], chance)
     change(site, plan, area, kind, -count)
     other = _other_area(site, area, chance)
     heir = _tenant(site, plan, other, chance)
-    if below(chance, 2) and plan.count[other, heir] >= count:
+    if below(chance, 2) and plan.layout[other, heir] >= count:
         change(site, plan, other, heir, -count)
         change(site, plan, other, _newcomer(site, plan, other, chance), count)
     else:
@@ -62,7 +62,7 @@ def relet(site: Site, plan: Plan, area: int, chance: Chance) -> None:
 def swap(site: Site, plan: Plan, area: int, chance: Chance) -> None:
     """Move some of a type's locations to another area, in return for as many from there."""
     kind, other = _tenant(site, plan, area, chance), _other_area(site, area, chance)
-    change(site, plan, area, kind, -_portion(plan.count[area, kind], chance))
+    change(site, plan, area, kind, -_portion(plan.layout[area, kind], chance))
     _trade(site, plan, area, other, chance)
 
 
@@ -71,8 +71,8 @@ def move_group(site: Site, plan: Plan, area: int, chance: Chance) -> None:
     """Move a shop of each of a group's types to another area, so that its bonus may go along."""
     group = site.group[_tenant(site, plan, area, chance)]
     for kind in range(len(site.group)):
-        if site.group[kind] == group and site.bonus[group] > 0 and plan.count[area, kind]:
-            change(site, plan, area, kind, -_last_shop(plan.count[area, kind]))
+        if site.group[kind] == group and site.bonus[group] > 0 and plan.layout[area, kind]:
+            change(site, plan, area, kind, -_last_shop(plan.layout[area, kind]))
     _trade(site, plan, area, _other_area(site, area, chance), chance)
 
 
@@ -81,15 +81,15 @@ def complete_group(site: Site, plan: Plan, area: int, chance: Chance) -> None:
     """Bring in each type that a group lacks here, in exchange from another area if possible."""
     group = site.group[_tenant(site, plan, area, chance)]
     for kind in range(len(site.group)):
-        if site.group[kind] != group or site.bonus[group] == 0 or plan.count[area, kind]:
+        if site.group[kind] != group or site.bonus[group] == 0 or plan.layout[area, kind]:
             continue
         leaver = _tenant(site, plan, area, chance)
-        if plan.count[area, leaver] == 0:
+        if plan.layout[area, leaver] == 0:
             continue
-        count = _portion(plan.count[area, leaver], chance)
+        count = _portion(plan.layout[area, leaver], chance)
         change(site, plan, area, leaver, -count)
         other = _other_area(site, area, chance)
-        if plan.count[other, kind] >= count:
+        if plan.layout[other, kind] >= count:
             change(site, plan, other, kind, -count)
             change(site, plan, other, leaver, count)
         change(site, plan, area, kind, count)
@@ -103,8 +103,8 @@ def refill(site: Site, plan: Plan, area: int, shops: int, rule: Floats, chance: 
     for shop in range(shops):
         here = areas[shop % 2]
         kind = _tenant(site, plan, here, chance)
-        if plan.count[here, kind]:
-            count = _last_shop(plan.count[here, kind])
+        if plan.layout[here, kind]:
+            count = _last_shop(plan.layout[here, kind])
             change(site, plan, here, kind, -count)
             vacant += count
     for here in areas:
@@ -122,7 +122,7 @@ def _trade(site: Site, plan: Plan, area: int, other: int, chance: Chance) -> Non
         return
     while plan.vacant[area]:
         kind = _tenant(site, plan, other, chance)
-        count = min(plan.count[other, kind], plan.vacant[area])
+        count = min(plan.layout[other, kind], plan.vacant[area])
         if count:
             change(site, plan, other, kind, -count)
             change(site, plan, area, kind, count)

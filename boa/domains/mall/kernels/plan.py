@@ -29,8 +29,8 @@ class Site(NamedTuple):
 
 
 class Plan(NamedTuple):
-    count: Array
-    """By area and type."""
+    layout: Array
+    """The number of locations, by area and type."""
     vacant: Array
     total: Array
     exposure: Floats
@@ -52,7 +52,7 @@ SMALL, MEDIUM, LARGE = range(3)
 
 @helper
 def rent_change(site: Site, plan: Plan, area: int, kind: int, change: int) -> float:
-    before, total = plan.count[area, kind], plan.total[kind]
+    before, total = plan.layout[area, kind], plan.total[kind]
     grown = site.attractiveness[area] * (site.size_worth[before + change] - site.size_worth[before])
     gain = site.rate[kind, total + change] * (plan.exposure[kind] + grown)
     gain -= site.rate[kind, total] * plan.exposure[kind]
@@ -67,7 +67,7 @@ def rent_change(site: Site, plan: Plan, area: int, kind: int, change: int) -> fl
 def let(site: Site, plan: Plan, area: int, kind: int, change: int) -> None:
     """Give a type vacant locations in an area or, if `change` is negative, take some back."""
     plan.gauges[RENT] += rent_change(site, plan, area, kind, change)
-    before, total = plan.count[area, kind], plan.total[kind]
+    before, total = plan.layout[area, kind], plan.total[kind]
     after, least, most = before + change, site.least[kind], site.most[kind]
     plan.gauges[SHORTFALL] += max(0, least - total - change) - max(0, least - total)
     plan.gauges[SURPLUS] += max(0, total + change - most) - max(0, total - most)
@@ -77,7 +77,7 @@ def let(site: Site, plan: Plan, area: int, kind: int, change: int) -> None:
     plan.shops[SMALL] += (after % 3 == 1) - (before % 3 == 1)
     plan.shops[MEDIUM] += (after % 3 == 2) - (before % 3 == 2)
     plan.shops[LARGE] += after // 3 - before // 3
-    plan.count[area, kind] = after
+    plan.layout[area, kind] = after
     plan.total[kind] += change
     plan.vacant[area] -= change
 
@@ -96,7 +96,7 @@ def clear(site: Site, plan: Plan) -> None:
     for area in range(len(site.locations)):
         plan.vacant[area] = site.locations[area]
         for kind in range(len(site.least)):
-            plan.count[area, kind] = 0
+            plan.layout[area, kind] = 0
         for group in range(len(site.bonus)):
             plan.present[area, group] = 0
     for index in range(3):

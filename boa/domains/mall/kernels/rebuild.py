@@ -87,5 +87,5 @@ def _settle(site: Site, plan: Plan, annealing: Annealing, before: float, chance:
     broken, rent, standing = violation(site, plan), plan.gauges[RENT], annealing.standing
     if broken < standing[0] or (broken == standing[0] and rent > standing[1] + 1e-7 * site.unit):
         standing[0], standing[1] = broken, rent
-        copy_layout(plan.count, annealing.best)
+        copy_layout(plan.layout, annealing.best)
     return abs(gain) / site.unit
