@@ -41,6 +41,8 @@ class Diary:
             sitting, party = session.sittings[number], party_name(session, number)
             start = None if period == UNPLACED else self.plan.starts[period]
             parts = [(session.rooms[room].name, seats) for room, seats in sorted(rooms) if start]
+            if sitting.exam in session.frozen and not parts and self._has_rooms(sitting.exam):
+                continue  # Someone's need of a room apart arose after this exam was sat.
             found += [
                 Booking(session.exams[sitting.exam].name, start, room, seats, party)
                 for room, seats in parts or [("", len(sitting.students))]
@@ -113,6 +115,9 @@ class Diary:
             if was != now:
                 changes.append(Change(exam, str(was or "not listed"), str(now or "withdrawn")))
         return changes
+
+    def _has_rooms(self, exam: int) -> bool:
+        return any(self.placements[own].rooms for own in self.plan.session.sittings_of[exam])
 
 
 class _Whereabouts(NamedTuple):

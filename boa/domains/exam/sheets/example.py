@@ -44,7 +44,7 @@ _RULES: list[list[Cell]] = [
     [Kind.FIXED_PERIODS, _COMMON_EXAM, DATES[1], time(9), "", "", "Early, for the marking"],
     [Kind.FIXED_PERIODS, "CHE202", f"{DATES[5]} to {DATES[9]}", "", "", "", "The second week"],
     [Kind.BARRED_PERIODS, "all", "Fri", time(14), "", "", "No Friday afternoons"],
-    [Kind.FIXED_ROOMS, "COM101, COM202", "", "", "Computer Lab", "", ""],
+    [Kind.FIXED_ROOMS, "COM102, COM202", "", "", "Computer Lab", "", ""],
     [Kind.BARRED_ROOMS, "ECO103", "", "", "Sports Hall", "", "It needs large desks"],
     [Kind.ALONE, "HIS101", "", "", "", "", "A recording is played"],
     [Kind.CLOSED, "", DATES[7], "", "Great Hall", "", "A concert"],
@@ -80,7 +80,7 @@ def _enrolments(chance: random.Random) -> Page:
             major = list(_SUBJECTS)[number % len(_SUBJECTS)]
             minor = chance.choice([subject for subject in _SUBJECTS if subject != major])
             exams = [f"{major}{year}0{paper}" for paper in (1, 2, 3)]
-            exams += [f"{minor}{year}0{chance.randint(1, 3)}", *[_COMMON_EXAM] * (year == 1)]
+            exams += [f"{minor}{year}01", *[_COMMON_EXAM] * (year == 1)]
             rows += [[f"S{year}{number:03}", exam] for exam in exams]
     return Page(
         "Enrolments",

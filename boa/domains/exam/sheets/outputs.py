@@ -85,14 +85,17 @@ def _rooms(diary: Diary) -> Page:
 def _seating(diary: Diary) -> Page:
     session = diary.plan.session
     rows: list[list[Cell]] = []
+    current = None
     for start, room, exam, number, end in diary.seats():
         student, minutes = session.students[number], session.exams[exam].minutes
         extra = student.minutes_for(minutes) - minutes if minutes else 0
         place = [*_date_and_time(start), end.time(), room, session.exams[exam].name]
-        rows.append([*place, student.name, f"{extra} min" if extra else ""])
+        row = [*place, student.name, f"{extra} min" if extra else ""]
+        rows.append([*row] if current == (start, room) else [Styled(v, PALETTE[1]) for v in row])
+        current = start, room
     header = ["Date", "Start", "End", "Room", "Exam", "Student", "Extra time"]
-    title = "Who sits in which room"
-    return Page("Seating", header, rows, title=title, notes=[_DERIVED], text_columns=(4, 5))
+    title, notes = "Who sits in which room", ["A blue row starts a new room.", _DERIVED]
+    return Page("Seating", header, rows, title=title, notes=notes, text_columns=(4, 5))
 
 
 def _findings(score: Score) -> Page:

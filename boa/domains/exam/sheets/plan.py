@@ -39,10 +39,9 @@ class Booking(NamedTuple):
 
 
 def party_name(session: Session, sitting: int) -> str:
-    _, students, kind = session.sittings[sitting]
-    if kind == "own":
-        return f"own room: {session.students[students[0]].name}"
-    return "separate room" if kind == "separate" else ""
+    """It names no student, as the timetable is for everyone to see."""
+    kind = session.sittings[sitting].kind
+    return "" if kind == "shared" else f"{kind} room"
 
 
 def period_name(start: datetime) -> str:

@@ -1,0 +1,115 @@
+from datetime import datetime
+from itertools import permutations
+
+import icalendar
+import openpyxl
+import pytest
+
+from boa.report import write_report
+from tests.exam_sheets.sessions import checked, enrolled, faults, session, solved, typed
+
+APART = {
+    "enrolments": enrolled(A="a b c d e", B="f g"),
+    "exams": "A,90\nB,60",
+    "rooms": "Hall,3\nLab,3\nSide,3\nOffice,3",
+    "students": "a,20 min,separate\nb,,own\nf,,separate",
+}
+ROWS = [
+    f"{exam},2027-05-10,09:00,{room}"
+    for exam, room in [("A", "Hall,2"), ("A", "Lab,1"), ("A", "Side,1"), ("A", "Office,1")]
+]
+ROWS += ["B,2027-05-10,09:00,Lab,1", "B,2027-05-10,09:00,Side,1"]
+
+
+def test_the_csv_has_a_row_for_each_exam_and_room(tmp_path):
+    problem = session(tmp_path, **APART)
+    problem.write(problem.read(typed(tmp_path, "\n".join(ROWS))), tmp_path / "out.csv")
+    header, *rows = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert header == "exam,date,start,room,students"
+    assert sorted(rows) == sorted(ROWS)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_what_is_written_reads_back(tmp_path, name):
+    problem = session(tmp_path, **APART)
+    result, _ = solved(problem, tmp_path)
+    result.write(tmp_path / name)
+    again = problem.read(tmp_path / name)
+    assert result.feasible
+    assert problem.diary(again).seats() == problem.diary(result.solution).seats()
+
+
+def test_sorting_the_rows_breaks_nothing(tmp_path):
+    problem = session(tmp_path, **APART | {"students": "a,,separate\nb,,own"})
+    other = "B,2027-05-10,09:00,Lab,2"
+    for rows in permutations(ROWS[:4]):
+        assert checked(problem, tmp_path, "\n".join([*rows, other])).hard == []
+
+
+def test_the_workbook_and_calendars_say_who_sits_where(tmp_path):
+    problem = session(tmp_path, **APART)
+    schedule = problem.read(typed(tmp_path, "\n".join(ROWS)))
+    problem.write(schedule, tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Seating"]
+    seats = {row[5]: row[3] for row in sheet.iter_rows(min_row=6, values_only=True)}
+    rooms = ["Side", "Office", "Hall", "Hall", "Lab", "Side", "Lab"]
+    assert seats == dict(zip("abcdefg", rooms, strict=True))
+    (event,) = icalendar.Calendar.from_ical(problem.calendars(schedule)["a"]).events
+    assert (event["location"], event.end) == ("Side", datetime(2027, 5, 10, 10, 50))
+
+
+def test_an_edit_of_the_workbook_is_checked(tmp_path):
+    problem = session(tmp_path, enrolled(A="s t", B="s"))
+    solved(problem, tmp_path)[0].write(tmp_path / "out.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    for row in 4, 5:
+        book["Timetable"].cell(row, 2, "11 May 2027")
+        book["Timetable"].cell(row, 3, "2pm")
+    book.save(tmp_path / "out.xlsx")
+    hard = problem.score(problem.read(tmp_path / "out.xlsx")).hard
+    assert hard == ["Exams A and B clash in Tue 11 May 14:00, for student s."]
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("", "Exam A has no period."),
+        ("A,2027-05-10,09:00,,", "Exam A has no room."),
+        ("A,2027-05-10,09:00,Lab,", "has 3 seats for the 5 students"),
+        ("A,2027-05-10,09:00,Lab,3", "has 5 students, but its rooms list 3"),
+    ],
+)
+def test_edits_that_break_a_rule(tmp_path, rows, words):
+    (fault,) = checked(session(tmp_path, enrolled(A=5), rooms="Lab,3"), tmp_path, rows).hard
+    assert words in fault
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("MATH,2027-05-10,09:00,Lab", "cell A2: 'MATH' is not an exam with students. Did you"),
+        ("MATHS,2027-05-10,09:00,Lob", "cell D2: 'Lob' is not on the rooms sheet. Did you"),
+        ("MATHS,2027-05-10,10:00,Lab", "Nearest: 2027-05-10 09:00"),
+        ("MATHS,2027-05-10,,Lab", "cell C2"),
+        ("MATHS,2027-05-10,09:00,Lab\nMATHS,2027-05-11,09:00,Lab", "cell B3: Row 2 has 'MATHS'"),
+    ],
+)
+def test_edits_that_cannot_be_read(tmp_path, rows, words):
+    (fault,) = faults(checked, session(tmp_path, "s,MATHS", rooms="Lab,3"), tmp_path, rows)
+    assert words in fault
+
+
+def test_names_stay_plain_text(tmp_path):
+    problem = session(tmp_path, "王芳,=1+1\nŁucja,<b>x</b>", rooms="Sala Żółta,5")
+    result, rows = solved(problem, tmp_path)
+    assert {row["exam"] for row in rows} == {"'=1+1", "<b>x</b>"}
+    assert problem.score(problem.read(tmp_path / "out.csv")).feasible
+    result.write(tmp_path / "out.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert {"王芳", "Łucja", "=1+1", "Sala Żółta"} <= {cell.value for cell in cells}
+    assert all(cell.data_type != "f" for cell in cells)
+    assert "SUMMARY:=1+1" in problem.calendars(result.solution)["王芳"].decode()
+    write_report(result, tmp_path / "out.html")
+    page = (tmp_path / "out.html").read_text("utf-8")
+    assert "<b>x</b>" not in page and "Sala Żółta" in page

@@ -1,0 +1,118 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import boa
+from boa.core.errors import InputError
+from boa.domains.exam.sheets.example import write_example
+from tests.exam_sheets.sessions import HEADINGS, enrolled, faults, session, typed, write_session
+
+
+def facts(problem):
+    read = problem.session
+    return read.students, read.exams, read.periods, read.rooms, read.ties, problem.plan.starts
+
+
+def test_names_stay_as_typed_and_repeats_count_once(tmp_path):
+    read = session(tmp_path, "0123,A\n123,A\nNA,A\n123,A").session
+    assert [student.name for student in read.students] == ["0123", "123", "NA"]
+    assert read.exams[0].students == (0, 1, 2)
+
+
+def test_an_untidy_file_reads_as_the_clean_one(tmp_path):
+    clean = session(tmp_path, enrolled(A="s t", B="t"))
+    folder = tmp_path / "session"
+    untidy = "\ufeffSummer entries;;\r\n\r\nExam ;Tutor;Student ID\r\nB;x; t\r\n;;\r\nA;y;t\r\nA;;s"
+    (folder / "enrolments.csv").write_text(untidy, encoding="utf-8")
+    days = [f"{day} May 2027;{hours}" for day in (11, 10) for hours in ("2pm;4pm", "9:00;11:00")]
+    (folder / "periods.csv").write_text("\n".join(["Date;Start;End", *days]))
+    assert facts(boa.load(folder)) == facts(clean)
+
+
+def test_the_workbook_and_the_shipped_folder_are_one_example(tmp_path):
+    write_example(tmp_path / "exams.xlsx")
+    assert facts(boa.load(tmp_path / "exams.xlsx")) == facts(boa.load(boa.example_path("exams")))
+
+
+def test_all_faults_come_at_once_with_their_cells(tmp_path):
+    found = faults(
+        session,
+        tmp_path,
+        "ann,MATHS\nbob,MATSH\ncy,MATSH\nAnn,ART",
+        exams="MATHS,2\nART,60",
+        periods="2027-05-10,09:00,180\n2027-05-10,11:00,60\n03/04/2027,09:00,60",
+        rooms="Hall,many",
+        students="bob,25\nanne,,own",
+    )
+    expected = [
+        ("exams.csv, cell B2", "write 120"),
+        ("enrolments.csv, cell A5", "the same student as 'ann'"),
+        ("enrolments.csv, cell B3", "Did you mean 'MATHS'?"),
+        ("periods.csv, cell A4", "4 March 2027 or 3 April 2027"),
+        ("periods.csv, cell B3", "overlaps the one in row 2"),
+        ("rooms.csv, cell B2", "not a number"),
+        ("students.csv, cell B2", "like 25% or 30 min"),
+        ("students.csv, cell A3", "Did you mean"),
+    ]
+    assert len(found) == len(expected)
+    for fault, (place, words) in zip(found, expected, strict=True):
+        assert place in fault and words in fault
+
+
+def test_several_exams_in_a_cell_are_not_taken_for_one(tmp_path):
+    (fault,) = faults(session, tmp_path, "s,A\nt,B\nu,A; B")
+    assert "several exams" in fault
+
+
+@pytest.mark.parametrize("sheet", ["enrolments", "periods"])
+def test_a_required_sheet_needs_rows(tmp_path, sheet):
+    (fault,) = faults(session, tmp_path, **{"enrolments": "s,A", sheet: ""})
+    assert f"There are no {sheet}" in fault
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "minutes"),
+    [
+        ("extra time", "25%", 150),
+        ("extra time", "0.25", 150),
+        ("extra time", "20 min", 140),
+        ("extra time", "0:20", 140),
+        ("extra time", "none", 120),
+        ("Extra time (%)", "10", 132),
+        ("Extra minutes", "10", 130),
+    ],
+)
+def test_extra_time(tmp_path, heading, cell, minutes):
+    folder = write_session(tmp_path, "s,A", exams="A,120")
+    (folder / "students.csv").write_text(f"student,{heading}\ns,{cell}")
+    assert boa.load(folder).session.minutes_needed == [minutes]
+
+
+def test_what_plays_no_part_is_told(tmp_path):
+    problem = session(
+        tmp_path, "s,A", exams="A,60\nB,60", students="s,,own", rules="same time,A; B"
+    )
+    assert [notice[:14] for notice in problem.plan.notices] == ["Left out, as n", "Separate rooms"]
+
+
+def test_too_many_rooms_are_refused(tmp_path):
+    (fault,) = faults(session, tmp_path, "s,A", rooms="\n".join(f"R{n},1" for n in range(501)))
+    assert "limit is 500 rooms" in fault
+
+
+WORDS = ["", "A", "B", "s", "R", "all", "0", "2", "120", "-1", "1e9", "25%", "own", "Mon", "09:00"]
+WORDS += ["24:00", "2027-05-10", "1/2/27", "A; B", "before", "same time", "room closed", ";"]
+WORDS += ["only in periods", "not in rooms", "most exams a day"]
+ROWS = st.lists(st.lists(st.sampled_from(WORDS), max_size=6).map(",".join), max_size=3)
+
+
+@given(st.sampled_from([*HEADINGS, "timetable"]), ROWS.map("\n".join))
+def test_any_rows_give_a_session_or_a_message(tmp_path_factory, sheet, rows):
+    folder = tmp_path_factory.mktemp("fuzz")
+    sheets = {"enrolments": "s,A\nt,A\ns,B", "rooms": "R,5\nQ,5", "students": "t,,own"}
+    with suppress(InputError):
+        problem = session(folder, **sheets | ({sheet: rows} if sheet in HEADINGS else {}))
+        timetable = typed(folder, "" if sheet in HEADINGS else rows)
+        assert problem.score(problem.replanning(timetable).read(timetable)).cost >= 0
