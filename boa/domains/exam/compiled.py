@@ -14,7 +14,7 @@ from boa.domains.exam.kernels.tables import Chains, State
 from boa.domains.exam.kernels.vectors import padded
 from boa.domains.exam.layout import lay_out
 from boa.domains.exam.model import UNPLACED, Placement, Session
-from boa.domains.exam.timetable import pack
+from boa.domains.exam.timetable import NO_ROOM, pack
 
 _USUAL_PARTS = 8
 
@@ -86,7 +86,10 @@ class Compiled:
         if schedule.shape != self._history.shape:
             raise InputError("This timetable was made for another session.")
         scorer.check_shape(self.session, schedule)
-        return np.ascontiguousarray(schedule, np.int32)
+        checked = np.array(schedule, np.int32, order="C")
+        if not self.session.splits:
+            checked[:, 3::2] = NO_ROOM
+        return checked
 
 
 def rank_of(state: State) -> tuple[float, float]:

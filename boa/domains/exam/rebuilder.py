@@ -84,7 +84,7 @@ class ExamRebuilder(Rebuilder):
 
     def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:
         compiled = self.compiled
-        heat = max(temperature * compiled.session.divisor, 1e-9)
+        heat = max(float(temperature) * compiled.session.divisor, 1e-9)
         self._insist_while_hot(heat, rng)
         outcomes = Outcomes(np.zeros(strings.shape), np.ones(strings.shape))
         if compiled.events:
