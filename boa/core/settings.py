@@ -39,6 +39,7 @@ class Settings(BaseModel):
 
     # The default method.
     build_share: Share = 0.05
+    relax_from: Share = 0.0  # Until this much of the budget is spent, rebuild instead.
     relax_share: Share = 0.3
     heat: Positive = 1.0  # Multiplies the temperature that a domain starts annealing at.
     chill: Positive = 1.0  # Multiplies the temperature that it ends at.

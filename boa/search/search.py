@@ -21,12 +21,13 @@ _ROUNDING = 1e-9
 class Search(Stateful):
     STATE = (
         *("build", "relaxation", "rebuild", "build_timeline", "rebuild_timeline", "rng"),
-        *("step", "step_began", "generation", "evaluations", "best", "history"),
+        *("step", "begun", "step_began", "generation", "evaluations", "best", "history"),
     )
 
     def __init__(self, problem: Problem[Any], options: Options, number: int) -> None:
         self.problem = problem
         self.options = options
+        self.number = number
         self.rng = np.random.default_rng([options.seed, number])
         self.build = make_build(problem, options, self.rng)
         self.relaxation, self.rebuild = None, None
@@ -37,6 +38,7 @@ class Search(Stateful):
                 self.rebuild = Rebuild(rebuilder, settings, options.learning, options.advice)
         self.build_timeline, self.rebuild_timeline = Timeline(), Timeline()
         self.step = "build"
+        self.begun = [self.step]
         self.step_began = 0.0
         self.generation = -1  # The first population is generation 0.
         self.evaluations = 0
@@ -64,14 +66,14 @@ class Search(Stateful):
     def networks(self) -> dict[str, Network]:
         learner = self.build.learner
         networks = {"build": learner.network} if isinstance(learner, HoldsNetwork) else {}
-        if self.rebuild and self.step == "rebuild":
+        if self.rebuild and "rebuild" in self.begun:
             networks["rebuild"] = self.rebuild.credit.network
         return networks
 
     def reason_to_stop(self, seconds: float) -> str:
         budget = self.options.budget
-        if not self.has_schedule:
-            return ""
+        if not self.has_schedule:  # The first search goes on until there is one to return.
+            return "time" if self.number and budget.timed(seconds) >= 1 else ""
         if self.best.violation == 0:
             if reaches(self.best.cost, self.bound):
                 return "optimal"
@@ -125,6 +127,7 @@ class Search(Stateful):
 
     def begin(self, step: str, progress: float) -> None:
         self.step, self.step_began = step, progress
+        self.begun.append(step)
         self.generation = max(0, self.generation)
         if step == "rebuild" and self.rebuild:
             self.rebuild.rebuilder.start(self.best.schedule, self.rng)
@@ -133,13 +136,18 @@ class Search(Stateful):
         settings = self.options.settings
         if step == "build":
             return max(settings.build_share, _ROUNDING) if self.rebuild else 1.0
-        return max(min(settings.relax_share, 1 - self.step_began), _ROUNDING)
+        return max(settings.relax_share * (1 - self.step_began), _ROUNDING)
 
     def _move_on(self, progress: float) -> None:
         if not (self.rebuild and self.has_schedule):
             return
-        if self.step == "build" and progress >= self.options.settings.build_share:
-            self.begin("relax" if self.relaxation else "rebuild", progress)
+        settings = self.options.settings
+        if self.step == "build" and progress < settings.build_share:
+            return
+        if self.relaxation and "relax" not in self.begun and progress >= settings.relax_from:
+            self.begin("relax", progress)
+        elif self.step == "build":
+            self.begin("rebuild", progress)
         if self.step == "relax" and self.relaxation:
             spent = progress - self.step_began >= self._share("relax")
             if spent or self.relaxation.done:

@@ -65,8 +65,8 @@ class Team(Stateful):
             while True:
                 until = self.milestone / MILESTONES
                 turns = parallel(
-                    delayed(_take_turn)(search, self.clock, turn, until, signals, number == 0)
-                    for number, search in enumerate(self.searches)
+                    delayed(_take_turn)(search, self.clock, turn, until, signals)
+                    for search in self.searches
                 )
                 self.searches = [search for search, _ in turns]
                 signals.reason = signals.reason or max(reason for _, reason in turns)
@@ -79,7 +79,7 @@ class Team(Stateful):
         going = [search for search in self.searches if not search.reason_to_stop(seconds)]
         progress = min((search.status(seconds).progress for search in going), default=1.0)
         at_milestone = progress >= self.milestone / MILESTONES
-        if at_milestone or self.options.budget.time:
+        if at_milestone or not going or self.options.budget.time:
             leader = self.leader
             if leader.best.violation == 0 and reaches(leader.best.cost, self.bound):
                 return "optimal"
@@ -93,13 +93,12 @@ class Team(Stateful):
 
 
 def _take_turn(
-    search: Search, clock: Clock, length: float, until: float, signals: Signals, first: bool
+    search: Search, clock: Clock, length: float, until: float, signals: Signals
 ) -> tuple[Search, str]:
     seconds = clock.seconds()
     end = seconds + length
     while not search.reason_to_stop(seconds) and search.counted_progress < until:
-        # The first search goes on until there is a schedule to return.
-        if (signals.reason or seconds >= end) and (search.has_schedule or not first):
+        if (signals.reason or seconds >= end) and (search.has_schedule or search.number):
             break
         found = search.advance(search.status(seconds).progress)
         seconds = clock.seconds()

@@ -16,8 +16,9 @@ from boa.domains.ward.mixture import Mixture
 from boa.domains.ward.packing import as_found, new_roster, set_roster
 from boa.domains.ward.settings import WardSettings
 from boa.domains.ward.windows import Windows
+from boa.search.batches import BATCH_WORK
 
-_BATCH_WORK, _WORK_OF_CALL = 10_000.0, 100.0
+_WORK_OF_CALL = 100.0
 _SWEEPS_A_ROUND = 3
 """One sweep plans new rows, and the others only mix them."""
 _LP_DEPTH, _DEEPEST = 0.3, 2.0
@@ -46,10 +47,10 @@ class Dives(Relaxation):
         self.depth, self.progress, self.work = math.inf, 0.0, 0.0
         self.queue = np.empty(0, np.int64)
         self.sweeps = 0
-        self.work_of_visit = _BATCH_WORK
+        self.work_of_visit = BATCH_WORK
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
-        batch_end = self.work + _BATCH_WORK
+        batch_end = self.work + BATCH_WORK
         if not self.windows.are_probed:
             while not self.windows.are_probed:
                 self.work += self.windows.probe(self.mixture, best.schedule, rng)
@@ -76,7 +77,7 @@ class Dives(Relaxation):
 
     def _begin_dive(self, best: Found, progress: float, rng: np.random.Generator) -> bool:
         # Until some progress has been seen, take the budget to be a thousand batches.
-        budget = (self.work + _BATCH_WORK) / (progress + 0.001)
+        budget = (self.work + BATCH_WORK) / (progress + 0.001)
         window = self.windows.next(1 - progress, budget / self.settings.least_rounds, rng)
         if window is None:
             return False
@@ -91,7 +92,7 @@ class Dives(Relaxation):
         if not len(self.queue):
             self.queue = rng.permutation(self.people)
         plans = self.sweeps % _SWEEPS_A_ROUND == 0
-        count = max(1, int(_BATCH_WORK / self.work_of_visit)) if plans else self.people
+        count = max(1, int(BATCH_WORK / self.work_of_visit)) if plans else self.people
         people, self.queue = self.queue[:count], self.queue[count:]
         work = self.mixture.visit(people, self._pull, plans, rng)
         self.work += work + _WORK_OF_CALL

@@ -14,6 +14,7 @@ from boa.domains.ward.settings import WardSettings
 
 _NOISE = 0.01
 _PACE = 0.7  # How far the centre of each price moves towards it after a sweep.
+_STEEPEST = 100.0  # In grains. Steeper prices would let weight move only in tiny steps.
 _WHOLE_ROW = 0.99
 
 
@@ -24,11 +25,12 @@ class Mixture(Stateful):
 
     def __init__(self, ward: Packed, settings: WardSettings, days: int) -> None:
         people, _, choices = ward.cells.charge.shape
-        self.ward, self.settings = ward, settings
+        self.ward = ward
         self.roster = new_roster(ward)
         self.planner = new_planner(ward, settings, days)
         self.tolls = self.planner.sides.toll
         self.start = self.end = 0
+        dearest = np.maximum(ward.demand.under, ward.demand.over)
         places = people, settings.pool_rows
         self.pool = columns.Pool(
             rows=np.zeros((*places, days), np.int8),
@@ -38,6 +40,7 @@ class Mixture(Stateful):
             share=np.zeros((people, days, choices)),
             staffed=np.zeros(len(ward.demand.least)),
             centre=np.zeros(len(ward.demand.least)),
+            slope=settings.stiffness * np.minimum(dearest, _STEEPEST * ward.grain),
             stride=np.zeros(len(self.tolls)),
             worth=np.zeros((days, choices)),
         )
@@ -64,12 +67,12 @@ class Mixture(Stateful):
 
     def visit(self, people: Array, pull: float, plans: bool, rng: np.random.Generator) -> float:
         """Let these people improve their mixes. Return the work."""
-        stiffness, noise = self.settings.stiffness, _NOISE * self.ward.grain
-        self._sweep(people, columns.Sweep(self.start, self.end, stiffness, pull, noise, plans), rng)
+        noise = _NOISE * self.ward.grain
+        self._sweep(people, columns.Sweep(self.start, self.end, 1.0, pull, noise, plans), rng)
         return float(self.planner.table.work[0]) / 1000
 
     def recentre(self) -> None:
-        columns.recentre(self.ward.demand, self.pool, self.settings.stiffness, _PACE)
+        columns.recentre(self.ward.demand, self.pool, _PACE)
 
     def bound(self, rng: np.random.Generator) -> float:
         """The Lagrangian bound at the present prices. It holds if no day outside can change."""

@@ -156,6 +156,11 @@ class Ward:
         for row in (*rows, *(person.history for person in self.people)):
             if not self.choices.issuperset(row):
                 raise InputError(f"A choice must be from 0 to {len(self.shifts)}.")
+        known = {*range(len(self.people)), None}
+        for rule in self.rules:
+            people = rule.person, rule.other if isinstance(rule, Pair) else None
+            if people[0] == people[1] or not known.issuperset(people):
+                raise InputError(f"The rule '{rule.label}' needs people of this ward, each once.")
 
     @property
     def choices(self) -> Choices:

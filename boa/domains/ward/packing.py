@@ -40,7 +40,6 @@ def pack(ward: Ward) -> Packed:
             sums.append(limit)
     weights = [rule.weight for rule in ward.rules if rule.weight]
     weights += [weight for cover in ward.cover for weight in (cover.under, cover.over) if weight]
-    wishes = [rule.weight for rule in ward.rules if isinstance(rule, Avoid) and rule.weight]
     return Packed(
         _cells(ward, charge),
         compile_sequences(ward),
@@ -48,7 +47,7 @@ def pack(ward: Ward) -> Packed:
         _demand(ward),
         _pairs(ward),
         broken_price=30.0 * max(weights, default=1),
-        grain=float(np.percentile(wishes, 20) if wishes else min(weights, default=1)),
+        grain=float(np.percentile(np.unique(weights or 1), 25, method="lower")),
     )
 
 

@@ -1,5 +1,6 @@
 """A ward as the engine sees it. A schedule holds a choice for each person and day."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,11 @@ class WardProblem(Problem[WardSettings]):
         from boa.domains.ward.proofs import impossibilities
 
         return impossibilities(self.ward)
+
+    def settings(self, values: Mapping[str, Any]) -> WardSettings:
+        # Dives on a large ward take short windows, which cannot move hours to where they are short.
+        is_large = len(self.ward.people) * len(self.ward.days) > 25_000
+        return super().settings({"relax_from": 0.3, **values} if is_large else values)
 
     def builder(self, rules: Alphabet, settings: WardSettings) -> WardBuilder:
         return WardBuilder(self.ward, self.packed, rules, settings)

@@ -52,9 +52,9 @@ def score(ward: Ward, roster: Roster) -> Score:
                 result.hard.append(words)
             else:
                 result.charge(rule.label, -(-rule.weight * breach.times // breach.parts), words)
-    for person, row, published in zip(ward.people, roster, ward.published or (), strict=False):
+    for member, row, published in zip(ward.people, roster, ward.published or (), strict=False):
         result.hard += [
-            f"{person.name} {_does(ward, row[day])} on {ward.days[day]}, which may not change."
+            f"{member.name} {_does(ward, row[day])} on {ward.days[day]}, which may not change."
             for day in range(ward.first_open)
             if row[day] != published[day]
         ]

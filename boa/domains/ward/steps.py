@@ -34,7 +34,7 @@ class WardBuilder(Builder):
         self.packed = packed
         self.rules = _compile(rules, packed)
         if (self.rules.moves != PLAN).any():
-            raise InputError(f"{rules.source}: only a rebuild rule can keep or swap.")
+            raise InputError(f"{rules.source}: a build rule can only plan.")
         self.roster = new_roster(packed)
         self.planner = new_planner(packed, settings, len(ward.days))
         self.from_nothing = ward.published is None
@@ -70,6 +70,7 @@ class WardRebuilder(Rebuilder):
     ) -> None:
         self.packed, self.dives = packed, dives
         self.first_day = min(ward.first_open, len(ward.days) - 1)
+        self.day_of_row = np.array([c.day for c in ward.cover if c.day >= ward.first_open], int)
         self.rules = _compile(rules, packed)
         self.roster = new_roster(packed)
         self.planner = new_planner(packed, settings, _LONGEST_WINDOW)
@@ -103,6 +104,9 @@ class WardRebuilder(Rebuilder):
         length = np.minimum(rng.integers(shortest, longest + 1), days - self.first_day)
         # Drawn past both ends and pushed back in, so that the first and last days get their turn.
         start = rng.integers(self.first_day - length // 2, days - length // 2 + 1)
+        gaps = self.day_of_row[self.roster.staffed < self.packed.demand.least]
+        at_gap = (rng.random(count) < 0.5) & (len(gaps) > 0)
+        start[at_gap] = rng.choice(gaps, at_gap.sum()) - rng.integers(length[at_gap])
         start = start.clip(self.first_day, days - length)
         people = self._draw_people(count, rng)
         outcome = np.empty((2, *people.shape))

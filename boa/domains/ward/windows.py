@@ -48,21 +48,22 @@ class Windows(Stateful):
         self.round_work.append(work * len(schedule) / len(people) if fits else _TOO_LARGE)
         return work
 
-    def next(
-        self, left: float, rounds_of: float, rng: np.random.Generator
-    ) -> tuple[int, int] | None:
-        """`left` is the share of the budget that remains, and `rounds_of` the work in a round that
-        the whole budget could pay for in every round of a dive. None if no sweep is worth it."""
-        if not self.starts and not self._plan_sweep(left, rounds_of, rng):
+    def next(self, left: float, budget: float, rng: np.random.Generator) -> tuple[int, int] | None:
+        """The next window, or None if no further sweep is affordable.
+
+        `left` is the share of the budget that remains. `budget` is the work of the whole, divided
+        by the rounds that a dive needs.
+        """
+        if not self.starts and not self._plan_sweep(left, budget, rng):
             return None
         start = self.starts.pop()
         return start, start + self.length
 
-    def _plan_sweep(self, left: float, rounds_of: float, rng: np.random.Generator) -> bool:
+    def _plan_sweep(self, left: float, budget: float, rng: np.random.Generator) -> bool:
         affordable = [
             length
             for length, work in zip(self.lengths, self.round_work, strict=True)
-            if work * self._count(length) <= rounds_of * left * _SHARE_OF_REST
+            if work * self._count(length) <= budget * left * _SHARE_OF_REST
         ]
         if not affordable and self.sweeps:
             return False

@@ -86,7 +86,7 @@ class Packed(NamedTuple):
     demand: Demand
     pairs: Pairs
     broken_price: float  # What one breach of a hard rule weighs when some cannot be avoided.
-    grain: float  # The cost of a typical wish. Noise and temperatures are in this unit.
+    grain: float  # A low weight among those in use. Noise and temperatures are in this unit.
 
 
 class Roster(NamedTuple):

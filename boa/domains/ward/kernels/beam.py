@@ -18,7 +18,7 @@ PAID, OWED, RANK = range(3)
 
 
 class Sides(NamedTuple):
-    count: Array  # One number.
+    number: Array  # One number.
     facts: Array  # SUM; its total OUTSIDE the window; what is FREE of excess; LAST_DAY; REACH.
     toll: Array  # By sum.
 
@@ -37,7 +37,7 @@ def _owed(
 ) -> float:
     """Excess is owed as it arises. On a sum's last day, its true charge replaces its tolls."""
     owed = 0.0
-    for side in range(sides.count[0]):
+    for side in range(sides.number[0]):
         which, outside = sides.facts[side, SUM], sides.facts[side, OUTSIDE]
         before = counts[side]
         after = before + _amount(sums, which, frame.start + day, choice)
@@ -91,13 +91,13 @@ def trace(
     for field in range(CHOICE + 1):
         beam.whole[0, 0, field] = 0
     beam.whole[0, 0, STATE], beam.real[0, 0, PAID], beam.real[0, 0, OWED] = start_state, 0.0, 0.0
-    for side in range(sides.count[0]):
+    for side in range(sides.number[0]):
         beam.counts[0, 0, side] = 0
     heed, size = 1.0 * (width > 1), 1
     for day in range(frame.days):
         day_type, grown = sequences.day_type[frame.start + day], 0
         prices, kinds, closing = table.price[day], sequences.kind[frame.automaton], False
-        for side in range(sides.count[0]):
+        for side in range(sides.number[0]):
             closing |= sides.facts[side, LAST_DAY] == day
         for parent in range(size):
             counts, state = beam.counts[day & 1, parent], beam.whole[day, parent, STATE]
@@ -119,11 +119,11 @@ def trace(
                     continue
                 owed += _owed(sums, sides, counts, frame, day, choice, broken)
                 rank += heed * owed
-                table.work[0] += 20 + 6 * sides.count[0] + width
+                table.work[0] += 20 + 6 * sides.number[0] + width
                 if rank >= worst:
                     continue
                 key = (target * 1_000_003 + hours) * 1009 + ticks
-                for side in range(sides.count[0]):
+                for side in range(sides.number[0]):
                     amount = _amount(sums, sides.facts[side, SUM], frame.start + day, choice)
                     is_open = day < sides.facts[side, LAST_DAY]
                     key = key * 1_000_003 + (counts[side] + amount) * is_open
@@ -145,7 +145,7 @@ def trace(
 def _carry_counts(sums: Sums, sides: Sides, beam: Beam, frame: Frame, day: int, size: int) -> None:
     for place in range(size):
         parent, choice = beam.whole[day + 1, place, PARENT], beam.whole[day + 1, place, CHOICE]
-        for side in range(sides.count[0]):
+        for side in range(sides.number[0]):
             amount = _amount(sums, sides.facts[side, SUM], frame.start + day, choice)
             beam.counts[~day & 1, place, side] = beam.counts[day & 1, parent, side] + amount
 

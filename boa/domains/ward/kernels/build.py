@@ -33,10 +33,11 @@ def build(
         for turn in range(pieces + _MENDS_A_WEEK * (days // 7 + 1)):
             if turn < pieces:
                 start = min(turn * (_PIECE_DAYS - _OVERLAP), days - length)
-                window = Window(person, start, start + length, from_nothing and turn < pieces - 1)
+                open_ended = from_nothing and turn < pieces - 1
+                window = Window(person, start, start + length, open_ended, 0, 0)
             elif breaches(recount_person(ward, roster, person)):
                 # A tight contract may need its weekends chosen over the whole row at once.
-                whole = Window(person, 0, days, False)
+                whole = Window(person, 0, days, False, 0, 0)
                 window = whole if turn == pieces else _anywhere(person, days, chance)
             else:
                 break
@@ -55,4 +56,4 @@ def build(
 def _anywhere(person: int, days: int, chance: Chance) -> Window:
     length = min(days, 7 + below(chance, _PIECE_DAYS - 6))
     start = min(max(0, below(chance, days + length) - length), days - length)
-    return Window(person, start, start + length, False)
+    return Window(person, start, start + length, False, 0, 0)

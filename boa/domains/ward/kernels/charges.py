@@ -33,6 +33,12 @@ def as_price(charge: int, broken_price: float) -> float:
 
 
 @helper
+def gain(ward: Packed, change: int) -> float:
+    """The reward for a change in charge: how far it fell."""
+    return max(0.0, -as_price(change, ward.broken_price))
+
+
+@helper
 def sum_charge(sums: Sums, which: int, total: int, only_excess: bool) -> int:
     amount, charge = total * sums.scale[which], 0
     for limit in range(sums.first_limit[which], sums.first_limit[which + 1]):

@@ -30,6 +30,7 @@ class Pool(NamedTuple):
     share: Floats  # By person, day of the window and choice: the weight of the rows that have it.
     staffed: Floats  # By cover row.
     centre: Floats  # By cover row: its price when it is met exactly.
+    slope: Floats  # By cover row: the rise in its price for each missing person.
     stride: Floats  # By sum: the last change in its toll.
     worth: Floats  # Room for one person's cells.
 
@@ -37,16 +38,16 @@ class Pool(NamedTuple):
 class Sweep(NamedTuple):
     start: int
     end: int
-    stiffness: float  # The rise in a row's price for a missing person, as a share of her cost.
+    mixing: float  # 1, or 0 to hold each price at its centre and move no weight.
     pull: float
     noise: float
     plans: bool  # Whether new rows are asked for. A sweep without is far quicker.
 
 
 @helper
-def _price(demand: Demand, pool: Pool, row: int, stiffness: float) -> float:
+def _price(demand: Demand, pool: Pool, row: int, mixing: float) -> float:
     under, over = demand.under[row], demand.over[row]
-    slope, staffed = stiffness * max(under, over), pool.staffed[row]
+    slope, staffed = mixing * pool.slope[row], pool.staffed[row]
     rising = pool.centre[row] + slope * (demand.least[row] - staffed)
     if rising > 0:
         return min(rising, under)
@@ -54,14 +55,12 @@ def _price(demand: Demand, pool: Pool, row: int, stiffness: float) -> float:
 
 
 @helper
-def _worth(
-    demand: Demand, pool: Pool, person: int, day: int, choice: int, stiffness: float
-) -> float:
+def _worth(demand: Demand, pool: Pool, person: int, day: int, choice: int, mixing: float) -> float:
     worth = 0.0
     for place in range(demand.first[day, choice], demand.first[day, choice + 1]):
         row = demand.rows[place]
         if demand.member[demand.group[row], person]:
-            worth += _price(demand, pool, row, stiffness)
+            worth += _price(demand, pool, row, mixing)
     return worth
 
 
@@ -72,9 +71,7 @@ def _value_cells(ward: Packed, pool: Pool, person: int, sweep: Sweep) -> None:
         for choice in range(choices):
             worth = sweep.pull * pool.share[person, day, choice]
             if ward.cells.allowed[person, sweep.start + day, choice]:
-                worth += _worth(
-                    ward.demand, pool, person, sweep.start + day, choice, sweep.stiffness
-                )
+                worth += _worth(ward.demand, pool, person, sweep.start + day, choice, sweep.mixing)
             pool.worth[day, choice] = worth
     # Pairs come in as the dive firms up, since a bound must leave them out.
     for pair in range(pairs.first[person], pairs.first[person + 1] if sweep.pull else 0):
@@ -100,10 +97,10 @@ def _shift(
         row = demand.rows[place]
         if demand.member[demand.group[row], person]:
             if weight:
-                pool.worth[day, choice] -= _price(demand, pool, row, sweep.stiffness)
+                pool.worth[day, choice] -= _price(demand, pool, row, sweep.mixing)
                 pool.staffed[row] += weight
-                pool.worth[day, choice] += _price(demand, pool, row, sweep.stiffness)
-            slope += sweep.stiffness * max(demand.under[row], demand.over[row])
+                pool.worth[day, choice] += _price(demand, pool, row, sweep.mixing)
+            slope += pool.slope[row]
     return slope
 
 
@@ -171,7 +168,7 @@ def _admit(pool: Pool, person: int, row: Array, cost: float, days: int) -> None:
 def _adapt_tolls(sums: Sums, pool: Pool, planner: Planner, grain: float, broken: float) -> None:
     """Step each toll towards its sum's slope: faster while it keeps its way, slower on a turn."""
     sides = planner.sides
-    for side in range(sides.count[0]):
+    for side in range(sides.number[0]):
         which = sides.facts[side, SUM]
         total, toll = sides.facts[side, OUTSIDE] + planner.relaxed[side], sides.toll[which]
         here = sum_charge(sums, which, total, False)
@@ -189,7 +186,7 @@ def _adapt_tolls(sums: Sums, pool: Pool, planner: Planner, grain: float, broken:
 def _least_for_sides(sums: Sums, planner: Planner) -> float:
     """The least that her side sums can cost, less their tolls."""
     sides, total = planner.sides, 0.0
-    for side in range(sides.count[0]):
+    for side in range(sides.number[0]):
         which, least = sides.facts[side, SUM], np.inf
         for count in range(sides.facts[side, REACH] + 1):
             charge = sum_charge(sums, which, sides.facts[side, OUTSIDE] + count, False)
@@ -208,7 +205,7 @@ def visit(
     sweep: Sweep,
     chance: Chance,
 ) -> float:
-    """Visit these people. With no stiffness, pull or noise, return their part of a lower bound."""
+    """Visit these people. With no mixing, pull or noise, return their part of a lower bound."""
     ward, roster = by_reference(ward), by_reference(roster)
     planner, pool = by_reference(planner), by_reference(pool)
     days, choices, bound = sweep.end - sweep.start, pool.worth.shape[1], 0.0
@@ -220,15 +217,17 @@ def visit(
                     price = ward.cells.charge[person, sweep.start + day, choice] % BROKEN
                     noise = sweep.noise * uniform(chance)
                     planner.offer[day, choice] = price - pool.worth[day, choice] + noise
-            bound += plan(ward, roster, planner, Window(person, sweep.start, sweep.end, False))
-            if not sweep.stiffness:
+            bound += plan(
+                ward, roster, planner, Window(person, sweep.start, sweep.end, False, 0, 0)
+            )
+            if not sweep.mixing:
                 bound += _least_for_sides(ward.sums, planner)
             _adapt_tolls(ward.sums, pool, planner, ward.grain, ward.broken_price)
             change = own_change(ward, roster, person, sweep.start, sweep.end, planner.row)
             if breaches(change) <= 0:
                 _admit(pool, person, planner.row, as_price(change, ward.broken_price), days)
         planner.table.work[0] += 12 * days * choices
-        for _ in range(_STEPS_A_VISIT if sweep.stiffness else 0):
+        for _ in range(_STEPS_A_VISIT if sweep.mixing else 0):
             planner.table.work[0] += days * (pool.size[person] + 40)
             if not _step(ward.demand, pool, person, sweep):
                 break
@@ -236,7 +235,7 @@ def visit(
 
 
 @kernel
-def recentre(demand: Demand, pool: Pool, stiffness: float, pace: float) -> None:
+def recentre(demand: Demand, pool: Pool, pace: float) -> None:
     demand, pool = by_reference(demand), by_reference(pool)
     for row in range(len(pool.centre)):
-        pool.centre[row] += pace * (_price(demand, pool, row, stiffness) - pool.centre[row])
+        pool.centre[row] += pace * (_price(demand, pool, row, 1.0) - pool.centre[row])

@@ -9,8 +9,8 @@ from boa.domains.ward.kernels.arrays import BROKEN, HOURS, Packed, Roster, Sums
 from boa.domains.ward.kernels.charges import as_price, breaches, cover_charge, sum_charge
 from boa.domains.ward.kernels.planner import Planner, Window
 
-MOVES = ("plan", "keep", "swap")
-PLAN, KEEP, SWAP = range(3)
+MOVES = ("plan", "keep", "swap", "transfer")
+PLAN, KEEP, SWAP, TRANSFER = range(4)
 
 FEATURES = ("wishes", "cover", "shortfall", "price", "noise", "tries")
 WISHES, COVER, SHORTFALL, PRICE, NOISE, TRIES = range(6)

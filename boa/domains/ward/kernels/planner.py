@@ -44,6 +44,8 @@ from boa.domains.ward.kernels.table import (
     reach_forward,
 )
 
+_TOO_LARGE = -2
+_MENDING = 1e5
 _FRONT_LOADING = 0.97
 """A row that is built piece by piece runs a little ahead, since hours are easier to drop later."""
 
@@ -62,6 +64,8 @@ class Window(NamedTuple):
     start: int
     end: int
     open_ended: bool  # Whether the days after it are still to be planned.
+    hours_credit: int  # This much of her total, and of her weekends, is not counted.
+    weekend_credit: int
 
 
 @helper
@@ -83,7 +87,7 @@ def plan(ward: Packed, roster: Roster, planner: Planner, window: Window) -> floa
         frame = _frame(ward, roster, window, strict)
         if not _fill(sequences, sums, roster, table, window, frame, state, by_hours):
             continue
-        least = price_to_go(table, frame, 0, state, np.int64(0), np.int64(0))
+        least = price_to_go(table, frame, 0, state, 0, 0)
         if least < NEVER:
             price = NEVER
             for width in (1, planner.beam.whole.shape[1]):
@@ -107,9 +111,6 @@ def plan(ward: Packed, roster: Roster, planner: Planner, window: Window) -> floa
     for day in range(window.start, window.end):
         planner.row[day - window.start] = roster.choice[window.person, day]
     return NEVER
-
-
-_TOO_LARGE = -2
 
 
 @helper
@@ -157,8 +158,10 @@ def _outside(sequences: Sequences, sums: Sums, roster: Roster, window: Window, w
     """A sum's total without the window. Days still to be planned count for their share."""
     person, start, days = window.person, window.start, roster.choice.shape[1]
     end, row = days if window.open_ended else window.end, roster.choice[person]
-    total, place = roster.total[which], which - sums.first[person]
+    place = which - sums.first[person]
+    total = roster.total[which] - window.hours_credit * (place == HOURS)
     if place == WEEKENDS:
+        total -= window.weekend_credit
         for day in range(start, end):
             kind = sequences.kind[sequences.automaton[person], row[day]]
             total -= sequences.tick[sequences.day_type[day], roster.state[person, day], kind]
@@ -232,9 +235,6 @@ def _price_last_day(
     table.work[0] += 1500 + frame.states * (40 + table.width[frame.days])
 
 
-_MENDING = 1e5
-
-
 @helper
 def _take_prices(
     ward: Packed, roster: Roster, planner: Planner, window: Window, strict: bool, by_hours: bool
@@ -249,13 +249,13 @@ def _take_prices(
             offered = planner.offer[day - window.start, choice]
             is_allowed = ward.cells.allowed[person, day, choice]
             table.price[day - window.start, choice] = offered if is_allowed else NEVER
-    sides.count[0] = 0
+    sides.number[0] = 0
     for which in range(hours + by_hours, sums.first[person + 1]):
         outside = _outside(ward.sequences, sums, roster, window, which)
         room = max(0, _legal_range(sums, which)[1] - outside) if strict else FAR
         reach, last_day = _take_tolls(sums, table, window, which, sides.toll[which], room)
         if last_day >= 0:
-            facts = sides.facts[sides.count[0]]
+            facts = sides.facts[sides.number[0]]
             facts[SUM], facts[OUTSIDE], facts[LAST_DAY], facts[REACH] = (
                 which,
                 outside,
@@ -263,7 +263,7 @@ def _take_prices(
                 reach,
             )
             facts[FREE] = _free_of_excess(sums, which) - outside
-            sides.count[0] += 1
+            sides.number[0] += 1
     sides_seen = sums.first[person + 1] - hours
     table.work[0] += (window.end - window.start) * choices * (8 + sides_seen)
 
@@ -299,7 +299,7 @@ def _free_of_excess(sums: Sums, which: int) -> int:
 def _note_relaxed(sums: Sums, planner: Planner, days: int) -> bool:
     """Keep the counts of the row that was just traced. Return whether a beam could do better."""
     sides, open_to_gain = planner.sides, False
-    for side in range(sides.count[0]):
+    for side in range(sides.number[0]):
         which, count = sides.facts[side, SUM], planner.beam.counts[days & 1, 0, side]
         planner.relaxed[side] = count
         open_to_gain |= sum_charge(sums, which, sides.facts[side, OUTSIDE] + count, False) > 0

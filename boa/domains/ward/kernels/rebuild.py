@@ -6,14 +6,14 @@ from boa.core.arrays import Array, Floats, Strings
 from boa.core.chance import Chance, tolerance
 from boa.core.compiled import helper, kernel
 from boa.core.references import by_reference
-from boa.core.steps import CHANGED, IMPROVED
 from boa.domains.ward.kernels.arrays import Packed, Roster
-from boa.domains.ward.kernels.charges import put_row, staff
-from boa.domains.ward.kernels.offers import PLAN, SWAP, TRIES, Rules, make_offer
+from boa.domains.ward.kernels.charges import gain, put_row, staff
+from boa.domains.ward.kernels.offers import PLAN, SWAP, TRANSFER, TRIES, Rules, make_offer
 from boa.domains.ward.kernels.planner import Planner, Window, plan
 from boa.domains.ward.kernels.swaps import try_swaps
+from boa.domains.ward.kernels.transfers import transfer
 
-_WORK_OF_SWAP, _WORK_OF_STAGE = 0.08, 0.3
+_WORK_OF_STAGE = 0.3
 
 
 class Parts(NamedTuple):
@@ -46,46 +46,51 @@ def rebuild(
 ) -> None:
     ward, roster, best = by_reference(ward), by_reference(roster), by_reference(best)
     planner, rules = by_reference(planner), by_reference(rules)
+    work, former = planner.table.work, best.former
     for number, string in enumerate(strings):
         people, start, end = parts.people[number], parts.start[number], parts.end[number]
-        before, planner.table.work[0] = roster.charge[0], 0
+        before, work[0] = roster.charge[0], 0
         for stage, person in enumerate(people):
             if rules.moves[string[stage]] == PLAN:
                 rules.waiting[person] = True
                 roster.charge[0] += staff(ward.demand, roster, person, start, end, -1)
                 for day in range(start, end):
-                    best.former[stage, day - start] = roster.choice[person, day]
+                    former[stage, day - start] = roster.choice[person, day]
         for stage, person in enumerate(people):
             if rules.moves[string[stage]] == PLAN:
-                window = Window(person, start, end, False)
+                window = Window(person, start, end, False, 0, 0)
                 make_offer(ward, roster, planner, window, rules, string[stage], chance)
                 plan(ward, roster, planner, window)
                 put_row(ward, roster, person, start, end, planner.row)
                 rules.waiting[person] = False
-        rise = roster.charge[0] - before
-        undone = rise > tolerance(chance, temperature)
-        for stage, person in enumerate(people):
-            if undone and rules.moves[string[stage]] == PLAN:
-                roster.charge[0] += staff(ward.demand, roster, person, start, end, -1)
-                put_row(ward, roster, person, start, end, best.former[stage])
+        if roster.charge[0] - before > tolerance(chance, temperature):
+            for stage, person in enumerate(people):
+                if rules.moves[string[stage]] == PLAN:
+                    roster.charge[0] += staff(ward.demand, roster, person, start, end, -1)
+                    put_row(ward, roster, person, start, end, former[stage])
         _keep_if_best(roster, best)
 
-        # The stages that plan or keep share one outcome. A burst of swaps has its own.
-        reward = 0.0 if undone or rise == 0 else IMPROVED if rise < 0 else CHANGED
+        # The stages that plan or keep share one outcome. The other moves have their own.
+        shared_reward = gain(ward, roster.charge[0] - before) / len(people)
+        shared_work = work[0] // len(people)
         for stage, person in enumerate(people):
-            parts.reward[number, stage] = reward / len(people)
-            parts.work[number, stage] = planner.table.work[0] / 1000 / len(people) + _WORK_OF_STAGE
-            if rules.moves[string[stage]] == SWAP:
-                window, tries = (
-                    Window(person, start, end, False),
-                    int(rules.weights[string[stage], TRIES]),
+            rule, work[0] = string[stage], 0
+            window = Window(person, start, end, False, 0, 0)
+            if rules.moves[rule] == SWAP:
+                tries = int(rules.weights[rule, TRIES])
+                reward, work[0] = try_swaps(
+                    ward, roster, window, tries, former, temperature, chance
                 )
-                changed, improved = try_swaps(
-                    ward, roster, window, tries, best.former, temperature, chance
+            elif rules.moves[rule] == TRANSFER:
+                change = transfer(
+                    ward, roster, planner, window, rules, rule, former, temperature, chance
                 )
-                parts.reward[number, stage] = CHANGED * (changed - improved) + IMPROVED * improved
-                parts.work[number, stage] = _WORK_OF_STAGE + tries * _WORK_OF_SWAP + changed
-                _keep_if_best(roster, best)
+                reward = gain(ward, change)
+            else:
+                reward, work[0] = shared_reward, shared_work
+            parts.reward[number, stage] = reward
+            parts.work[number, stage] = work[0] / 1000 + _WORK_OF_STAGE
+            _keep_if_best(roster, best)
 
 
 @helper

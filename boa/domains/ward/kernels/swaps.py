@@ -3,8 +3,11 @@
 from boa.core.arrays import Array
 from boa.core.chance import Chance, below, tolerance
 from boa.core.compiled import helper
-from boa.domains.ward.kernels.arrays import BROKEN, Packed, Roster
+from boa.domains.ward.kernels.arrays import BROKEN, Demand, Packed, Roster
 from boa.domains.ward.kernels.charges import (
+    cover_charge,
+    gain,
+    pair_change,
     put_row,
     staff,
     sums_change,
@@ -13,6 +16,8 @@ from boa.domains.ward.kernels.charges import (
 from boa.domains.ward.kernels.planner import Window
 
 LONGEST_BLOCK = 14
+_HOPELESS = BROKEN // 2
+_WORK_OF_TRY, _WORK_OF_WALK, _WORK_OF_SWAP = 70, 250, 3000
 
 
 @helper
@@ -24,45 +29,83 @@ def try_swaps(
     spare: Array,
     temperature: float,
     chance: Chance,
-) -> tuple[int, int]:
-    """Return how many swaps changed the roster, and how many of them improved it."""
+) -> tuple[float, int]:
+    """Return the sum of the gains, and the work."""
     person, (people, days) = window.person, roster.choice.shape
-    changed, improved = 0, 0
+    gains, work = 0.0, tries * _WORK_OF_TRY
     for _ in range(tries if people > 1 else 0):
         other = (person + 1 + below(chance, people - 1)) % people
         start = window.start + below(chance, window.end - window.start)
         end = min(days, start + 1 + below(chance, 1 + below(chance, LONGEST_BLOCK)))
-        hers, theirs = roster.choice[person, start:end], roster.choice[other, start:end]
-        change, differs, allowed = 0, False, True
-        for day in range(start, end):
-            one, two = hers[day - start], theirs[day - start]
-            differs |= one != two
-            allowed &= ward.cells.allowed[person, day, two] & ward.cells.allowed[other, day, one]
-            change += ward.cells.charge[person, day, two] - ward.cells.charge[person, day, one]
-            change += ward.cells.charge[other, day, one] - ward.cells.charge[other, day, two]
-        if not (differs and allowed):
+        change = _cells_change(ward, roster, person, other, start, end)
+        # Most swaps break a rule or cost too much, which shows before the roster is touched.
+        for who, giver in ((person, other), (other, person)):
+            if change < _HOPELESS:
+                change += _rules_change(ward, roster, who, start, end, roster.choice[giver, start:])
+                work += _WORK_OF_WALK
+        if change >= _HOPELESS:
             continue
-        # Most swaps break a rule, which shows before the roster is touched.
-        hopeless = BROKEN // 2
-        for who, row in ((person, theirs), (other, hers)):
-            if change < hopeless:
-                state = roster.state[who, start]
-                walked, ticks = walk_change(ward.sequences, roster, who, start, end, row, state)
-                change += walked
-                if change < hopeless:
-                    change += sums_change(ward.sums, roster, who, start, end, row, ticks)
         accepted = tolerance(chance, temperature)
-        alike = len(ward.demand.member) == 1 and len(ward.pairs.other) == 0
-        if change > (accepted if alike else hopeless):
+        if change + _cover_change(ward.demand, roster, person, other, start, end) > accepted:
             continue
         before = roster.charge[0]
-        for _ in range(2):  # A second swap undoes the first.
+        for _ in range(2):  # That was an estimate. A second swap undoes the first.
             _swap(ward, roster, person, other, start, end, spare)
+            work += _WORK_OF_SWAP
             if roster.charge[0] - before <= accepted:
                 break
-        changed += roster.charge[0] != before
-        improved += roster.charge[0] < before
-    return changed, improved
+        gains += gain(ward, roster.charge[0] - before)
+    return gains, work
+
+
+@helper
+def _cells_change(
+    ward: Packed, roster: Roster, person: int, other: int, start: int, end: int
+) -> int:
+    """Hopeless if the blocks are the same, or if one may not have the other's."""
+    cells, change, differs = ward.cells, 0, False
+    for day in range(start, end):
+        hers, theirs = roster.choice[person, day], roster.choice[other, day]
+        if hers != theirs:
+            if not (cells.allowed[person, day, theirs] and cells.allowed[other, day, hers]):
+                return _HOPELESS
+            change += cells.charge[person, day, theirs] - cells.charge[person, day, hers]
+            change += cells.charge[other, day, hers] - cells.charge[other, day, theirs]
+            differs = True
+    return change if differs else _HOPELESS
+
+
+@helper
+def _rules_change(
+    ward: Packed, roster: Roster, person: int, start: int, end: int, row: Array
+) -> int:
+    state = roster.state[person, start]
+    change, ticks = walk_change(ward.sequences, roster, person, start, end, row, state)
+    if change < _HOPELESS:
+        change += sums_change(ward.sums, roster, person, start, end, row, ticks)
+        change += pair_change(ward.pairs, roster, person, start, end, row)
+    return change
+
+
+@helper
+def _cover_change(
+    demand: Demand, roster: Roster, person: int, other: int, start: int, end: int
+) -> int:
+    """Cover changes only where one of the two has a skill that the other lacks."""
+    change = 0
+    for day in range(start, end if len(demand.member) > 1 else start):
+        if roster.choice[person, day] == roster.choice[other, day]:
+            continue
+        for leaver, joiner in ((person, other), (other, person)):
+            choice = roster.choice[leaver, day]
+            for place in range(demand.first[day, choice], demand.first[day, choice + 1]):
+                row = demand.rows[place]
+                group, staffed = demand.group[row], roster.staffed[row]
+                step = int(demand.member[group, joiner]) - int(demand.member[group, leaver])
+                change += cover_charge(demand, row, staffed + step) - cover_charge(
+                    demand, row, staffed
+                )
+    return change
 
 
 @helper

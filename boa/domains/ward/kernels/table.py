@@ -5,6 +5,7 @@ running fastest. Two scalar passes first find the narrow band of hours that can 
 Days and states count from the window's and the automaton's first.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ from boa.domains.ward.kernels.arrays import (
 from boa.domains.ward.kernels.charges import as_price
 
 FAR = 1 << 28
-NEVER = np.float32(np.inf)
+NEVER = math.inf
 Index = np.uint64  # An unsigned index spares the test for one that counts from the end.
 
 
