@@ -77,7 +77,7 @@ def learning_tests(study: Study) -> pd.DataFrame:
         labels = f"{name}, uniform", f"{name}, learned"
         both = Study(study.runs[study.runs["method"].isin(labels)], study.history)
         tests.append(both.paired(labels[0]))
-    return pd.concat(tests).round({"change_pct": 2})
+    return pd.concat(tests).drop(columns="p_holm").round({"change_pct": 2})
 
 
 if __name__ == "__main__":
