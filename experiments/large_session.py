@@ -1,6 +1,6 @@
 """Write a synthetic session of 800 exams, 8,000 students, 32 periods and 16 rooms; solve it.
 
-    python experiments/large_session.py FOLDER [--seeds 3] [--time 20]
+    python experiments/large_session.py FOLDER [--seeds 3] [--time 10]
 
 It is grown around a legal timetable, and its largest exam fits no room. The seconds run from
 opening the workbook to having written the timetable's. Clashes are counted from the sheets.
@@ -54,7 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--time", type=float, default=20)
+    parser.add_argument("--time", type=float, default=10)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)

@@ -65,3 +65,9 @@ def test_an_exam_that_was_sat_is_never_planned_again(tmp_path):
     found = faults(replanned, tmp_path, periods=periods((1, 2)))
     assert len(found) == 2
     assert "put it back in the inputs" in found[0]
+
+
+def test_a_late_enrolment_changes_only_a_count(tmp_path):
+    rows, (change,) = replanned(tmp_path, f"{EXAMS}\nz,D")
+    assert rows == PUBLISHED.replace("Lab,1", "Lab,2").splitlines()
+    assert change.endswith("in Lab (2).")
