@@ -1,6 +1,7 @@
 """Tables to write: as a workbook that prints well, or as CSV."""
 
 import csv
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -62,16 +63,27 @@ def write_book(path: Path, pages: Sequence[Page]) -> None:
         _write_folder(path, pages)
 
 
-def write_csv(path: Path, header: Sequence[Cell], rows: Iterable[Sequence[Cell]]) -> None:
-    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets an apostrophe."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        # A spreadsheet set to split at semicolons must not find a formula after one.
-        quoting_writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        for row in (header, *rows):
-            cells = [_guarded(plain(cell)) for cell in row]
-            risky = any(";" in cell or "\t" in cell for cell in cells)
-            (quoting_writer if risky else writer).writerow(cells)
+def write_csv(
+    path: Path, header: Sequence[Cell], rows: Iterable[Sequence[Cell]], to_fill_in: bool = False
+) -> None:
+    """Text that would run as a formula gets an apostrophe.
+
+    Excel needs a byte-order mark to read and save UTF-8, but scripts trip over it. So only a file
+    with other letters than ASCII has one, or one in which such letters may yet be typed.
+    """
+    lines = io.StringIO()
+    writer = csv.writer(lines)
+    # A spreadsheet set to split at semicolons must not find a formula after one.
+    quoting_writer = csv.writer(lines, quoting=csv.QUOTE_ALL)
+    for row in (header, *rows):
+        cells = [_guarded(plain(cell)) for cell in row]
+        risky = any(";" in cell or "\t" in cell for cell in cells)
+        (quoting_writer if risky else writer).writerow(cells)
+    content = lines.getvalue()
+    with replacing(path) as draft:
+        draft.write_bytes(
+            content.encode("ascii" if content.isascii() and not to_fill_in else "utf-8-sig")
+        )
 
 
 def _write_folder(folder: Path, pages: Sequence[Page]) -> None:
@@ -83,7 +95,7 @@ def _write_folder(folder: Path, pages: Sequence[Page]) -> None:
     except OSError as error:
         raise InputError(f"{folder} cannot be made: {error.strerror}.") from None
     for file, page in zip(files, pages, strict=True):
-        write_csv(file, page.header, page.rows)
+        write_csv(file, page.header, page.rows, to_fill_in=True)
 
 
 def _guarded(value: Value) -> str:

@@ -50,8 +50,11 @@ def test_exchanges_do_not_depend_on_jobs():
 
 
 def test_ctrl_c_returns_the_best_so_far_and_restores_the_handler():
+    turns = itertools.count()
+
     def interrupt(status):
-        os.kill(os.getpid(), signal.SIGINT)
+        if status.step != "compiling" and next(turns) == 0:
+            os.kill(os.getpid(), signal.SIGINT)
 
     result = boa.solve(WEEK, method="boa", generations=10**6, jobs=2, progress=interrupt)
     assert result.stopped == "interrupted"
