@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 
@@ -25,6 +26,8 @@ app.command()(knowledge.knowledge)
 
 
 def main() -> None:
+    # Imports and compilation make many objects that last. Sweeping them costs a third of start-up.
+    gc.set_threshold(200_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -36,6 +39,8 @@ def main() -> None:
         _fail(f"{error.filename or 'A file'} cannot be used: {error.strerror}.", BAD_INPUT)
     except KeyboardInterrupt:
         _fail("Interrupted.", INTERRUPTED)
+    finally:
+        gc.freeze()
 
 
 def _fail(message: str, status: int) -> None:

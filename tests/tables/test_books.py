@@ -13,7 +13,7 @@ from boa.core.errors import InputError
 from boa.tables import cells, limits, times
 from boa.tables.book import Book, sheet_names
 from boa.tables.calendars import Event, calendar_bytes
-from boa.tables.pages import Page, write_book
+from boa.tables.pages import Page, write_book, write_csv
 from boa.tables.table import Column
 
 COLUMNS = [
@@ -83,6 +83,11 @@ def test_names_come_back_intact(tmp_path, name):
     write_book(tmp_path / name, [Page("Staff", ["name"], [[n] for n in NAMES], title="Staff")])
     assert sheet_names(tmp_path / name) == ["staff"]
     assert [row[0] for row in read(tmp_path / name)] == NAMES
+
+
+def test_a_plain_csv_has_no_mark_to_trip_scripts(tmp_path):
+    write_csv(tmp_path / "out.csv", ["exam", "room"], [["Logic", "Hall"]])
+    assert (tmp_path / "out.csv").read_bytes() == b"exam,room\r\nLogic,Hall\r\n"
 
 
 def test_text_is_never_a_formula(tmp_path):
