@@ -21,7 +21,7 @@ class Outputs:
     report: Path | None
     calendars: Path | None
 
-    def check(self, problem: Problem[Any], inputs: Iterable[Path]) -> None:
+    def check(self, problem: Problem[Any], inputs: Iterable[Path], resumed: Path | None) -> None:
         """Find out before the search what could not be written after it."""
         files = [path for path in (self.schedule, self.run, self.report) if path]
         everything = [*files, self.calendars] if self.calendars else files
@@ -29,7 +29,10 @@ class Outputs:
             raise InputError("Two outputs have the same name. Give each its own.")
         protected = [*problem.inputs, *inputs]
         for path in files:
-            check_writable(path, protected)
+            # A resumed run may be saved over itself, since it only goes on.
+            check_writable(
+                path, [*protected, resumed] if resumed and path != self.run else protected
+            )
         if self.schedule:
             problem.check_suffix(self.schedule)
         if self.report and self.report.suffix.lower() not in (".html", ".htm"):
@@ -71,7 +74,7 @@ def _write_each(
     for path, write in writers:
         try:
             write(result, path)
-        except InputError as error:
+        except (InputError, OSError) as error:
             warn(str(error), "red")
             failed.append(path)
         else:

@@ -65,9 +65,8 @@ def solve(
 
     problem = open_problem(problem_path, format, periods, published, since)
     outputs = Outputs(output, save, report, calendars)
-    outputs.check(
-        problem, filter(None, [published, knowledge, prior, Path(rules) if rules else None])
-    )
+    rules_file = Path(rules) if rules else None
+    outputs.check(problem, filter(None, [published, knowledge, prior, rules_file]), resume)
     limits = _given(time=time, generations=generations, evaluations=evaluations, stall=stall)
     choices = _given(seed=seed, runs=runs, method=method, rules=rules)
     if no_learning:
@@ -95,7 +94,8 @@ def solve(
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The result must reach its files.
 
     failed = outputs.write(result)
-    proofs = [] if result.feasible else problem.impossibilities()
+    interrupted = result.stopped == "interrupted"
+    proofs = [] if result.feasible or interrupted else problem.impossibilities()
     if as_json:
         summary.show_json(summary.result_facts(result, proofs))
     else:
@@ -106,7 +106,7 @@ def solve(
             terminal.say("The schedule was not saved. Add --output FILE to keep it.")
     if failed:
         raise typer.Exit(status.BAD_INPUT)
-    if result.stopped == "interrupted":
+    if interrupted:
         raise typer.Exit(status.INTERRUPTED)
     raise typer.Exit(status.FEASIBLE if result.feasible else status.INFEASIBLE)
 

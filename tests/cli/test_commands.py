@@ -60,6 +60,7 @@ def test_broken_rules_exit_1_with_the_schedule_written_and_the_proof_shown(folde
         (["solve", "week.json", "--output", "week.json"], "is an input"),
         (["solve", "week.json", "--output", "absent/out.csv"], "cannot be written"),
         (["solve", "week.json", "--output", "out.csv", "--save", "out.csv"], "same name"),
+        (["solve", "example:week.json", "--resume", "week.json", "-o", "week.json"], "is an input"),
         (["solve", "week.json", "--set", "population"], "NAME=VALUE"),
         (["solve", "week.json", "--periods", "3"], "Toronto"),
         (["new", "weekly", "week.json"], "already exists"),

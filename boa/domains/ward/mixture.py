@@ -31,6 +31,8 @@ class Mixture(Stateful):
         self.tolls = self.planner.sides.toll
         self.start = self.end = 0
         dearest = np.maximum(ward.demand.under, ward.demand.over)
+        self.stiffness = settings.stiffness
+        self.price_scale = np.minimum(dearest, _STEEPEST * ward.grain)
         places = people, settings.pool_rows
         self.pool = columns.Pool(
             rows=np.zeros((*places, days), np.int8),
@@ -40,7 +42,7 @@ class Mixture(Stateful):
             share=np.zeros((people, days, choices)),
             staffed=np.zeros(len(ward.demand.least)),
             centre=np.zeros(len(ward.demand.least)),
-            slope=settings.stiffness * np.minimum(dearest, _STEEPEST * ward.grain),
+            slope=self.stiffness * self.price_scale,
             stride=np.zeros(len(self.tolls)),
             worth=np.zeros((days, choices)),
         )
@@ -73,16 +75,18 @@ class Mixture(Stateful):
 
     def recentre(self) -> None:
         columns.recentre(self.ward.demand, self.pool, _PACE)
+        # A price that has had to rise gets steeper, or it would take too long to reach a gap's cost.
+        self.pool.slope[:] = self.stiffness * np.maximum(self.price_scale, abs(self.pool.centre))
 
     def bound(self, rng: np.random.Generator) -> float:
         """The Lagrangian bound at the present prices. It holds if no day outside can change."""
         demand, prices = self.ward.demand, self.pool.centre
         people = np.arange(len(self.pool.size))
         rows = self._sweep(people, columns.Sweep(self.start, self.end, 0.0, 0.0, 0.0, True), rng)
-        cover = prices @ np.where(prices < 0, demand.most, demand.least)
+        cover = prices * np.where(prices < 0, demand.most, demand.least)
         # The table is in single precision.
-        slack = 1e-6 * math.sqrt(self.end - self.start) * (abs(rows) + abs(cover)) + 1e-6
-        return math.ceil(rows + cover - slack) if math.isfinite(rows) else -math.inf
+        slack = 1e-6 * math.sqrt(self.end - self.start) * (abs(rows) + abs(cover).sum()) + 1e-6
+        return math.ceil(rows + cover.sum() - slack) if math.isfinite(rows) else -math.inf
 
     def heaviest(self) -> Schedule:
         """The roster in which everyone takes her heaviest row."""

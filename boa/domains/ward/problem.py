@@ -63,7 +63,10 @@ class WardProblem(Problem[WardSettings]):
     def impossibilities(self) -> list[str]:
         from boa.domains.ward.proofs import impossibilities
 
-        return impossibilities(self.ward)
+        builder = self.builder(self.rules().build, self.settings({}))
+        string = np.zeros((1, len(self.ward.people)), np.int32)
+        attempt = builder.decode(string, np.random.default_rng(0)).schedules[0]
+        return impossibilities(self.ward, attempt.tolist())
 
     def settings(self, values: Mapping[str, Any]) -> WardSettings:
         # Dives on a large ward take short windows, which cannot move hours to where they are short.

@@ -11,19 +11,22 @@ import numpy as np
 from boa.domains.ward.mixture import Mixture
 from boa.domains.ward.model import HARD, Avoid, Pair, Rule, Total, Ward
 from boa.domains.ward.packing import pack
+from boa.domains.ward.scorer import Roster, breaches
 from boa.domains.ward.settings import WardSettings
 
 MOST_PEOPLE, MOST_NAMED = 20, 10
 
 
-def impossibilities(ward: Ward) -> list[str]:
+def impossibilities(ward: Ward, attempt: Roster) -> list[str]:
+    """A row of `attempt` that keeps its person's rules spares the search for a proof."""
     own: dict[int, list[Rule]] = defaultdict(list)
     for rule in ward.rules:
         if rule.weight is HARD and not isinstance(rule, Pair):
             own[rule.person].append(rule)
     proofs = list(_pinned_pairs(ward, own))
     for person, rules in own.items():
-        if len(proofs) < MOST_PEOPLE and (conflict := _conflict(ward, person, rules)):
+        broken = any(next(breaches(rule, ward, attempt), None) for rule in rules)
+        if broken and len(proofs) < MOST_PEOPLE and (conflict := _conflict(ward, person, rules)):
             proofs.append(f"{ward.people[person].name} cannot keep {_named(ward, conflict)}.")
     return proofs
 
