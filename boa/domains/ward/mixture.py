@@ -75,7 +75,7 @@ class Mixture(Stateful):
 
     def recentre(self) -> None:
         columns.recentre(self.ward.demand, self.pool, _PACE)
-        # A price that has had to rise gets steeper, or it would take too long to reach a gap's cost.
+        # A price that has had to rise gets steeper, or it would be slow to reach a gap's cost.
         self.pool.slope[:] = self.stiffness * np.maximum(self.price_scale, abs(self.pool.centre))
 
     def bound(self, rng: np.random.Generator) -> float:
