@@ -76,7 +76,7 @@ def test_bad_usage_exits_2_and_loses_nothing(folder, arguments, words):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_ctrl_c_exits_130_with_the_best_so_far_written(folder):
-    command = [*BOA, "solve", "week.json", "--method", "boa", "--time", "600", "-o", "out.csv"]
+    command = [*BOA, "solve", "week.json", "--method", "boa", "--time", "60", "-o", "out.csv"]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "best cost" in line)
         process.send_signal(signal.SIGINT)

@@ -56,7 +56,7 @@ def test_ctrl_c_returns_the_best_so_far_and_restores_the_handler():
         if status.step != "compiling" and next(turns) == 0:
             os.kill(os.getpid(), signal.SIGINT)
 
-    result = boa.solve(WEEK, method="boa", generations=10**6, jobs=2, progress=interrupt)
+    result = boa.solve(WEEK, method="boa", generations=10**5, jobs=2, progress=interrupt)
     assert result.stopped == "interrupted"
     assert len(result.schedule) == 25
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
