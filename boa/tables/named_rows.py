@@ -19,32 +19,36 @@ def read_named_rows(
     assert sheet is not None
     known = set(names)
     filled = [row for row, values in enumerate(sheet.rows) if any(v != "" for v in values)]
-    first = next((row for row in filled if cells.text(sheet.value(row, 0)) in known), None)
+    left = min((_first_filled(sheet.rows[row]) for row in filled), default=0)
+    first = next((row for row in filled if cells.text(sheet.value(row, left)) in known), None)
     if first is None:
         raise InputError(f"{sheet.place}: no row starts with a name, such as '{names[0]}'.")
-    widest = max(len(sheet.rows[row]) for row in filled)
-    if widest <= len(readers):
-        raise InputError(
-            f"{sheet.place} has {widest - 1} columns after the name, not {len(readers)}."
-        )
+    last, widest = left + len(readers), max(len(sheet.rows[row]) for row in filled)
+    if widest <= last:
+        columns = widest - left - 1
+        raise InputError(f"{sheet.place} has {columns} columns after the name, not {len(readers)}.")
 
     rows: dict[str, list[Any]] = {}
     a_name = cells.choice(names, "a name in the problem")
     for row in filled[filled.index(first) :]:
-        name = sheet.read(row, 0, a_name)
-        if name in rows or sheet.value(row, 0) == "":
-            sheet.fault(row, 0, f"'{name}' stands twice." if name else "The name is missing.")
-        values = [sheet.read(row, at, read, empty) for at, read in enumerate(readers, 1)]
-        if empty is None and sheet.value(row, len(readers)) == "":
-            sheet.fault(row, len(readers), "The cell is empty. Fill it in.")
-        beyond = sheet.value(row, len(readers) + 1)
+        name = sheet.read(row, left, a_name)
+        if name in rows or sheet.value(row, left) == "":
+            sheet.fault(row, left, f"'{name}' stands twice." if name else "The name is missing.")
+        values = [sheet.read(row, at, read, empty) for at, read in enumerate(readers, left + 1)]
+        if empty is None and sheet.value(row, last) == "":
+            sheet.fault(row, last, "The cell is empty. Fill it in.")
+        beyond = sheet.value(row, last + 1)
         if beyond != "" and _reads(readers[-1], beyond):  # Unlike a note, it must not be lost.
-            sheet.fault(row, len(readers) + 1, f"There are only {len(readers)} columns to fill.")
+            sheet.fault(row, last + 1, f"There are only {len(readers)} columns to fill.")
         if name:
             rows[name] = values
     book.faults += [f"{sheet.place} has no row for '{name}'." for name in names if name not in rows]
     book.check()
     return [rows[name] for name in names]
+
+
+def _first_filled(values: Sequence[cells.Value]) -> int:
+    return next(column for column, value in enumerate(values) if value != "")
 
 
 def _reads(reader: cells.Reader[Any], value: cells.Value) -> bool:

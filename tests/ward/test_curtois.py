@@ -65,6 +65,7 @@ def test_each_broken_rule_is_named(tmp_path):
         "who,0,1,2,3,4,5,6\nA,L,L,,,E,E,\nE,,E,E,,,,\n",
         "\ufeffWeek 1\n\nwho;0;1;2;3;4;5;6;note\nE; ;E;E;;;;;new\n\nA;L;L;;;E;E;\n",
         "who,0,1,2,3,4,5,6\nA,L,L,,,E,E\nE,,E,E\n",
+        ",who,0,1,2,3,4,5,6\n,A,L,L,,,E,E,\n,E,,E,E,,,,\n",
     ],
 )
 def test_a_roster_as_people_save_it(tmp_path, text):
