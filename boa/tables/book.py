@@ -7,7 +7,7 @@ from pathlib import Path
 from boa.core.errors import InputError
 from boa.tables.cells import Value, key, quoted
 from boa.tables.sheet import Sheet
-from boa.tables.sources import Source, sources
+from boa.tables.sources import TEXT_FILES, Source, sources
 from boa.tables.table import Column, Table
 
 MAX_FAULTS_SHOWN = 50
@@ -52,7 +52,11 @@ class Book:
         except InputError as error:
             self.faults += error.faults
             return None
-        return sheet if required or any(cell != "" for row in sheet.rows for cell in row) else None
+        if required or any(cell != "" for row in sheet.rows for cell in row):
+            return sheet
+        if source.file.suffix.lower() in TEXT_FILES:  # A failed export must not drop its rules.
+            self.faults.append(f"{source.place} is empty. Export it again, or delete the file.")
+        return None
 
     def table(
         self,

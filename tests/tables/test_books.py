@@ -85,6 +85,14 @@ def test_names_come_back_intact(tmp_path, name):
     assert [row[0] for row in read(tmp_path / name)] == NAMES
 
 
+def test_an_empty_optional_file_is_not_taken_for_an_absent_one(tmp_path):
+    (tmp_path / "rules.csv").touch()
+    book = Book(tmp_path)
+    book.sheet("rules", required=False)
+    with pytest.raises(InputError, match=r"rules\.csv is empty"):
+        book.check()
+
+
 def test_a_plain_csv_has_no_mark_to_trip_scripts(tmp_path):
     write_csv(tmp_path / "out.csv", ["exam", "room"], [["Logic", "Hall"]])
     assert (tmp_path / "out.csv").read_bytes() == b"exam,room\r\nLogic,Hall\r\n"
