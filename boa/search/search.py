@@ -21,7 +21,7 @@ _ROUNDING = 1e-9
 class Search(Stateful):
     STATE = (
         *("build", "relaxation", "rebuild", "build_timeline", "rebuild_timeline", "rng"),
-        *("step", "begun", "step_began", "generation", "evaluations", "best", "history"),
+        *("begun", "step_began", "generation", "evaluations", "best", "history"),
     )
 
     def __init__(self, problem: Problem[Any], options: Options, number: int) -> None:
@@ -37,13 +37,16 @@ class Search(Stateful):
             if rebuilder := problem.rebuilder(options.rules.rebuild, settings, self.relaxation):
                 self.rebuild = Rebuild(rebuilder, settings, options.learning, options.advice)
         self.build_timeline, self.rebuild_timeline = Timeline(), Timeline()
-        self.step = "build"
-        self.begun = [self.step]
+        self.begun = ["build"]
         self.step_began = 0.0
         self.generation = -1  # The first population is generation 0.
         self.evaluations = 0
         self.best = NOTHING
         self.history: list[list[Any]] = []
+
+    @property
+    def step(self) -> str:
+        return self.begun[-1]
 
     @property
     def has_schedule(self) -> bool:
@@ -126,7 +129,7 @@ class Search(Stateful):
             self.history.append(list(status._replace(generation=self.generation + in_progress)))
 
     def begin(self, step: str, progress: float) -> None:
-        self.step, self.step_began = step, progress
+        self.step_began = progress
         self.begun.append(step)
         self.generation = max(0, self.generation)
         if step == "rebuild" and self.rebuild:

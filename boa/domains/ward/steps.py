@@ -5,6 +5,7 @@ import numpy as np
 from boa.core import chance
 from boa.core.arrays import Array, Schedule, Strings
 from boa.core.errors import InputError
+from boa.core.groups import draw_groups
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
 from boa.core.steps import Builder, Decoded, Found, Outcomes, Rebuilder
@@ -19,7 +20,7 @@ from boa.domains.ward.settings import WardSettings
 
 WINDOWS = {"up to a week": (3, 7), "up to two weeks": (8, 14), "up to four weeks": (15, 28)}
 _WINDOW_SHARES = (0.45, 0.4, 0.15)
-_LONGEST_WINDOW = 28
+_LONGEST_WINDOW = max(longest for _, longest in WINDOWS.values())
 
 
 def _compile(alphabet: Alphabet, packed: Packed) -> Rules:
@@ -116,9 +117,7 @@ class WardRebuilder(Rebuilder):
     def _draw_people(self, count: int, rng: np.random.Generator) -> Array:
         """Distinct people for each part. Those bound to each other often come together."""
         staff, size, pairs = len(self.kind_of), len(self.space.stages), self.packed.pairs
-        each = staff // size
-        shuffles = rng.random((-(-count // each), staff)).argsort(axis=1)
-        people = shuffles[:, : each * size].reshape(-1, size)[:count].copy()
+        people = draw_groups(staff, size, count, rng)
         if size > 1 and len(pairs.other):
             first, end = pairs.first[people[:, 0]], pairs.first[people[:, 0] + 1]
             pair = (first + rng.random(count) * (end - first)).astype(int)

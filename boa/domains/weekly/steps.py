@@ -5,6 +5,7 @@ import numpy as np
 from boa.core import chance
 from boa.core.arrays import Array, Schedule, Strings
 from boa.core.errors import InputError
+from boa.core.groups import draw_groups
 from boa.core.lanes import LANES
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
@@ -157,9 +158,7 @@ class WeeklyRebuilder(Rebuilder):
 
     def propose(self, count: int, rng: np.random.Generator) -> Strings:
         nurses, size = len(self.staff.grade), len(self.space.stages)
-        each = nurses // size  # Parts cut from one shuffle, so no nurse stands twice in a part.
-        shuffles = rng.random((-(-count // each), nurses)).argsort(axis=1)
-        self.parts = shuffles[:, : each * size].reshape(-1, size)[:count].astype(np.int32)
+        self.parts = draw_groups(nurses, size, count, rng).astype(np.int32)
         return self.staff.grade[self.parts].astype(np.int32)
 
     def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:

@@ -45,11 +45,9 @@ def kempe(
         else:
             continue
         if change <= allowed:
-            before = cost_of(state)
-            if exchange(layout, state, chains, length, one + other, allowed - change, chance):
-                _reward_change(state, cost_of(state) - before, heat)
-                for link in chains.chain[:length]:
-                    _reward_stirring(layout, state, link, heat)
+            _try_exchange(
+                layout, state, chains, length, one + other, allowed - change, heat, chance
+            )
 
 
 @helper
@@ -74,11 +72,26 @@ def swap(
                 length, more = follow(layout, state, chains, partner, length)
                 change += more
     if change <= allowed:
-        before = cost_of(state)
-        if exchange(layout, state, chains, length, one + other, allowed - change, chance):
-            _reward_change(state, cost_of(state) - before, heat)
-            for link in chains.chain[:length]:
-                _reward_stirring(layout, state, link, heat)
+        _try_exchange(layout, state, chains, length, one + other, allowed - change, heat, chance)
+
+
+@helper
+def _try_exchange(
+    layout: Layout,
+    state: State,
+    chains: Chains,
+    length: int,
+    both: int,
+    slack: float,
+    heat: float,
+    chance: Chance,
+) -> None:
+    """Exchange the chain, and reward the rule if that is accepted."""
+    before = cost_of(state)
+    if exchange(layout, state, chains, length, both, slack, chance):
+        _reward_change(state, cost_of(state) - before, heat)
+        for link in chains.chain[:length]:
+            _reward_stirring(layout, state, link, heat)
 
 
 @helper
