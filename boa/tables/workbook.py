@@ -56,6 +56,7 @@ def _add_drop_downs(lists: Any, offers: Sequence[tuple["_Layout", int, Sequence[
 class _Layout:
     def __init__(self, page: Page, sheet: Any, style: Any) -> None:
         self.page, self.sheet, self.style = page, sheet, style
+        self._style_of: Any = cache(self._new_style)
         self.widths = [self._width(column) for column in range(len(page.header))]
         dated = [at for at, cell in enumerate(page.header) if isinstance(plain(cell), date)]
         widest = max((self.widths[at] for at in dated), default=0)
@@ -84,8 +85,23 @@ class _Layout:
         self._set_up_printing()
 
     def _write_cell(self, row: int, column: int, cell: Cell) -> None:
-        value, heading = plain(cell), row == self.top
-        styled = cell if isinstance(cell, Styled) else Styled(value)
+        value = plain(cell)
+        fill, bold = (cell.fill, cell.bold) if isinstance(cell, Styled) else ("", False)
+        kind = None if value == "" else type(value)
+        style = self._style_of(row == self.top, column, kind, fill, bold)
+        if kind is None:
+            self.sheet.write_blank(row, column, None, style)
+        elif isinstance(value, str):
+            # Never `write`, which would take a name such as =1+1 for a formula.
+            self.sheet.write_string(row, column, value, style)
+        elif isinstance(value, date | time):
+            self.sheet.write_datetime(row, column, value, style)
+        else:
+            self.sheet.write(row, column, value, style)
+
+    def _new_style(
+        self, heading: bool, column: int, kind: type | None, fill: str, bold: bool
+    ) -> Any:
         centred = self.page.grid and column > 0
         look: dict[str, Any] = {
             "border": 1,
@@ -93,24 +109,20 @@ class _Layout:
             "valign": "vcenter",
             "align": "center" if centred else "left",
             "text_wrap": True,
-            "bold": heading or styled.bold,
+            "bold": heading or bold,
         }
-        if fill := styled.fill or _HEADER_FILL * heading:
+        if fill := fill or _HEADER_FILL * heading:
             look["bg_color"] = fill
-        if isinstance(value, date | time):
-            look["num_format"] = "hh:mm" if isinstance(value, time) else "yyyy-mm-dd"
+        if kind is None:
+            look["num_format"] = "@" if column in self.page.text_columns else "General"
+        elif issubclass(kind, str):
+            look["num_format"] = "@"
+        elif issubclass(kind, date | time):
+            look["num_format"] = "hh:mm" if kind is time else "yyyy-mm-dd"
             if heading and centred:
                 look |= {"num_format": "ddd d mmm", "rotation": 90, "valign": "bottom"}
                 look["text_wrap"] = False
-            self.sheet.write_datetime(row, column, value, self.style(**look))
-        elif not isinstance(value, str):
-            self.sheet.write(row, column, value, self.style(**look))
-        elif value:
-            # Never `write`, which would take a name such as =1+1 for a formula.
-            self.sheet.write_string(row, column, value, self.style(num_format="@", **look))
-        else:
-            look["num_format"] = "@" if column in self.page.text_columns else "General"
-            self.sheet.write_blank(row, column, None, self.style(**look))
+        return self.style(**look)
 
     def _width(self, column: int) -> float:
         heading = plain(self.page.header[column])
@@ -145,6 +157,8 @@ def _lines(cell: Cell, width: float) -> int:
     words = plain(cell)
     if not isinstance(words, str) or _length(words) <= width:
         return 1
+    if width >= _WIDEST_COLUMN:  # Wrapping is slow, and wide lines lose little at their ends.
+        return math.ceil(_length(words) / (0.9 * width))
     return len(textwrap.wrap(words, int(width * len(words) / _length(words)) or 1))
 
 

@@ -64,8 +64,9 @@ def test_students_who_sit_apart_get_rooms_apart(tmp_path):
         students="a,,separate\nb,,separate\nc,,own",
     )
     result, _ = solved(problem, tmp_path)
-    seats = sorted(problem.diary(result.solution).seats(), key=lambda seat: seat.student)
-    assert [seat.room for seat in seats] == ["Quiet", "Quiet", "Office", "Hall", "Hall"]
+    seats = problem.diary(result.solution).seats()
+    rooms = sorted((student, seat.room) for seat in seats for student in seat.students)
+    assert [room for _, room in rooms] == ["Quiet", "Quiet", "Office", "Hall", "Hall"]
 
 
 def test_the_example_solves_as_it_is(tmp_path):

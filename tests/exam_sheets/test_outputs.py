@@ -113,3 +113,13 @@ def test_names_stay_plain_text(tmp_path):
     write_report(result, tmp_path / "out.html")
     page = (tmp_path / "out.html").read_text("utf-8")
     assert "<b>x</b>" not in page and "Sala Żółta" in page
+
+
+def test_students_share_rows_of_a_long_seating_list(tmp_path, monkeypatch):
+    monkeypatch.setattr("boa.domains.exam.sheets.outputs.SEATING_ROWS", 3)
+    problem = session(tmp_path, **APART)
+    problem.write(problem.read(typed(tmp_path, "\n".join(ROWS))), tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Seating"]
+    rows = [(row[3], row[5]) for row in sheet.iter_rows(min_row=6, values_only=True)]
+    assert ("Hall", "c, d") in rows
+    assert sorted(name for _, names in rows for name in names.split(", ")) == list("abcdefg")

@@ -198,18 +198,16 @@ class Session:
 
     @cached_property
     def minutes_needed(self) -> list[int]:
-        """The length of each exam for its student with the most extra time."""
-        slow = {s for s, who in enumerate(self.students) if who.extra_percent or who.extra_minutes}
-        return [
-            max(
-                (
-                    self.students[s].minutes_for(exam.minutes)
-                    for s in slow.intersection(exam.students)
-                ),
-                default=exam.minutes,
-            )
-            for exam in self.exams
-        ]
+        return [self.minutes_for(exam, exam.students) for exam in self.exams]
+
+    def minutes_for(self, exam: Exam, students: Iterable[int]) -> int:
+        """The length of an exam for the one of these students with the most extra time."""
+        slow = self.with_extra_time.intersection(students) if self.with_extra_time else ()
+        return max((self.students[s].minutes_for(exam.minutes) for s in slow), default=exam.minutes)
+
+    @cached_property
+    def with_extra_time(self) -> set[int]:
+        return {s for s, who in enumerate(self.students) if who.extra_percent or who.extra_minutes}
 
     @cached_property
     def daily_limits(self) -> dict[int, int]:

@@ -16,7 +16,7 @@ from boa.domains.exam.timetable import unpack
 _NEAR_MISSES = 20
 
 
-def score(session: Session, schedule: Schedule) -> Score:
+def score(session: Session, schedule: Schedule, lists_moves: bool = True) -> Score:
     check_shape(session, schedule)
     placements = unpack(schedule)
     at = np.array([placements[own[0]].period for own in session.sittings_of])
@@ -32,7 +32,8 @@ def score(session: Session, schedule: Schedule) -> Score:
         result.hard += _room_faults(session, placements)
         _charge_rooms(session, placements, result)
     if session.published:
-        _charge_changes(session, placements, result)
+        moves = _charge_changes(session, placements, result)
+        result.notices += moves if lists_moves else []
     if session.divisor != 1:
         result.costs = {name: cost / session.divisor for name, cost in result.costs.items()}
     return result
@@ -104,13 +105,14 @@ def _crowded_days(session: Session, at: Array) -> Iterator[str]:
     limits = session.daily_limits
     if not limits:
         return
-    on_day = defaultdict(list)
-    for exam in np.flatnonzero(at >= session.first_open).tolist():
-        day = session.periods[at[exam]].day
-        for student in session.exams[exam].students:
-            on_day[student, day].append(exam)
-    for (student, day), exams in on_day.items():
-        if len(exams) > limits.get(student, len(exams)):
+    most = np.full(len(session.students), len(at))
+    most[list(limits)] = list(limits.values())
+    day_of = np.array([period.day for period in session.periods])[at]
+    for day in np.unique(day_of).tolist():
+        held = np.flatnonzero((day_of == day) & (at >= session.first_open))
+        sat = session.enrolments[held].T.tocsr()
+        for student in np.flatnonzero(np.diff(sat.indptr) > most).tolist():
+            exams = held[sat.indices[sat.indptr[student] : sat.indptr[student + 1]]].tolist()
             name = session.periods[at[exams[0]]].day_name or f"day {day}"
             yield (
                 f"Student {session.students[student].name} has {words.counted(len(exams), 'exam')} "
@@ -201,8 +203,10 @@ def _charge_rooms(session: Session, placements: list[Placement], result: Score) 
             result.charge("split exams", weights.split * (len(rooms) - 1), said)
 
 
-def _charge_changes(session: Session, placements: list[Placement], result: Score) -> None:
+def _charge_changes(session: Session, placements: list[Placement], result: Score) -> list[str]:
+    """Return each move, in words."""
     assert session.published
+    moves = []
     earlier, _, period_change, room_change = session.published
     result.charge("changed periods", 0)
     for number, (sitting, was, now) in enumerate(
@@ -217,7 +221,7 @@ def _charge_changes(session: Session, placements: list[Placement], result: Score
             continue
         if was.period != now.period and number == session.sittings_of[sitting.exam][0]:
             result.charge("changed periods", period_change)
-            result.notices.append(
+            moves.append(
                 f"Exam {name} moves from {session.periods[was.period].name} "
                 f"to {session.periods[now.period].name}."
             )
@@ -225,4 +229,5 @@ def _charge_changes(session: Session, placements: list[Placement], result: Score
         if old and old != new:
             result.charge("changed rooms", room_change * len(set(new) - set(old)))
             before, after = (words.listed(session.rooms[r].name for r in rs) for rs in (old, new))
-            result.notices.append(f"Exam {name} moves from room {before} to {after or 'none'}.")
+            moves.append(f"Exam {name} moves from room {before} to {after or 'none'}.")
+    return moves

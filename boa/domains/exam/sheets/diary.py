@@ -5,20 +5,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
+
+import numpy as np
 
 from boa.domains.exam import words
 from boa.domains.exam.model import UNPLACED, Placement
 from boa.domains.exam.sheets.plan import Booking, Plan, party_name, period_name
 from boa.tables.calendars import Event, calendar_bytes
 
+MOST_PAIRS_LISTED = 1000
 
-class Seat(NamedTuple):
+
+class Seats(NamedTuple):
+    """Students who follow each other on a room's list, with one exam and one end."""
+
     start: datetime
     room: str
     exam: int
-    student: int
+    students: tuple[int, ...]
     end: datetime
 
 
@@ -49,7 +55,7 @@ class Diary:
             ]
         return sorted(found, key=lambda booking: booking.start or datetime.min)
 
-    def seats(self) -> list[Seat]:
+    def seats(self) -> list[Seats]:
         """By period and room. A split exam fills its rooms in the order of the students' names."""
         session, found = self.plan.session, []
         for sitting, (period, rooms) in zip(session.sittings, self.placements, strict=True):
@@ -58,18 +64,19 @@ class Diary:
             start, queue = self.plan.starts[period], iter(sitting.students)
             parts = [(session.rooms[room].name, seats) for room, seats in sorted(rooms)]
             for room, seats in [*parts, ("", len(sitting.students))]:
-                found += [
-                    Seat(start, room, sitting.exam, who, self.end(sitting.exam, period, who))
-                    for who in islice(queue, seats)
-                ]
+                for is_slow, run in groupby(
+                    islice(queue, seats), session.with_extra_time.__contains__
+                ):
+                    found += [
+                        Seats(start, room, sitting.exam, who, self.end(sitting.exam, period, who))
+                        for who in (zip(run) if is_slow else [tuple(run)])
+                    ]
         return sorted(found)
 
-    def end(self, exam: int, period: int, student: int | None = None) -> datetime:
-        """With a student's extra time. An exam of unknown length takes its whole period."""
+    def end(self, exam: int, period: int, students: Iterable[int] = ()) -> datetime:
+        """With these students' extra time. An exam of unknown length takes its whole period."""
         session = self.plan.session
-        minutes = session.exams[exam].minutes
-        if minutes and student is not None:
-            minutes = session.students[student].minutes_for(minutes)
+        minutes = session.exams[exam].minutes and session.minutes_for(session.exams[exam], students)
         return self.plan.starts[period] + timedelta(
             minutes=minutes or session.periods[period].minutes
         )
@@ -77,10 +84,11 @@ class Diary:
     def calendars(self) -> dict[str, bytes]:
         session, term = self.plan.session, f"{self.plan.starts[0]:%Y-%m}"
         events: list[list[Event]] = [[] for _ in session.students]
-        for start, room, exam, student, end in self.seats():
+        for start, room, exam, students, end in self.seats():
             name = session.exams[exam].name
             summary = f"{name} {self.plan.titles[exam]}".strip()
-            events[student].append(Event(f"{term} {name}", summary, start, end, room))
+            for student in students:
+                events[student].append(Event(f"{term} {name}", summary, start, end, room))
         return {
             student.name: calendar_bytes(student.name, own)
             for student, own in zip(session.students, events, strict=True)
@@ -89,21 +97,22 @@ class Diary:
     def same_days(self) -> Iterator[str]:
         """The pairs of exams that someone sits on one day, from those that affect most."""
         session = self.plan.session
-        at = [self.placements[own[0]].period for own in session.sittings_of]
+        at = np.array([self.placements[own[0]].period for own in session.sittings_of])
+        day = np.array([period.day for period in session.periods])[at]
         pairs = session.shared.tocoo()
-        firsts, seconds = (exams.tolist() for exams in pairs.coords)
-        crowded = [
-            (-students, a, b)
-            for students, a, b in zip(pairs.data.tolist(), firsts, seconds, strict=True)
-            if at[a] != at[b]
-            and min(at[a], at[b]) >= session.first_open
-            and session.periods[at[a]].day == session.periods[at[b]].day
-        ]
-        for _, a, b in sorted(crowded):
+        a, b = pairs.coords
+        is_open = at >= session.first_open
+        crowded = np.flatnonzero((at[a] != at[b]) & (day[a] == day[b]) & is_open[a] & is_open[b])
+        crowded = crowded[np.lexsort((b[crowded], a[crowded], -pairs.data[crowded]))]
+        for pair in crowded[:MOST_PAIRS_LISTED]:
+            exams = int(a[pair]), int(b[pair])
             yield (
-                f"Exams {words.exams(session, (a, b))} are both on "
-                f"{session.periods[at[a]].day_name}, for {words.students_in_common(session, a, b)}."
+                f"Exams {words.exams(session, exams)} are both on "
+                f"{session.periods[at[exams[0]]].day_name}, "
+                f"for {words.students_in_common(session, *exams)}."
             )
+        if (more := len(crowded) - MOST_PAIRS_LISTED) > 0:
+            yield f"{words.counted(more, 'more pair')} of exams on one day, for as few or fewer."
 
     def changes(self, published: Iterable[Booking]) -> list[Change]:
         before, after = _whereabouts(published), _whereabouts(self.bookings)

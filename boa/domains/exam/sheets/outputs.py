@@ -7,10 +7,12 @@ from boa.core.score import Score
 from boa.domains.exam import words
 from boa.domains.exam.scorer import occupants
 from boa.domains.exam.sheets.diary import Change, Diary, by_exam_and_room
-from boa.tables.pages import AMBER, PALETTE, RED, Cell, Page, Styled
+from boa.tables.pages import AMBER, PALETTE, RED, Cell, Page, Styled, plain
 from boa.tables.times import WEEKDAYS, long_date
 
 CSV_HEADER = ("exam", "date", "start", "room", "students")
+SEATING_ROWS = 20_000
+"""With more seats than this, students share rows: nobody prints more, and writing is slow."""
 _DERIVED = "As planned. This sheet is not read back, and does not follow edits to Timetable."
 
 
@@ -69,9 +71,8 @@ def _rooms(diary: Diary) -> Page:
     for (period, number), held in sorted(occupants(diary.placements).items()):
         start, room, taken = diary.plan.starts[period], session.rooms[number], sum(held.values())
         end = max(
-            diary.end(session.sittings[sitting].exam, period, student)
+            diary.end(session.sittings[sitting].exam, period, session.sittings[sitting].students)
             for sitting in held
-            for student in session.sittings[sitting].students
         )
         exams = words.exams(session, (session.sittings[s].exam for s in held), most=len(held))
         when = WEEKDAYS[start.weekday()][:3], *_date_and_time(start), end.time()
@@ -85,14 +86,18 @@ def _rooms(diary: Diary) -> Page:
 def _seating(diary: Diary) -> Page:
     session = diary.plan.session
     rows: list[list[Cell]] = []
-    current = None
-    for start, room, exam, number, end in diary.seats():
-        student, minutes = session.students[number], session.exams[exam].minutes
-        extra = student.minutes_for(minutes) - minutes if minutes else 0
+    current, in_a_row = None, 1 + (session.enrolments.nnz - 1) // SEATING_ROWS
+    names = [student.name for student in session.students]
+    for start, room, exam, students, end in diary.seats():
+        minutes = session.exams[exam].minutes
+        extra = session.students[students[0]].minutes_for(minutes) - minutes if minutes else 0
         place = [*_date_and_time(start), end.time(), room, session.exams[exam].name]
-        row = [*place, student.name, f"{extra} min" if extra else ""]
-        rows.append([*row] if current == (start, room) else [Styled(v, PALETTE[1]) for v in row])
-        current = start, room
+        for first in range(0, len(students), in_a_row):
+            who = ", ".join(names[student] for student in students[first : first + in_a_row])
+            row: list[Cell] = [*place, who, f"{extra} min" if extra else ""]
+            is_new = current != (start, room)
+            rows.append([Styled(plain(cell), PALETTE[1]) for cell in row] if is_new else row)
+            current = start, room
     header = ["Date", "Start", "End", "Room", "Exam", "Student", "Extra time"]
     title, notes = "Who sits in which room", ["A blue row starts a new room.", _DERIVED]
     return Page("Seating", header, rows, title=title, notes=notes, text_columns=(4, 5))

@@ -8,6 +8,7 @@ from pathlib import Path
 from boa.core.arrays import Schedule
 from boa.core.errors import InputError
 from boa.core.score import Score
+from boa.domains.exam import scorer
 from boa.domains.exam.model import Published
 from boa.domains.exam.problem import ExamProblem
 from boa.domains.exam.sheets.bookings import read_bookings
@@ -38,14 +39,13 @@ class SheetExams(ExamProblem):
         return True
 
     def score(self, schedule: Schedule) -> Score:
-        score, diary = super().score(schedule), self.diary(schedule)
         # The model cannot list what the inputs have lost, so its list of moves gives way to ours.
-        others = [line for line in score.notices if " moves from " not in line]
+        score, diary = scorer.score(self.session, schedule, lists_moves=False), self.diary(schedule)
         changes = [
             f"Changed: {change.exam}, from {change.before} to {change.after}."
             for change in self._changes(diary) or ()
         ]
-        score.notices = [*self.plan.notices, *others, *changes]
+        score.notices = [*self.plan.notices, *score.notices, *changes]
         score.soft += diary.same_days()
         return score
 
