@@ -68,6 +68,8 @@ def solve(
     rules_file = Path(rules) if rules else None
     outputs.check(problem, filter(None, [published, knowledge, prior, rules_file]), resume)
     limits = _given(time=time, generations=generations, evaluations=evaluations, stall=stall)
+    if time and (output or report) and not resume:
+        limits["time"] = time - status.seconds_for_writing(time)
     choices = _given(seed=seed, runs=runs, method=method, rules=rules)
     if no_learning:
         choices["learning"] = False

@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_path("boa-scheduler"))
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_SHARED_SOURCES = ("compiled", "chance", "lanes", "references", "steps")
+_SHARED_SOURCES = ("compiled", "chance", "lanes", "references", "rewards")
 
 
 def kernel(function: Function) -> Function:

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What code raises on data that has not the form it expects."""
+
 
 class InputError(ValueError):
     """Bad input or usage. Each fault says where it is and how to mend it."""

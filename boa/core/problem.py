@@ -79,6 +79,10 @@ class Problem(ABC, Generic[SettingsT]):
         """A tiny problem with the same array types. A step of each kind on it compiles them all."""
         return None
 
+    def accepts(self, schedule: Schedule) -> bool:
+        """Whether this array, which comes from a saved file, is safe to score and to rebuild."""
+        return True
+
     def present(self, schedule: Schedule) -> Any:
         """The schedule as `Result.schedule` gives it."""
         return schedule

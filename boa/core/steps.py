@@ -13,10 +13,7 @@ import numpy as np
 
 from boa.core.arrays import Array, Floats, Schedule, Strings
 from boa.core.space import Space
-from boa.core.state import Stateful
-
-SAME, CHANGED, IMPROVED = 0.0, 1.0, 5.0
-"""The usual rewards of a rebuild string."""
+from boa.core.state import Stateful, are_indices
 
 
 class Found(NamedTuple):
@@ -51,7 +48,7 @@ class Outcomes(NamedTuple):
     """One value for each rebuild string or, if its stages can be told apart, for each stage."""
 
     reward: Floats
-    """`SAME`, `CHANGED` or `IMPROVED`, or a gain of the domain's own. Never negative."""
+    """One of `boa.core.rewards`, or a gain of the domain's own. Never negative."""
     work: Floats
 
 
@@ -61,6 +58,17 @@ class Decoder(Stateful, ABC):
     @abstractmethod
     def decode(self, strings: Array, rng: np.random.Generator) -> Decoded: ...
 
+    def work_ahead(self, string: Array, rng: np.random.Generator) -> Found | None:
+        """Where one string takes many batches, do one, and return the unfinished schedule.
+
+        Return None once it is done. The next `decode` then starts with this string.
+        """
+        return None
+
+    def accepts(self, strings: Array) -> bool:
+        """Whether these rows, which come from a saved file, are safe to decode."""
+        return True
+
 
 class Builder(Decoder):
     """Builds a whole schedule from each rule string."""
@@ -69,12 +77,24 @@ class Builder(Decoder):
     opening: str = ""
     """A rule for the default method to try first, alone, where it may afford only a few strings."""
 
+    def accepts(self, strings: Array) -> bool:
+        fits = strings.shape[1:] == (len(self.space.stages),)
+        return fits and are_indices(strings, len(self.space.rules))
+
 
 class OrderDecoder(Decoder):
     """The indirect GA's decoder. A row of floats is an order of the items, then the weights."""
 
     items: int
     weight_ranges: dict[str, tuple[float, float]]
+
+    def accepts(self, strings: Array) -> bool:
+        if strings.shape[1:] != (self.items + len(self.weight_ranges),):
+            return False
+        orders, weights = np.hsplit(strings, [self.items])
+        lowest, highest = np.reshape(list(self.weight_ranges.values()), (-1, 2)).T
+        in_range = (lowest <= weights) & (weights <= highest)
+        return bool((np.sort(orders) == np.arange(self.items)).all() and in_range.all())
 
 
 class Relaxation(Stateful, ABC):
@@ -94,6 +114,8 @@ class Rebuilder(Stateful, ABC):
     """Holds a current schedule, and takes parts out and puts them back by rule strings."""
 
     space: Space
+    attention: Floats | None = None
+    """If `propose` draws its first context by these chances, the engine learns them."""
 
     @abstractmethod
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from boa.core.arrays import Floats, Strings
 from boa.core.settings import Settings
 from boa.core.space import Space
+from boa.core.state import require
 from boa.core.steps import Learner
 from boa.network import Network, structure
 from boa.search.advice import Guidance
@@ -45,6 +46,10 @@ class BOA(HoldsNetwork, Learner):
         )
         self.population: Strings = np.empty((0, len(space.stages)), np.int32)
         self.fitness: Floats = np.empty(0)
+
+    def restored(self) -> None:
+        require(self.fitness.shape == (len(self.population),))
+        require(self.population.shape[1:] == (len(self.network.space.stages),))
 
     def ask(self) -> Strings:
         kept = min(self.settings.elite, len(self.population))

@@ -4,9 +4,9 @@ import numpy as np
 
 from boa.core.arrays import Array, Floats
 from boa.core.errors import DecodeError
-from boa.core.state import Stateful
+from boa.core.state import Stateful, require
 from boa.core.steps import Builder, Decoded, Decoder, Found, Learner
-from boa.search.batches import next_batch
+from boa.search.batches import MAX_BATCH, next_batch
 
 
 class Build(Stateful):
@@ -21,6 +21,14 @@ class Build(Stateful):
         self.fitness: Floats = np.empty(0)
         self.batch = 1
         self.opening = opening
+        self.unfinished: Found | None = None
+        """The schedule of a string that takes many batches, as far as it has come."""
+
+    def restored(self) -> None:
+        population = getattr(self.learner, "population", self.pending)
+        require(*(self.decoder.accepts(rows) for rows in (self.pending, population) if len(rows)))
+        require(self.fitness.ndim == 1, len(self.fitness) < max(1, len(self.pending)))
+        require(1 <= self.batch <= MAX_BATCH)
 
     @property
     def between_generations(self) -> bool:
@@ -28,7 +36,7 @@ class Build(Stateful):
 
     def advance(
         self, progress: float, most: int, is_first: bool, rng: np.random.Generator
-    ) -> tuple[Found, int]:
+    ) -> tuple[Found | None, int]:
         """Decode up to `most` strings. Return the best of their schedules, and their number."""
         if self.between_generations:
             self.learner.pace(progress)
@@ -36,6 +44,9 @@ class Build(Stateful):
         if self.opening is not None and is_first:
             self.pending[0] = self.opening
         strings = self.pending[len(self.fitness) :][: min(self.batch, most)]
+        self.unfinished = self.decoder.work_ahead(strings[0], rng)
+        if self.unfinished:
+            return None, 0
         decoded = self.decoder.decode(strings, rng)
         self._check(strings, decoded)
         self.batch = next_batch(self.batch, decoded.work * self.batch / len(strings))

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from boa.core.arrays import Floats, Strings
+from boa.core.arrays import Array, Floats, Strings
 from boa.core.settings import Settings
 from boa.core.space import Space
+from boa.core.state import require
 from boa.core.steps import Outcomes
 from boa.network import Network
 from boa.search.advice import Guidance
@@ -22,17 +23,23 @@ class Credit(HoldsNetwork):
 
     Counting rewards alone would favour slow rules, and whichever rule happened to be tried most.
     `ledger` counts tries, work and reward in every cell of the network. `recent` counts the same by
-    stage and rule only, and stands in where a cell has seen little.
+    stage and rule only, and stands in where a cell has seen little. `by_part` counts them by the
+    first context, so that the kinds of part can share the time in the same way.
     """
 
-    STATE = ("learned", "ledger", "recent", "reward_moments")
+    STATE = ("learned", "ledger", "recent", "by_part", "reward_moments")
 
     def __init__(self, space: Space, settings: Settings, guidance: Guidance) -> None:
         self.settings = settings
         self.network = Network(space, smoothing=0, **guidance._asdict())
         self.ledger = np.zeros((3, *self.network.counts.shape))
         self.recent = np.zeros((3, len(space.stages), len(space.rules)))
+        self.by_part = np.zeros((3, 1, len(space.context[0].states)))
         self.reward_moments = np.zeros(2)
+
+    def restored(self) -> None:
+        counts = self.ledger, self.recent, self.by_part, self.reward_moments
+        require(all(((each >= 0) & (each < 1e100)).all() for each in counts))
 
     def observe(self, context: Strings) -> None:
         network = self.network
@@ -52,18 +59,39 @@ class Credit(HoldsNetwork):
         self.ledger[:, rows] = fade * self.ledger[:, rows] + entries[:, rows]
         by_stage = np.add.reduceat(entries, network.layout.first_row[:-1], axis=1)
         self.recent = fade * self.recent + by_stage
+        totals = (np.reshape(each, (len(strings), -1)).sum(axis=1) for each in outcomes[::-1])
+        self.by_part *= fade
+        for counts, each in zip(self.by_part[:, 0], (None, *totals), strict=True):
+            counts += np.bincount(context[:, 0], each, len(counts))
         moments = outcomes.reward.sum(), np.square(outcomes.reward).sum()
         self.reward_moments = fade * self.reward_moments + moments
         network.counts[rows] = self._shares(rows) * self.ledger[0, rows].sum(axis=1, keepdims=True)
 
+    def attention(self) -> Floats:
+        """The probability of each state of the first context."""
+        work, rate = self._drawn_to_mean(self.by_part)
+        return self._divide_time(work, rate, np.ones_like(rate))[0]
+
     def _shares(self, rows: np.ndarray) -> Floats:
         """The probability of each rule in these rows."""
         stages = self.network.stage_of_row[rows]
+        usual_work, usual_rate = self._drawn_to_mean(self.recent)
+        work, rate = self._estimate(self.ledger[:, rows], usual_work[stages], usual_rate[stages])
+        return self._divide_time(work, rate, self.network.allowed[stages])
+
+    def _drawn_to_mean(self, counted: Floats) -> tuple[Floats, Floats]:
+        tries, work, reward = counted.sum(axis=2, keepdims=True) + _TINY
+        return self._estimate(counted, work / tries, reward / work)
+
+    def _estimate(
+        self, counted: Floats, usual_work: Floats, usual_rate: Floats
+    ) -> tuple[Floats, Floats]:
+        """Work per try and reward per work, each drawn towards its usual value."""
+        tries, work, reward = counted
         doubt = _DOUBT * (self.reward_moments[1] + _TINY) / (self.reward_moments[0] + _TINY)
-        overall = self.recent.sum(axis=2, keepdims=True) + _TINY
-        usual = _estimate(self.recent, overall[1] / overall[0], overall[2] / overall[1], doubt)
-        work, rate = _estimate(self.ledger[:, rows], usual[0][stages], usual[1][stages], doubt)
-        allowed = self.network.allowed[stages]
+        return (work + usual_work) / (tries + 1), (reward + doubt) / (work + doubt / usual_rate)
+
+    def _divide_time(self, work: Floats, rate: Floats, allowed: Array) -> Floats:
         rate = rate * allowed
         merit = (rate / rate.max(axis=1, keepdims=True)) ** self.settings.sharpness * allowed
         exploration = self.settings.exploration
@@ -73,18 +101,10 @@ class Credit(HoldsNetwork):
 
 def pool(credits: Sequence[Credit]) -> None:
     """Let searches share their counts."""
-    ledger = np.mean([credit.ledger for credit in credits], axis=0)
-    recent = np.mean([credit.recent for credit in credits], axis=0)
-    for credit in credits:
-        credit.ledger, credit.recent = ledger.copy(), recent.copy()
-
-
-def _estimate(
-    counted: Floats, usual_work: Floats, usual_rate: Floats, doubt: float
-) -> tuple[Floats, Floats]:
-    """Work per try and reward per work, each drawn towards its usual value."""
-    tries, work, reward = counted
-    return (work + usual_work) / (tries + 1), (reward + doubt) / (work + doubt / usual_rate)
+    for tables in zip(*((c.ledger, c.recent, c.by_part) for c in credits), strict=True):
+        mean = np.mean(tables, axis=0)
+        for table in tables:
+            table[...] = mean
 
 
 def _normalised(weights: Floats) -> Floats:

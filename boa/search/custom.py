@@ -15,6 +15,7 @@ from boa.core.rules import Alphabet, Rule, RuleSet
 from boa.core.score import Score
 from boa.core.settings import Settings, Share
 from boa.core.space import Space
+from boa.core.state import are_indices
 from boa.network import structure
 from boa.search.custom_cost import UserCost
 from boa.search.custom_steps import StringBuilder, StringGenes, StringRebuilder
@@ -81,6 +82,10 @@ class CustomProblem(Problem[CustomSettings]):
         cost = float(self.cost.of_each(string)[0])
         hard = [f"The {self.measure} is infinite."] if cost == math.inf else []
         return Score({self.measure: cost}, hard)
+
+    def accepts(self, schedule: Schedule) -> bool:
+        fits = schedule.shape == (len(self.space.stages),)
+        return fits and are_indices(schedule, len(self.space.rules))
 
     def grid(self, schedule: Schedule) -> Grid:
         if self._table is None:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from boa.core.arrays import Array, Floats
 from boa.core.settings import Settings
+from boa.core.state import require
 from boa.core.steps import Learner
 from boa.search.learners import checked_fitness
 from boa.search.selection import spin
@@ -34,6 +35,10 @@ class IndirectGA(Learner):
         self.kept = min(round(settings.ga_elite * settings.population), settings.population - 1)
         self.population: Floats = np.empty((0, items + len(weight_ranges)))
         self.fitness: Floats = np.empty(0)
+
+    def restored(self) -> None:
+        require(self.fitness.shape == (len(self.population),))
+        require(self.population.shape[1:] == (self.items + len(self.lowest),))
 
     def ask(self) -> Floats:
         size = len(self.population)

@@ -10,6 +10,7 @@ from boa.core.arrays import Floats
 from boa.core.errors import InputError
 from boa.core.state import Stateful
 from boa.network import Network
+from boa.network.plain import recalled
 
 
 class HoldsNetwork(Stateful, ABC):
@@ -23,7 +24,7 @@ class HoldsNetwork(Stateful, ABC):
 
     @learned.setter
     def learned(self, learned: dict[str, Any]) -> None:
-        self.network = self.network.recalling(learned)
+        self.network = recalled(self.network, learned)
 
 
 def checked_fitness(fitness: ArrayLike, count: int) -> Floats:

@@ -6,10 +6,10 @@ import numpy as np
 
 from boa.core.settings import Settings
 from boa.core.space import Context, Space
-from boa.core.state import Stateful
+from boa.core.state import Stateful, require
 from boa.core.steps import Found, Rebuilder
 from boa.search.advice import Advice, bind, guidance_for
-from boa.search.batches import next_batch
+from boa.search.batches import MAX_BATCH, next_batch
 from boa.search.credit import Credit
 
 PHASES = ("early", "middle", "late")
@@ -29,11 +29,16 @@ class Rebuild(Stateful):
         self.credit = Credit(space, settings, guidance_for(advice, space, "rebuild"))
         self.batch = 1
 
+    def restored(self) -> None:
+        require(1 <= self.batch <= MAX_BATCH)
+
     def advance(self, progress: float, most: int, rng: np.random.Generator) -> tuple[Found, int]:
         """Apply up to `most` strings. Return the best schedule so far, and their number."""
         count = min(self.batch, most)
         cooled = min(progress, 1 - 1e-9) * self.settings.cycles % 1
         phase = np.full((count, 1), int(cooled * len(PHASES)), np.int32)
+        if self.learning and self.rebuilder.attention is not None:
+            self.rebuilder.attention = self.credit.attention()
         context = np.hstack([self.rebuilder.propose(count, rng), phase])
         strings = self.credit.network.sample(count, rng, context)
         outcomes = self.rebuilder.apply(strings, self._temperature(cooled), rng)

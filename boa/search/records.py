@@ -1,9 +1,10 @@
 """What a search records of its own course."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from boa.core.state import Stateful
+from boa.core.state import Stateful, require
 from boa.network import Network
+from boa.network.plain import recalled
 
 MAX_MOMENTS = 32
 MAX_CELLS = 2_000_000
@@ -43,6 +44,9 @@ class Timeline(Stateful):
         self.interval = 1
         self.seen = 0
 
+    def restored(self) -> None:
+        require(self.interval >= 1)
+
     def record(self, generation: int, network: Network) -> None:
         if self.seen % self.interval == 0:
             self.moments.append({"generation": generation, **network.learned()})
@@ -50,6 +54,12 @@ class Timeline(Stateful):
                 self.moments = self.moments[::2]
                 self.interval *= 2
         self.seen += 1
+
+    def check(self, network: Network | None) -> None:
+        """Raise unless each moment, which may come from any file, is one of this network."""
+        for past in self.moments:
+            require(network, isinstance(past["generation"], int))
+            recalled(cast(Network, network), past)
 
     def recall(self, network: Network) -> list[Moment]:
         return [Moment(past["generation"], network.recalling(past)) for past in self.moments]

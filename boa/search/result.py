@@ -134,12 +134,11 @@ def result_of(team: Team, stopped: str) -> Result:
 
 def _summary(search: Search) -> SearchResult:
     networks = {step: now.recalling(now.learned()) for step, now in search.networks().items()}
-    timelines = {"build": search.build_timeline, "rebuild": search.rebuild_timeline}
     return SearchResult(
         *search.best.rank,
         max(0, search.generation),
         search.evaluations,
         [Status(*status) for status in search.history],
         networks,
-        {step: timelines[step].recall(network) for step, network in networks.items()},
+        search.timelines(),
     )

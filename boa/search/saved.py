@@ -6,10 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from boa.core.arrays import Schedule
-from boa.core.errors import DecodeError, InputError
+from boa.core.errors import MALFORMED, DecodeError, InputError
 from boa.core.files import check_writable
 from boa.core.grid import Grid
 from boa.core.problem import Problem
@@ -139,8 +140,8 @@ def load_run(path: str | Path) -> SavedRun:
         header = _Header.model_validate(content)
         searches = [_search(search) for search in content["searches"]]
         advice = content["advice"] and _advice(content["advice"])
-        solution, state = content["solution"], content["state"]
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        solution, state = np.asarray(content["solution"]), dict(content["state"])
+    except MALFORMED:
         raise _damaged(path) from None
     if not 0 <= header.best_search < len(searches):
         raise _damaged(path)
@@ -196,7 +197,7 @@ def _check_resumable(run: SavedRun, problem: Problem[Any]) -> None:
     try:
         # The score also covers data that a user's cost function holds out of sight.
         same = run.problem.fingerprint == fingerprint(problem) and (
-            problem.score(run.solution).costs == run.score.costs
+            problem.accepts(run.solution) and problem.score(run.solution).costs == run.score.costs
         )
     except DecodeError:
         same = False

@@ -4,16 +4,17 @@ import sys
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from boa.core.problem import Problem
-from boa.core.state import Stateful
-from boa.core.steps import NOTHING, Found
+from boa.core.state import Stateful, require
+from boa.core.steps import NOTHING, Found, Relaxation
 from boa.network import Network
 from boa.search.learners import HoldsNetwork
 from boa.search.methods import make_build
 from boa.search.options import Options
 from boa.search.rebuild import Rebuild
-from boa.search.records import Status, Timeline
+from boa.search.records import Moment, Status, Timeline
 
 _ROUNDING = 1e-9
 
@@ -44,6 +45,22 @@ class Search(Stateful):
         self.best = NOTHING
         self.history: list[list[Any]] = []
 
+    def restored(self) -> None:
+        steps = {"build": self.build, "relax": self.relaxation, "rebuild": self.rebuild}
+        require(self.begun, all(steps[step] for step in self.begun))
+        require(self.has_schedule or self.begun == ["build"], 0 <= self.step_began <= 1)
+        require(0 <= self.evaluations < 2**62, -1 <= self.generation < 2**62)
+        TypeAdapter(list[Status]).validate_python(list(map(tuple, self.history)), strict=True)
+        require(
+            isinstance(self.relaxation, Relaxation | None), isinstance(self.rebuild, Rebuild | None)
+        )
+        self.build_timeline.check(self.networks().get("build"))
+        self.rebuild_timeline.check(self.networks().get("rebuild"))
+        held = [self.best] if self.has_schedule else []
+        if self.rebuild and "rebuild" in self.begun:
+            held += [self.rebuild.rebuilder.current(), self.rebuild.rebuilder.best()]
+        require(*(self.problem.accepts(found.schedule) for found in held))
+
     @property
     def step(self) -> str:
         return self.begun[-1]
@@ -73,6 +90,10 @@ class Search(Stateful):
             networks["rebuild"] = self.rebuild.credit.network
         return networks
 
+    def timelines(self) -> dict[str, list[Moment]]:
+        kept = {"build": self.build_timeline, "rebuild": self.rebuild_timeline}
+        return {step: kept[step].recall(network) for step, network in self.networks().items()}
+
     def reason_to_stop(self, seconds: float) -> str:
         budget = self.options.budget
         if not self.has_schedule:  # The first search goes on until there is one to return.
@@ -101,6 +122,7 @@ class Search(Stateful):
         most = (self.options.budget.evaluations or sys.maxsize) - self.evaluations
         if self.step == "relax":
             return self.relax(progress, most)
+        found: Found | None
         if self.step == "rebuild" and self.rebuild:
             spent = (progress - self.step_began) / max(1 - self.step_began, _ROUNDING)
             found, count = self.rebuild.advance(max(0.0, spent), most, self.rng)
@@ -142,7 +164,7 @@ class Search(Stateful):
         return max(settings.relax_share * (1 - self.step_began), _ROUNDING)
 
     def _move_on(self, progress: float) -> None:
-        if not (self.rebuild and self.has_schedule):
+        if not (self.rebuild and self.evaluations):
             return
         settings = self.options.settings
         if self.step == "build" and progress < settings.build_share:

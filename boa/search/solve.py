@@ -14,7 +14,6 @@ from joblib import cpu_count
 from boa.core.errors import InputError
 from boa.core.problem import Problem
 from boa.core.rules import RuleSet
-from boa.core.state import restore
 from boa.search.advice import Advice
 from boa.search.clock import Clock, pausing_for_compilation
 from boa.search.options import Budget, Options
@@ -92,15 +91,13 @@ def run(
 ) -> Result:
     """Solve with settled options, from the start or from the `state` of an earlier result."""
     report = progress or (lambda _: None)
-    clock = Clock(spent + (state["seconds"] if state else 0.0))
+    clock = Clock(spent)
     signals = Signals(stop)
     with pausing_for_compilation(clock, lambda: report(COMPILING)):
         team = Team(problem, options, clock)
         _warm_up(problem, options)
-        if state:
-            restore(team, state["team"])
-            for search, saved in zip(team.searches, state["searches"], strict=True):
-                restore(search, saved)
+        if state is not None:
+            team.resume(state)
         saved_at = clock.seconds()
         with _noting_interrupts(signals):
             for reason in team.run(_checked_jobs(jobs), signals):

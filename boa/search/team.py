@@ -1,15 +1,17 @@
 """Several searches side by side. They run in turns, and exchange only between turns."""
 
+import math
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 
+from boa.core.errors import MALFORMED, InputError
 from boa.core.problem import Problem
-from boa.core.state import Stateful
+from boa.core.state import Stateful, require, restore
 from boa.search import credit
 from boa.search.clock import Clock
 from boa.search.options import Options
@@ -18,6 +20,8 @@ from boa.search.search import Search, reaches
 
 MILESTONES = 20
 TURN_SECONDS = 0.5
+GRACE_SECONDS = 1.0
+"""How far past the time limit the first schedule may take, before an unfinished one has to do."""
 
 
 @dataclass
@@ -47,6 +51,17 @@ class Team(Stateful):
     @property
     def bound(self) -> float:
         return max(search.bound for search in self.searches)
+
+    def resume(self, state: Mapping[str, Any]) -> None:
+        """Take on the `state` of an earlier result, which may come from any file."""
+        try:
+            self.clock.started -= restore(0.0, state["seconds"])
+            restore(self, state["team"])
+            require(0 <= self.clock.seconds() < math.inf, 1 <= self.milestone <= MILESTONES + 1)
+            for search, saved in zip(self.searches, state["searches"], strict=True):
+                restore(search, saved)
+        except MALFORMED:
+            raise InputError("The saved run is damaged: its searches cannot go on.") from None
 
     def status(self) -> Status:
         seconds = self.clock.seconds()
@@ -99,6 +114,10 @@ def _take_turn(
     end = seconds + length
     while not search.reason_to_stop(seconds) and search.counted_progress < until:
         if (signals.reason or seconds >= end) and (search.has_schedule or search.number):
+            break
+        is_late = search.options.budget.timed(seconds - GRACE_SECONDS) >= 1
+        if search.build.unfinished and (is_late or signals.reason == "interrupted"):
+            search.keep(search.build.unfinished, seconds)
             break
         found = search.advance(search.status(seconds).progress)
         seconds = clock.seconds()

@@ -84,6 +84,24 @@ def test_ctrl_c_exits_130_with_the_best_so_far_written(folder):
     assert len((folder / "out.csv").read_text().splitlines()) == 26
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_full_disk_leaves_earlier_files_whole(folder):
+    import resource
+
+    solve = ["solve", "week.json", "--generations", "2", "-o", "out.csv", "--save", "a.run"]
+    run(folder, *solve)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    done = subprocess.run(
+        [*BOA, *solve, "--seed", "1"],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert (done.returncode, done.stderr.count("cannot be written")) == (2, 2)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
 def test_names_survive_a_locale_that_cannot_spell_them(folder):
     write_example("ward", folder / "ward")
     staff = folder / "ward" / "staff.csv"

@@ -98,3 +98,12 @@ def test_credit_gives_time_to_the_rule_that_earns_most_for_its_work_in_each_cont
     shares = time / time.sum(axis=1, keepdims=True)
     assert shares.diagonal().min() > 0.85
     assert shares.min() > 0.04
+
+
+def test_credit_turns_attention_to_the_kind_of_part_that_earns_most():
+    size = boa.Context("size", ("small", "large"), (0,))
+    credit = Credit(boa.Space(("move",), ("only",), (size,)), boa.Settings(), Guidance())
+    assert credit.attention().tolist() == [0.5, 0.5]
+    context = np.arange(1000)[:, None] % 2
+    credit.learn(0 * context, context, Outcomes(1.0 + 4 * context, np.ones(context.shape)))
+    assert 0.05 < credit.attention()[0] < 0.1

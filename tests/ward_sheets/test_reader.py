@@ -107,7 +107,7 @@ def test_what_plays_no_part_is_told(tmp_path):
 
 
 def test_a_ward_past_the_limits_is_refused(tmp_path):
-    assert "limit is 1,000 staff" in faults(tmp_path, "\n".join(map(str, range(1001))), ",D,,1")[0]
+    assert "limit is 2,000 staff" in faults(tmp_path, "\n".join(map(str, range(2001))), ",D,,1")[0]
     assert "Give a last day from" in faults(tmp_path, "A", ",D,,1", days=9999)[0]
 
 

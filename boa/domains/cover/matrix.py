@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from boa.core.arrays import Array, Floats
+from boa.core.state import require
 from boa.domains.cover.kernels.cover import Bag, Cover
 from boa.domains.cover.kernels.matrix import Core, Duties
 from boa.domains.cover.kernels.volume import Ascent, ascend
@@ -85,6 +86,35 @@ def bag_of(members: Array) -> Bag:
     bag, items = empty_bag(len(members)), np.flatnonzero(members)
     bag.items[: len(items)], bag.place[items], bag.size[0] = items, range(len(items)), len(items)
     return bag
+
+
+def sound_bag(saved: Bag, members: Array) -> Bag:
+    """The bag that a mask marks, in the order that a saved one had."""
+    bag = bag_of(members)
+    items = bag.items[: bag.size[0]]
+    items[:] = items[np.argsort(saved.place[items], kind="stable")]
+    bag.place[items] = np.arange(len(items))
+    return bag
+
+
+def sound_cover(core: Core, saved: Cover) -> Cover:
+    """A saved cover, with every count and index worked out from its chosen duties."""
+    chosen, pieces = saved.chosen.place >= 0, len(core.first) - 1
+    entries = np.ones(len(core.duties.pieces), np.int64), core.duties.pieces, core.duties.first
+    covers = csr_array(entries, (len(core.original), pieces))
+    times, owner = chosen @ covers, (chosen * np.arange(len(chosen))) @ covers
+    stake = np.where(chosen, covers @ (times == 1), covers @ (times == 0))
+    weight, worth = saved.weight.reshape(pieces), saved.worth.reshape(len(chosen))
+    require((abs(weight) < 1e100).all(), (abs(worth) < 1e100).all())
+    return Cover(
+        sound_bag(saved.chosen, chosen),
+        sound_bag(saved.uncovered, times == 0),
+        times.astype(np.int32),
+        owner,
+        weight.astype(float),
+        stake.astype(np.int32),
+        worth.astype(float),
+    )
 
 
 def empty_cover(core: Core, weights: Floats) -> Cover:

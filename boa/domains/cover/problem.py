@@ -16,6 +16,7 @@ from boa.core.grid import Grid
 from boa.core.problem import Problem
 from boa.core.rules import Alphabet
 from boa.core.score import Score
+from boa.core.state import are_indices
 from boa.core.steps import Builder, OrderDecoder, Rebuilder, Relaxation
 from boa.domains.cover.settings import CoverSettings
 
@@ -99,6 +100,9 @@ class CoverProblem(Problem[CoverSettings]):
                 cause = "" if self.coverable[piece] else ": no duty contains it"
                 score.hard.append(f"Piece {self.pieces[piece]} is not covered{cause}.")
         return score
+
+    def accepts(self, schedule: Schedule) -> bool:
+        return schedule.shape == self.costs.shape and are_indices(schedule, 2)
 
     def impossibilities(self) -> list[str]:
         return [

@@ -9,12 +9,20 @@ from boa.core.arrays import Array, Floats, Schedule, Strings
 from boa.core.errors import InputError
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
+from boa.core.state import are_indices, require
 from boa.core.steps import Found, Outcomes, Rebuilder
 from boa.domains.cover.kernels import rebuild
 from boa.domains.cover.kernels.cover import Bag
 from boa.domains.cover.kernels.matrix import Core
 from boa.domains.cover.kernels.walk import Walker
-from boa.domains.cover.matrix import Matrix, bag_of, change_work, empty_cover
+from boa.domains.cover.matrix import (
+    Matrix,
+    bag_of,
+    change_work,
+    empty_cover,
+    sound_bag,
+    sound_cover,
+)
 from boa.domains.cover.relaxation import BranchAndBound
 from boa.domains.cover.settings import CoverSettings
 
@@ -51,6 +59,21 @@ class CoverRebuilder(Rebuilder):
     @property
     def prices(self) -> Floats:
         return self.relaxation.root.prices if self.relaxation else self.matrix.first_prices
+
+    def restored(self) -> None:
+        original, (draft, current, best, walker, saving) = self.core.original, self.search
+        if not original.size:
+            self.core, self.search = _hollow(self.core), _hollow(self.search)
+            return
+        require(are_indices(original, len(self.matrix.duties.cost)), 0 < self.core.unit < 1e100)
+        core = self.core = self.matrix.core_of(original, np.array([self.core.unit]))
+        require(np.diff(core.first).all(), self.redraws >= 0)
+        current, best = (
+            sound_bag(bag, bag.place.reshape(len(original)) >= 0) for bag in (current, best)
+        )
+        moved, clock = walker.moved.reshape(len(original)), walker.clock.reshape(1)
+        walker = Walker(sound_cover(core, walker.cover), moved.astype(int), clock.astype(int))
+        self.search = rebuild.Search(sound_cover(core, draft), current, best, walker, float(saving))
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
         self._settle(

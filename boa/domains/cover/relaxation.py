@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from boa.core.arrays import Array, Floats
+from boa.core.state import are_indices, require
 from boa.core.steps import Found, Relaxation
 from boa.domains.cover.kernels.volume import Ascent, ascend, narrow
 from boa.domains.cover.matrix import Matrix, new_ascent
@@ -32,6 +33,14 @@ class BranchAndBound(Relaxation):
         self.taken: list[Array] = []
         self.free: list[Array] = []
         self.inherited: list[Floats] = []
+
+    def restored(self) -> None:
+        duties = len(self.matrix.duties.cost)
+        require(np.isfinite(self.root.prices).all())
+        for taken, free, prices in zip(self.taken, self.free, self.inherited, strict=True):
+            require(*(own.ndim == 1 and are_indices(own, duties) for own in (taken, free)))
+            require(len(np.unique(free)) == len(free), taken.dtype.kind == free.dtype.kind == "i")
+            require(prices.shape == (self.matrix.pieces,), np.isfinite(prices).all())
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
         matrix, found = self.matrix, None

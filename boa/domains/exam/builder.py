@@ -6,7 +6,7 @@ from boa.core import chance
 from boa.core.arrays import Array, Floats
 from boa.core.rules import Alphabet, load_rules
 from boa.core.space import Space
-from boa.core.state import Stateful
+from boa.core.state import Stateful, require
 from boa.core.steps import Builder, Decoded
 from boa.domains.exam.compiled import Compiled
 from boa.domains.exam.kernels.building import FEATURES, GROUPS, Ordering, Weighting, build
@@ -33,6 +33,9 @@ class Constructor(Stateful):
         self._blank = compiled.new_state(compiled.published)
         self._state = compiled.new_state()
         self._penalty = settings.penalty * _random_cost(compiled)
+
+    def restored(self) -> None:
+        require((self.modifier >= 0).all(), np.isfinite(self.modifier).all())
 
     def construct(self, weightings: list[Weighting], rng: np.random.Generator) -> Decoded:
         compiled, state, found, work = self.compiled, self._state, [], 0.0

@@ -82,8 +82,11 @@ class Compiled:
     def found_in(self, state: State) -> Found:
         return self.found(*rank_of(state), state.schedule)
 
+    def fits(self, schedule: Schedule) -> bool:
+        return schedule.shape == self._history.shape and schedule.dtype.kind == "i"
+
     def _checked(self, schedule: Schedule) -> Array:
-        if schedule.shape != self._history.shape:
+        if not self.fits(schedule):
             raise InputError("This timetable was made for another session.")
         scorer.check_shape(self.session, schedule)
         checked = np.array(schedule, np.int32, order="C")

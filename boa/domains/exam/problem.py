@@ -41,6 +41,10 @@ class ExamProblem(Problem[ExamSettings]):
     def score(self, schedule: Schedule) -> Score:
         return scorer.score(self.session, schedule)
 
+    def accepts(self, schedule: Schedule) -> bool:
+        scorer.check_shape(self.session, schedule)
+        return self.compiled.fits(schedule)
+
     def grid(self, schedule: Schedule) -> Grid:
         return views.grid(self.session, schedule)
 

@@ -9,6 +9,7 @@ from boa.core.arrays import Array, Schedule, Strings
 from boa.core.errors import InputError
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
+from boa.core.state import require
 from boa.core.steps import Found, Outcomes, Rebuilder
 from boa.domains.exam.compiled import Compiled, rank_of
 from boa.domains.exam.kernels import rebuilding
@@ -40,6 +41,7 @@ class ExamRebuilder(Rebuilder):
         rules = _usable(rules, has_rooms=bool(compiled.session.rooms))
         size = Context("exam size", tuple(SIZES), tuple(range(len(STAGES))))
         self.space = Space(STAGES, rules.names, (size,))
+        self.attention = np.full(len(SIZES), 1 / len(SIZES))
         self.compiled = compiled
         self.settings = settings
         self.state = compiled.new_state()
@@ -63,6 +65,7 @@ class ExamRebuilder(Rebuilder):
     @position.setter
     def position(self, saved: _Position) -> None:
         """The tables are made afresh, so no index from a saved file reaches a kernel."""
+        require(np.isfinite(saved.costs).all())
         state = self.state = self.compiled.new_state(saved.schedule)
         state.events["weight"] = saved.weights
         state.totals["period_cost"], state.totals["room_cost"] = saved.costs
@@ -79,7 +82,7 @@ class ExamRebuilder(Rebuilder):
         return hot / self.compiled.session.divisor, cold / self.compiled.session.divisor
 
     def propose(self, count: int, rng: np.random.Generator) -> Strings:
-        self._sizes = rng.integers(len(SIZES), size=count, dtype=np.int32)
+        self._sizes = rng.choice(len(SIZES), count, p=self.attention).astype(np.int32)
         return self._sizes[:, None]
 
     def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:

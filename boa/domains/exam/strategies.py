@@ -6,7 +6,7 @@ from boa.core.arrays import Array, Floats
 from boa.core.rules import Alphabet
 from boa.core.steps import Decoded, Decoder, Learner
 from boa.domains.exam.builder import Constructor, group_triples, triples_of
-from boa.domains.exam.kernels.building import GROUPS
+from boa.domains.exam.kernels.building import FEATURES, GROUPS
 from boa.domains.exam.settings import ExamSettings
 
 
@@ -17,6 +17,9 @@ class OneTriple(Decoder):
 
     def __init__(self, constructor: Constructor) -> None:
         self.constructor = constructor
+
+    def accepts(self, strings: Array) -> bool:
+        return strings.shape[1:] == (len(FEATURES),) and bool((abs(strings) < 1e100).all())
 
     def decode(self, strings: Array, rng: np.random.Generator) -> Decoded:
         only = np.array([[0, 1]])

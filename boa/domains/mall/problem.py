@@ -10,6 +10,7 @@ from boa.core.grid import Grid
 from boa.core.problem import Problem
 from boa.core.rules import Alphabet
 from boa.core.score import Score
+from boa.core.state import are_indices
 from boa.core.steps import Builder, OrderDecoder, Rebuilder, Relaxation
 from boa.domains.mall import scorer
 from boa.domains.mall.model import Area, Mall, ShopType
@@ -42,6 +43,14 @@ class MallProblem(Problem[MallSettings]):
         score = scorer.score(self.mall, schedule)
         score.notices += self.notices
         return score
+
+    def accepts(self, schedule: Schedule) -> bool:
+        locations = [area.locations for area in self.mall.areas]
+        return (
+            schedule.shape == (len(locations), len(self.mall.types))
+            and are_indices(schedule, max(locations) + 1)
+            and schedule.sum(axis=1).tolist() == locations
+        )
 
     def impossibilities(self) -> list[str]:
         return scorer.impossibilities(self.mall)

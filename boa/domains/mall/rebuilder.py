@@ -6,6 +6,7 @@ from boa.core import chance
 from boa.core.arrays import Array, Schedule, Strings
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
+from boa.core.state import require
 from boa.core.steps import Found, Outcomes, Rebuilder
 from boa.domains.mall.builders import AREA_KINDS, WORK_OF_CHANGE, WORK_OF_TYPE, is_busy
 from boa.domains.mall.kernels import rebuild
@@ -33,6 +34,11 @@ class MallRebuilder(Rebuilder):
         self.plan = new_plan(site)
         choosing = 0.5 * WORK_OF_TYPE * types * (self.moves == rebuild.REFILL)
         self.work_of_change = WORK_OF_CHANGE + choosing
+
+    def restored(self) -> None:
+        locations = self.site.locations
+        for layout in (self.layout, self.best_layout):
+            require((layout >= 0).all(), (layout.sum(axis=1) <= locations).all())
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
         self.layout[:] = self.best_layout[:] = schedule

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from boa.core.arrays import Array, Floats
+from boa.core.state import are_indices, require
 from boa.core.steps import Found, Relaxation
 from boa.domains.mall.kernels.beam import Layer, States, extend
 from boa.domains.mall.kernels.plan import Site, load
@@ -51,6 +52,23 @@ class BeamSearch(Relaxation):
     @cached_property
     def layers(self) -> list[Layer]:
         return self.spreads.layers(self.prices, self.watched)
+
+    def restored(self) -> None:
+        resources, groups = len(self.prices), len(self.spreads.groups)
+        require(1 <= self.width <= self.widest, np.isfinite(self.prices).all())
+        require(*(np.shape(column) == (1 + resources + groups,) for column in self.columns))
+        require(np.isfinite(self.columns).all(), self.states or not self.trail)
+        if not self.states:
+            return
+        states, size = States(*self.states), 1
+        require(len(self.trail) < len(self.layers))
+        for (parents, spreads), layer in zip(self.trail, self.layers, strict=False):
+            require(are_indices(parents, size), are_indices(spreads, len(layer.margin)))
+            size = len(parents)
+        for column, blank in zip(states, _room(size, resources), strict=True):
+            require(column.shape == blank.shape, column.dtype == blank.dtype)
+        require(are_indices(states.left, self.spreads.supply + 1))
+        require(are_indices(states.present, self.spreads.everywhere + 1))
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
         work = 0.0

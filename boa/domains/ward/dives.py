@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from boa.core.arrays import Floats
-from boa.core.state import restore, snapshot
+from boa.core.state import are_indices, require, restore, snapshot
 from boa.core.steps import Found, Relaxation
 from boa.domains.ward.kernels.arrays import Packed
 from boa.domains.ward.mixture import Mixture
@@ -24,8 +24,8 @@ _SWEEPS_A_ROUND = 3
 _LP_DEPTH, _DEEPEST = 0.3, 2.0
 """A dive goes from depth 0 to about 1. Down to `_LP_DEPTH` there is no pull."""
 _FIRST_PULL, _PULL_RISE = 0.1, 30.0
-_GROWTH = 1.1
-"""Each dive is a little slower, and so better, than the last."""
+_GROWTH, _MOST_SWEEPS = 1.1, 30
+"""Each dive is a little slower, and so better, than the last. After so many, annealing is left."""
 
 
 class Dives(Relaxation):
@@ -48,6 +48,15 @@ class Dives(Relaxation):
         self.queue = np.empty(0, np.int64)
         self.sweeps = 0
         self.work_of_visit = BATCH_WORK
+
+    def restored(self) -> None:
+        require(self.queue.ndim == 1, are_indices(self.queue, self.people), self.work_of_visit >= 1)
+        require(self.depth == math.inf or self.mixture.start < self.mixture.end)
+        require(self.depth == math.inf or 0 <= self.depth < _DEEPEST, self.work >= 0)
+        if self.root:
+            now = snapshot(self.mixture)
+            restore(self.mixture, self.root)
+            restore(self.mixture, now)
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
         batch_end = self.work + BATCH_WORK
@@ -79,7 +88,7 @@ class Dives(Relaxation):
         # Until some progress has been seen, take the budget to be a thousand batches.
         budget = (self.work + BATCH_WORK) / (progress + 0.001)
         window = self.windows.next(1 - progress, budget / self.settings.least_rounds, rng)
-        if window is None:
+        if window is None or self.windows.sweeps > _MOST_SWEEPS:
             return False
         self.depth, self.progress = 0.0, progress
         if window == self.open_days and self.root:
@@ -108,7 +117,7 @@ class Dives(Relaxation):
             return False
         if self._pull and mixture.is_whole:
             return True
-        rounds = self.settings.dive_rounds * _GROWTH ** min(self.windows.sweeps - 1, 30)
+        rounds = self.settings.dive_rounds * _GROWTH ** (self.windows.sweeps - 1)
         was_pulled = bool(self._pull)
         # A dive that would overrun its share of the budget goes down faster.
         self.depth += max(1 / rounds, (progress - self.progress) / self.windows.allowance)

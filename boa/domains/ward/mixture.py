@@ -6,9 +6,9 @@ import numpy as np
 
 from boa.core import chance
 from boa.core.arrays import Array, Schedule
-from boa.core.state import Stateful
+from boa.core.state import Stateful, are_indices, require
 from boa.domains.ward.kernels import columns
-from boa.domains.ward.kernels.arrays import HOURS, Packed
+from boa.domains.ward.kernels.arrays import HOURS, WEEKENDS, Packed
 from boa.domains.ward.packing import new_planner, new_roster, set_roster
 from boa.domains.ward.settings import WardSettings
 
@@ -16,6 +16,7 @@ _NOISE = 0.01
 _PACE = 0.7  # How far the centre of each price moves towards it after a sweep.
 _STEEPEST = 100.0  # In grains. Steeper prices would let weight move only in tiny steps.
 _WHOLE_ROW = 0.99
+_WEEKEND_TOLL = 0.2  # Of the cost of a gap.
 
 
 class Mixture(Stateful):
@@ -47,6 +48,12 @@ class Mixture(Stateful):
             worth=np.zeros((days, choices)),
         )
 
+    def restored(self) -> None:
+        pool, (_, days, choices) = self.pool, self.ward.cells.charge.shape
+        require(0 <= self.start <= self.end <= min(days, self.start + pool.rows.shape[2]))
+        require(are_indices(pool.rows, choices), are_indices(pool.size, pool.rows.shape[1] + 1))
+        set_roster(self.ward, self.roster, self.roster.choice)
+
     @property
     def is_whole(self) -> bool:
         """Whether everyone is down to one row."""
@@ -66,6 +73,21 @@ class Mixture(Stateful):
         pool.cost[:], pool.weight[:], pool.share[:] = 0, 0, 0
         pool.weight[:, 0], pool.size[:], pool.staffed[:] = 1, 1, self.roster.staffed
         np.put_along_axis(pool.share[:, : end - start], rows[..., None], 1, axis=2)
+        self._toll_weekends()
+
+    def _toll_weekends(self) -> None:
+        """While weekends outside the window are short, one that is saved here is worth something.
+
+        Two people who each work half a weekend then give way to one who works all of it.
+        """
+        sums, demand = self.ward.sums, self.ward.demand
+        weekends = sums.first[:-1] + WEEKENDS
+        days = sums.counted[sums.calendar[weekends[0]]].copy()
+        days[self.start : self.end] = False
+        rows = demand.rows[np.repeat(days, demand.first[:, -1] - demand.first[:, 0])]
+        short = rows[self.roster.staffed[rows] < demand.least[rows]]
+        is_limited = sums.aim[weekends] > 0
+        self.tolls[weekends] = _WEEKEND_TOLL * demand.under[short].max(initial=0) * is_limited
 
     def visit(self, people: Array, pull: float, plans: bool, rng: np.random.Generator) -> float:
         """Let these people improve their mixes. Return the work."""

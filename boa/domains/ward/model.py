@@ -36,6 +36,8 @@ class Rule:
     label: str
     weight: Weight = HARD
     words: str = ""
+    is_listed: bool = True
+    """Whether a soft rule's breaches stand among the unmet wishes."""
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,14 @@ import numpy as np
 
 from boa.core.arrays import Array, Schedule
 from boa.core.lanes import LANES
+from boa.core.rules import Alphabet
+from boa.core.state import are_indices, require
 from boa.core.steps import Found
 from boa.domains.ward.automata import charge_of, compile_sequences
 from boa.domains.ward.kernels.arrays import BROKEN, Cells, Demand, Packed, Pairs, Roster, Sums
 from boa.domains.ward.kernels.beam import CHOICE, RANK, REACH, Beam, Sides
 from boa.domains.ward.kernels.charges import recount
+from boa.domains.ward.kernels.offers import FEATURES, MOVES, Rules
 from boa.domains.ward.kernels.planner import Planner
 from boa.domains.ward.kernels.table import Table
 from boa.domains.ward.model import HARD, Avoid, Limit, Pair, Total, Ward, Weekends
@@ -151,11 +154,17 @@ def _pairs(ward: Ward) -> Pairs:
     return Pairs(first, other, charge, barred, ward.first_open)
 
 
+def compile_rules(alphabet: Alphabet, ward: Packed) -> Rules:
+    prices, waiting = np.zeros(len(ward.demand.least)), np.zeros(len(ward.cells.charge), bool)
+    return Rules(alphabet.moves(MOVES), alphabet.weights(FEATURES), prices, waiting)
+
+
 def new_roster(ward: Packed) -> Roster:
     people, days, _ = ward.cells.charge.shape
     return Roster(
         np.zeros((people, days), np.int8),
         np.zeros((people, days + 1), np.int64),
+        np.zeros(len(ward.sums.scale), np.int64),
         np.zeros(len(ward.sums.scale), np.int64),
         np.zeros(len(ward.demand.least), np.int64),
         np.zeros(1, np.int64),
@@ -163,6 +172,7 @@ def new_roster(ward: Packed) -> Roster:
 
 
 def set_roster(ward: Packed, roster: Roster, schedule: Schedule) -> None:
+    require(are_indices(schedule, ward.cells.charge.shape[2]))
     roster.choice[...] = schedule
     recount(ward, roster)
 

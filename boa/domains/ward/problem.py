@@ -12,13 +12,15 @@ from boa.core.grid import Grid
 from boa.core.problem import Problem
 from boa.core.rules import Alphabet
 from boa.core.score import Score
+from boa.core.state import are_indices
 from boa.domains.ward import scorer
+from boa.domains.ward.builder import WardBuilder
 from boa.domains.ward.dives import Dives
 from boa.domains.ward.kernels.arrays import Packed
 from boa.domains.ward.model import OFF, Cover, Person, Ward
 from boa.domains.ward.packing import pack
-from boa.domains.ward.settings import WardSettings
-from boa.domains.ward.steps import WardBuilder, WardRebuilder
+from boa.domains.ward.rebuilder import WardRebuilder
+from boa.domains.ward.settings import FOR_LARGE_WARDS, LARGE, WardSettings
 from boa.tables import cells
 from boa.tables.named_rows import read_named_rows
 from boa.tables.pages import write_csv
@@ -45,6 +47,10 @@ class WardProblem(Problem[WardSettings]):
     def score(self, schedule: Schedule) -> Score:
         return scorer.score(self.ward, schedule.tolist())
 
+    def accepts(self, schedule: Schedule) -> bool:
+        fits = schedule.shape == (len(self.ward.people), len(self.ward.days))
+        return fits and are_indices(schedule, len(self.ward.choices))
+
     def present(self, schedule: Schedule) -> dict[str, list[str]]:
         """Each person's shifts by day, with "" for a day off."""
         codes = ("", *self.ward.shifts)
@@ -69,9 +75,8 @@ class WardProblem(Problem[WardSettings]):
         return impossibilities(self.ward, attempt.tolist())
 
     def settings(self, values: Mapping[str, Any]) -> WardSettings:
-        # Dives on a large ward take short windows, which cannot move hours to where they are short.
-        is_large = len(self.ward.people) * len(self.ward.days) > 25_000
-        return super().settings({"relax_from": 0.3, **values} if is_large else values)
+        is_large = len(self.ward.people) * len(self.ward.days) > LARGE
+        return super().settings({**FOR_LARGE_WARDS, **values} if is_large else values)
 
     def builder(self, rules: Alphabet, settings: WardSettings) -> WardBuilder:
         return WardBuilder(self.ward, self.packed, rules, settings)

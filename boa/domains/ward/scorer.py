@@ -51,7 +51,8 @@ def score(ward: Ward, roster: Roster) -> Score:
             if rule.weight is HARD:
                 result.hard.append(words)
             else:
-                result.charge(rule.label, -(-rule.weight * breach.times // breach.parts), words)
+                cost = -(-rule.weight * breach.times // breach.parts)
+                result.charge(rule.label, cost, words if rule.is_listed else "")
     for member, row, published in zip(ward.people, roster, ward.published or (), strict=False):
         result.hard += [
             f"{member.name} {_does(ward, row[day])} on {ward.days[day]}, which may not change."

@@ -6,6 +6,12 @@ from pydantic import Field
 
 from boa.core.settings import Count, CountFromZero, Settings, Share
 
+LARGE = 25_000
+"""People times days."""
+FOR_LARGE_WARDS = {"relax_from": 0.2, "relax_share": 0.95, "stiffness": 0.015}
+"""Their dives afford only short windows and few rounds. So rebuilding first moves hours to where
+they are short, and soft prices let weight move in long steps."""
+
 
 class WardSettings(Settings):
     population: Count = 40

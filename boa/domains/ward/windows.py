@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from boa.core.arrays import Schedule
-from boa.core.state import Stateful
+from boa.core.state import Stateful, are_indices, require
 from boa.domains.ward.mixture import Mixture
 
 _SHORTEST = 14
@@ -31,6 +31,16 @@ class Windows(Stateful):
         self.length = self.sweeps = 0
         self.allowance = 1.0
         """The share of the budget that each dive of this sweep may take."""
+
+    def restored(self) -> None:
+        require(
+            self.length in self.lengths or not self.starts,
+            self.allowance > 0,
+            0 <= self.sweeps < 1000,
+        )
+        last_start = self.end - self.length
+        require(are_indices(np.subtract(self.starts, self.first), last_start - self.first + 1))
+        require(len(self.round_work) <= len(self.lengths), np.isfinite(self.round_work).all())
 
     @property
     def are_probed(self) -> bool:

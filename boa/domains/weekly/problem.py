@@ -11,6 +11,7 @@ from boa.core.grid import Grid
 from boa.core.problem import Problem
 from boa.core.rules import Alphabet
 from boa.core.score import Score
+from boa.core.state import are_indices
 from boa.domains.weekly import model, steps
 from boa.domains.weekly.model import DAYS, GRADES, SLOTS, Nurse, Week
 from boa.domains.weekly.relaxation import PatternLP
@@ -33,6 +34,9 @@ class WeeklyProblem(Problem[WeeklySettings]):
 
     def score(self, schedule: Schedule) -> Score:
         return model.score(self.week, list(self.present(schedule).values()))
+
+    def accepts(self, schedule: Schedule) -> bool:
+        return schedule.shape == (len(self.week.nurses),) and are_indices(schedule, 2 ** len(SLOTS))
 
     def present(self, schedule: Schedule) -> dict[str, str]:
         """Each nurse's pattern, by name."""

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from boa.core.state import require
 from boa.core.steps import Found, Relaxation
 from boa.domains.weekly.kernels.choose import GRADES, SLOTS, Staff
 
@@ -15,6 +16,9 @@ class PatternLP(Relaxation):
     def __init__(self, staff: Staff) -> None:
         self.staff = staff
         self.prices = np.zeros((GRADES, SLOTS))
+
+    def restored(self) -> None:
+        require((abs(self.prices) < 1e15).all())
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> None:
         import highspy

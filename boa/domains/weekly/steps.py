@@ -9,6 +9,7 @@ from boa.core.groups import draw_groups
 from boa.core.lanes import LANES
 from boa.core.rules import Alphabet
 from boa.core.space import Context, Space
+from boa.core.state import are_indices, require
 from boa.core.steps import Builder, Decoded, Found, OrderDecoder, Outcomes, Rebuilder
 from boa.domains.weekly.kernels import build, rebuild
 from boa.domains.weekly.kernels.choose import (
@@ -142,6 +143,10 @@ class WeeklyRebuilder(Rebuilder):
         self.space = Space(stages, rules.names, tuple(context))
         weighing = _WORK_OF_PATTERN * staff.choices.mean() * (self.rules.moves == WEIGH)
         self.work = _WORK_OF_NURSE * (1 + (self.rules.moves != KEEP)) + weighing
+
+    def restored(self) -> None:
+        require(*(are_indices(choice, self.staff.choices) for choice in self.walk[:2]))
+        require(*((abs(table) < 1e15).all() for table in self.desk[:4]))
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
         staff, walk = self.staff, self.walk

@@ -6,7 +6,7 @@ from boa.core.arrays import Array, Floats, Strings
 from boa.core.chance import Chance, below, tolerance
 from boa.core.compiled import helper, kernel
 from boa.core.references import by_reference
-from boa.core.steps import CHANGED, IMPROVED, SAME
+from boa.core.rewards import CHANGED, IMPROVED, SAME
 from boa.domains.cover.kernels import greedy
 from boa.domains.cover.kernels.cover import (
     Bag,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from boa.core.arrays import Array
 
 BROKEN = 1 << 40
+OFF = 0
 
 WEEKENDS, HOURS = 0, 1
 """Each person's first two sums. The planner follows them exactly, as the axes of its table."""
@@ -93,5 +94,6 @@ class Roster(NamedTuple):
     choice: Array  # By person and day.
     state: Array  # By person, before each day and after the last.
     total: Array  # By sum.
+    reserved: Array  # By sum: what a row that is built piece by piece keeps for its later days.
     staffed: Array  # By cover row.
     charge: Array  # One number.

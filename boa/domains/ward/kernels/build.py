@@ -1,6 +1,6 @@
-"""Building a whole roster: each person in turn, by the rule of her stage."""
+"""Building a roster: each person in turn, by the rule of her stage."""
 
-from boa.core.arrays import Array
+from boa.core.arrays import Array, Floats
 from boa.core.chance import Chance, below
 from boa.core.compiled import helper, kernel
 from boa.core.references import by_reference
@@ -9,7 +9,7 @@ from boa.domains.ward.kernels.charges import breaches, own_change, put_row, reco
 from boa.domains.ward.kernels.offers import Rules, make_offer
 from boa.domains.ward.kernels.planner import Planner, Window, plan
 
-_WHOLE_DAYS, _PIECE_DAYS, _OVERLAP = 42, 28, 7
+WHOLE_DAYS, _PIECE_DAYS, _OVERLAP = 42, 28, 7
 _MENDS_A_WEEK = 2
 
 
@@ -20,20 +20,27 @@ def build(
     planner: Planner,
     rules: Rules,
     rule_of: Array,
-    from_nothing: bool,
+    people: Array,
+    later: Floats,
     chance: Chance,
 ) -> None:
-    """A long row is planned in overlapping pieces, and then mended where it breaks a hard rule."""
+    """A long row is planned in overlapping pieces, and then mended where it breaks a hard rule.
+
+    If it is built from nothing, `later` has what each of her sums keeps for after each day.
+    """
     ward, roster = by_reference(ward), by_reference(roster)
     planner, rules = by_reference(planner), by_reference(rules)
     days = roster.choice.shape[1]
-    length = days if days <= _WHOLE_DAYS else _PIECE_DAYS
+    length = days if days <= WHOLE_DAYS else _PIECE_DAYS
     pieces = 1 + -(-(days - length) // (_PIECE_DAYS - _OVERLAP))
-    for person in range(len(rule_of)):
+    for person in people:
         for turn in range(pieces + _MENDS_A_WEEK * (days // 7 + 1)):
             if turn < pieces:
                 start = min(turn * (_PIECE_DAYS - _OVERLAP), days - length)
-                open_ended = from_nothing and turn < pieces - 1
+                open_ended = len(later) > 0 and turn < pieces - 1
+                for place in range(len(later)):
+                    kept = round(later[place, start + length])
+                    roster.reserved[ward.sums.first[person] + place] = kept
                 window = Window(person, start, start + length, open_ended, 0, 0)
             elif breaches(recount_person(ward, roster, person)):
                 # A tight contract may need its weekends chosen over the whole row at once.

@@ -14,9 +14,9 @@ from boa.core.arrays import Array, Floats
 from boa.core.chance import Chance, uniform
 from boa.core.compiled import helper, kernel
 from boa.core.references import by_reference
-from boa.domains.ward.kernels.arrays import BROKEN, Demand, Packed, Roster, Sums
+from boa.domains.ward.kernels.arrays import BROKEN, WEEKENDS, Demand, Packed, Roster, Sums
 from boa.domains.ward.kernels.beam import OUTSIDE, REACH, SUM
-from boa.domains.ward.kernels.charges import as_price, breaches, own_change, sum_charge
+from boa.domains.ward.kernels.charges import as_price, breaches, own_change, sum_charge, walk_change
 from boa.domains.ward.kernels.planner import Planner, Window, plan
 
 _STEPS_A_VISIT = 3
@@ -195,6 +195,16 @@ def _least_for_sides(sums: Sums, planner: Planner) -> float:
     return total
 
 
+@helper
+def _weekend_tolls(
+    ward: Packed, roster: Roster, planner: Planner, person: int, sweep: Sweep
+) -> float:
+    """For the weekends that the planned row works beyond those of her row in the roster."""
+    start, end, state = sweep.start, sweep.end, roster.state[person, sweep.start]
+    ticks = walk_change(ward.sequences, roster, person, start, end, planner.row, state)[1]
+    return ticks * planner.sides.toll[ward.sums.first[person] + WEEKENDS]
+
+
 @kernel
 def visit(
     ward: Packed,
@@ -225,7 +235,9 @@ def visit(
             _adapt_tolls(ward.sums, pool, planner, ward.grain, ward.broken_price)
             change = own_change(ward, roster, person, sweep.start, sweep.end, planner.row)
             if breaches(change) <= 0:
-                _admit(pool, person, planner.row, as_price(change, ward.broken_price), days)
+                cost = as_price(change, ward.broken_price)
+                cost += _weekend_tolls(ward, roster, planner, person, sweep)
+                _admit(pool, person, planner.row, cost, days)
         planner.table.work[0] += 12 * days * choices
         for _ in range(_STEPS_A_VISIT if sweep.mixing else 0):
             planner.table.work[0] += days * (pool.size[person] + 40)

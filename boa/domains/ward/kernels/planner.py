@@ -46,8 +46,6 @@ from boa.domains.ward.kernels.table import (
 
 _TOO_LARGE = -2
 _MENDING = 1e5
-_FRONT_LOADING = 0.97
-"""A row that is built piece by piece runs a little ahead, since hours are easier to drop later."""
 
 
 class Planner(NamedTuple):
@@ -84,7 +82,7 @@ def plan(ward: Packed, roster: Roster, planner: Planner, window: Window) -> floa
         if not by_hours and table.at[0, 0] != _TOO_LARGE:
             continue
         _take_prices(ward, roster, planner, window, strict, by_hours)
-        frame = _frame(ward, roster, window, strict)
+        frame = _frame(ward, roster, sides, window, strict)
         if not _fill(sequences, sums, roster, table, window, frame, state, by_hours):
             continue
         least = price_to_go(table, frame, 0, state, 0, 0)
@@ -167,18 +165,11 @@ def _outside(sequences: Sequences, sums: Sums, roster: Roster, window: Window, w
             total -= sequences.tick[sequences.day_type[day], roster.state[person, day], kind]
     else:
         total -= added_up(sums, which, start, end, row[start:])
-    if window.open_ended:
-        counted, later = 0, 0
-        for day in range(days):
-            counted += sums.counted[sums.calendar[which], day]
-            later += sums.counted[sums.calendar[which], day] and day >= window.end
-        share = later / max(counted, 1) * (_FRONT_LOADING if later < 0.2 * days else 1.0)
-        total += round(sums.aim[which] * share)
-    return total
+    return total + roster.reserved[which] * window.open_ended
 
 
 @helper
-def _frame(ward: Packed, roster: Roster, window: Window, strict: bool) -> Frame:
+def _frame(ward: Packed, roster: Roster, sides: Sides, window: Window, strict: bool) -> Frame:
     sequences, sums, person = ward.sequences, ward.sums, window.person
     which = sums.first[person] + WEEKENDS
     weekend = sums.counted[sums.calendar[which]]
@@ -195,9 +186,9 @@ def _frame(ward: Packed, roster: Roster, window: Window, strict: bool) -> Frame:
     automaton = sequences.automaton[person]
     first, end = sequences.first_state[automaton], sequences.first_state[automaton + 1]
     days, price = window.end - window.start, np.inf if strict else ward.broken_price
-    axis = touched + 1 if matters else 1
+    axis, toll = touched + 1 if matters else 1, sides.toll[which] * matters
     return Frame(
-        person, window.start, days, automaton, first, end - first, axis, int(matters), price
+        person, window.start, days, automaton, first, end - first, axis, int(matters), toll, price
     )
 
 
@@ -230,6 +221,7 @@ def _price_last_day(
             charge = join + sum_charge(sums, weekends, weekends_before + worked + ticks, False)
             # A breach that the join mends is worth a finite price, even while none may be made.
             price = as_price(charge, broken if charge > 0 else min(broken, _MENDING))
+            price += frame.weekend_toll * (worked + ticks)
             for step in range(steps):
                 table.to_go[at + step * frame.weekends + worked] = price + table.to_go[step]
     table.work[0] += 1500 + frame.states * (40 + table.width[frame.days])
@@ -252,6 +244,10 @@ def _take_prices(
     sides.number[0] = 0
     for which in range(hours + by_hours, sums.first[person + 1]):
         outside = _outside(ward.sequences, sums, roster, window, which)
+        table.work[0] += 2 * choices + window.end - window.start
+        if sides.toll[which] == 0 and _is_slack(sums, which, outside, window.end - window.start):
+            continue
+        table.work[0] += (window.end - window.start) * choices
         room = max(0, _legal_range(sums, which)[1] - outside) if strict else FAR
         reach, last_day = _take_tolls(sums, table, window, which, sides.toll[which], room)
         if last_day >= 0:
@@ -264,8 +260,17 @@ def _take_prices(
             )
             facts[FREE] = _free_of_excess(sums, which) - outside
             sides.number[0] += 1
-    sides_seen = sums.first[person + 1] - hours
-    table.work[0] += (window.end - window.start) * choices * (8 + sides_seen)
+    table.work[0] += (window.end - window.start) * choices * 9
+
+
+@helper
+def _is_slack(sums: Sums, which: int, outside: int, days: int) -> bool:
+    """Whether a sum is within its limits whatever the window holds."""
+    largest = 0
+    for amount in sums.amounts[which]:
+        largest = max(largest, amount)
+    at_least = sum_charge(sums, which, outside, False)
+    return at_least == 0 and sum_charge(sums, which, outside + days * largest, False) == 0
 
 
 @helper

@@ -40,6 +40,7 @@ class Frame(NamedTuple):
     states: int
     weekends: int  # The length of that axis.
     tick: int  # 1, or 0 if weekends do not matter here.
+    weekend_toll: float
     broken_price: float  # Infinite while no hard rule may be broken.
 
 

@@ -7,12 +7,12 @@ or falls over a long roster.
 from boa.core.arrays import Array
 from boa.core.chance import Chance, below, tolerance
 from boa.core.compiled import helper
-from boa.domains.ward.kernels.arrays import BROKEN, HOURS, Packed, Roster
+from boa.domains.ward.kernels.arrays import BROKEN, HOURS, OFF, WEEKENDS, Packed, Roster
 from boa.domains.ward.kernels.charges import breaches, put_row, staff
-from boa.domains.ward.kernels.offers import Rules, make_offer
+from boa.domains.ward.kernels.offers import TRIES, Rules, make_offer
 from boa.domains.ward.kernels.planner import Planner, Window, plan
 
-_GIVING_DAYS = 14
+_WEEK, _GIVING_DAYS = 7, 14
 
 
 @helper
@@ -30,11 +30,13 @@ def transfer(
     """Plan the window on credit, and pay it back in another. Return the change in charge."""
     person, days, before = window.person, roster.choice.shape[1], roster.charge[0]
     length = min(days, _GIVING_DAYS)
-    start = below(chance, days - length + 1)
     amounts, longest = ward.sums.amounts[ward.sums.first[person] + HOURS], 0
     for amount in amounts:
         longest = max(longest, amount)
     hours, weekends = below(chance, 3 * longest + 1), below(chance, 2)
+    tries = int(rules.weights[rule, TRIES])
+    middle = _least_needed(ward, roster, person, weekends > 0, tries, chance)
+    start = min(max(0, middle - length // 2), days - length)
     taking = Window(person, window.start, window.end, False, hours, weekends)
     windows = taking, Window(person, start, start + length, False, 0, 0)
     planned = 0
@@ -55,3 +57,27 @@ def transfer(
             roster.charge[0] += staff(ward.demand, roster, person, part.start, part.end, -1)
             put_row(ward, roster, person, part.start, part.end, former[undone])
     return roster.charge[0] - before
+
+
+@helper
+def _least_needed(
+    ward: Packed, roster: Roster, person: int, of_weekends: bool, tries: int, chance: Chance
+) -> int:
+    """A day of the week, or of the worked weekend, that cover would miss least among a few."""
+    sums, days = ward.sums, roster.choice.shape[1]
+    is_weekend = sums.counted[sums.calendar[sums.first[person] + WEEKENDS]]
+    best, least = below(chance, days), BROKEN
+    for _ in range(tries):
+        first = below(chance, days)
+        while of_weekends and first > 0 and not (is_weekend[first] and not is_weekend[first - 1]):
+            first -= 1
+        loss, shifts = 0, 0
+        for day in range(first, min(days, first + _WEEK)):
+            if roster.choice[person, day] != OFF and (is_weekend[day] or not of_weekends):
+                loss += staff(ward.demand, roster, person, day, day + 1, -1)
+                staff(ward.demand, roster, person, day, day + 1, 1)
+                shifts += 1
+        loss = loss if of_weekends else loss // max(1, shifts)
+        if shifts and loss < least:
+            best, least = min(days - 1, first + (1 if of_weekends else _WEEK // 2)), loss
+    return best

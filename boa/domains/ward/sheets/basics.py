@@ -17,7 +17,7 @@ from boa.tables.cells import Value
 from boa.tables.table import Column, Row, Table
 from boa.tables.times import MINUTES_IN_DAY
 
-MAX_STAFF = 1_000
+MAX_STAFF = 2_000
 MAX_SHIFTS = 60
 MAX_DAYS = 400
 

@@ -36,7 +36,14 @@ def ward_of(plan: Plan, published: Published | None = None, first_open: int = 0)
         return ward
     rows = tuple(map(tuple, published.shifts.tolist()))
     keeping = [
-        Avoid(person, day, ward.choices - {row[day]}, label="changes", weight=weights.CHANGE)
+        Avoid(
+            person,
+            day,
+            ward.choices - {row[day]},
+            label="changes",
+            weight=weights.CHANGE,
+            is_listed=False,
+        )
         for person, row in enumerate(rows)
         for day in sorted(published.days)
         if day >= first_open and person in published.people

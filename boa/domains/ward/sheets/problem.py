@@ -44,7 +44,6 @@ class SheetWard(WardProblem):
         ]
         score.notices = [*self.plan.notices, *Gaps(self.ward, roster), *self._unasked(roster)]
         score.notices += changes
-        score.soft = [words for words in score.soft if not words.endswith("(changes).")]
         return score
 
     def grid(self, schedule: Schedule) -> Grid:

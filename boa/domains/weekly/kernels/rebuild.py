@@ -9,7 +9,7 @@ from boa.core.chance import Chance, tolerance
 from boa.core.compiled import helper, kernel
 from boa.core.lanes import LANES, load, spread, total
 from boa.core.references import by_reference
-from boa.core.steps import CHANGED, IMPROVED, SAME
+from boa.core.rewards import CHANGED, IMPROVED, SAME
 from boa.domains.weekly.kernels.choose import (
     GRADES,
     KEEP,
