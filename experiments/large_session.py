@@ -22,9 +22,9 @@ WEEKDAYS = [date(2027, 5, 10) + timedelta(day) for day in range(22) if day % 7 <
 STARTS = "09:00", "14:00"
 
 
-def write_session(path: Path, seed: int) -> pd.DataFrame:
+def write_session(path: Path, seed: int, exams: int = 800) -> pd.DataFrame:
     """Write the workbook, and return its enrolments."""
-    session = planted_session(exams=800, students=8000, days=len(WEEKDAYS), rooms=16, seed=seed)
+    session = planted_session(exams, 10 * exams, len(WEEKDAYS), exams // 50, seed)
     if max(len(exam.students) for exam in session.exams) <= max(r.seats for r in session.rooms):
         raise SystemExit(f"With seed {seed}, the largest exam fits a room. Choose another.")
     names = [exam.name for exam in session.exams]

@@ -59,9 +59,11 @@ class Nurse:
         return skill in ("", *self.skills) or (skill == "Nurse" and "Senior" in self.skills)
 
 
-def write_ward(path: Path, planted: Path, seed: int = 0, slack: float = 0.1) -> None:
+def write_ward(
+    path: Path, planted: Path, seed: int = 0, slack: float = 0.1, teams: int = len(GRADES)
+) -> None:
     chance = random.Random(seed)
-    staff = [nurse for team in range(len(GRADES)) for nurse in _team(team, chance)]
+    staff = [nurse for team in range(teams) for nurse in _team(team, chance)]
     usual = _counts(staff)
     for nurse in staff:
         _add_requests(nurse, chance)
@@ -90,11 +92,11 @@ def _team(team: int, chance: random.Random) -> list[Nurse]:
     days_only, part_time = team % 5 == 4, team % 3 == 2
     line = _line(chance, nights=not days_only, rest=4 if part_time else 2)
     hours = round(2 * sum(SHIFTS[code][2] for code in line if code) / TEAM) / 2
-    start = FIRST_DAY.weekday()
+    start, grade = FIRST_DAY.weekday(), GRADES[team % len(GRADES)]
     return [
         Nurse(
-            f"{GRADES[team]} {TEAM * team + place + 1:02}",
-            [GRADES[team], *["Ventilation"] * (team in (1, 5, 6))],
+            f"{grade} {TEAM * team + place + 1:02}",
+            [grade, *["Ventilation"] * (team % len(GRADES) in (1, 5, 6))],
             "Days only" * days_only,
             hours,
             {day: line[(start + day + 7 * place) % CYCLE] for day in range(-HISTORY, DAYS)},
@@ -193,7 +195,7 @@ def _rules(staff: list[Nurse], chance: random.Random) -> list[list[Cell]]:
         [Kind.FAIR_WEEKENDS, "", "", 1, "low"],
         [Kind.FAIR_HOURS, "", "", 8, "low"],
     ]
-    strangers = [pair for pair in combinations(staff, 2) if not shared(pair)]
+    strangers = [pair for pair in combinations(staff[:100], 2) if not shared(pair)]
     rows += [[Kind.APART, a.name, "", b.name, "must"] for a, b in chance.sample(strangers, 3)]
     for learner in chance.sample(staff[-TEAM:], 2):
         mentor = max(staff[:-TEAM], key=lambda other: len(_always_with(learner, other)))

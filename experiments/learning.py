@@ -3,13 +3,13 @@
 import math
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from instances import (
-    Instance,
     add_solve_options,
     chosen_instances,
     instance_parser,
@@ -18,13 +18,20 @@ from instances import (
 )
 from records import record, tell
 
-from boa import Problem
+from boa import Problem, example_path
 from boa.core.rules import RuleSet
+from boa.domains.mall.generator import generate
 from boa.search.records import Status
 from boa.study import Study, markdown, run_study
+from boa.study.parcel import Source, pack
 
 DEFAULT, UNIFORM, HALF = "default", "no learning", "default on half the budget"
 PARTS = ("half", "rules", "exact")
+SYNTHETIC: dict[str, Callable[[], Mapping[str, Source]]] = {
+    "ward": lambda: {"example ward": example_path("ward")},
+    # With ten areas a mall is too large for its exact step, which would otherwise prove it at once.
+    "mall": lambda: {f"mall {seed}": generate(seed, 200, 10, 40, 0.8) for seed in range(2)},
+}
 
 
 def main() -> None:
@@ -34,19 +41,28 @@ def main() -> None:
     add("--seeds", type=int, default=10, help="how many, from 0")
     add("--jobs", type=int, help="runs at once, each on one core; every core by default")
     add("--skip", nargs="+", default=[], choices=PARTS, help="comparisons to leave out")
+    add("--synthetic", choices=SYNTHETIC, help="these problems, in place of public instances")
     arguments = parser.parse_args()
-    failed = 0
-    for family, instances in groupby(chosen_instances(arguments), lambda each: each.family):
-        failed += (compare(family, list(instances), arguments).runs["error"] != "").sum()
-    if failed:
+    if family := arguments.synthetic:
+        studies = [compare(family, SYNTHETIC[family](), {}, arguments)]
+    else:
+        studies = []
+        for family, group in groupby(chosen_instances(arguments), lambda each: each.family):
+            instances = list(group)
+            files = {each.name: each.file for each in instances}
+            known = {each.name: each.best_known for each in instances}
+            studies.append(compare(family, files, known, arguments))
+    if failed := sum((study.runs["error"] != "").sum() for study in studies):
         sys.exit(f"{failed} runs FAILED.")
 
 
-def compare(family: str, instances: list[Instance], arguments: Namespace) -> Study:
+def compare(
+    family: str, problems: Mapping[str, Source], known: dict[str, float], arguments: Namespace
+) -> Study:
     label, options = solve_options(arguments, default_time=3)
-    methods = variants(instances[0].file.load(), options, arguments.skip)
+    methods = variants(pack(next(iter(problems.values())))[0], options, arguments.skip)
     study = run_study(
-        {instance.name: instance.file for instance in instances},
+        problems,
         methods,
         arguments.seeds,
         jobs=arguments.jobs,
@@ -57,8 +73,8 @@ def compare(family: str, instances: list[Instance], arguments: Namespace) -> Stu
     rows = study.runs[[*columns, "error"]].round({"seconds": 3}).assign(options=label)
     record(arguments.results / f"learning-{family}.csv", rows, [*columns[:3], "options"])
 
-    print(f"## {family}: {label}, one core, {len(instances)} instances, {arguments.seeds} seeds\n")
-    print(f"{markdown(overview(study, instances))}\n")
+    print(f"## {family}: {label}, one core, {len(problems)} instances, {arguments.seeds} seeds\n")
+    print(f"{markdown(overview(study, known))}\n")
     print("Against the default, so a loss means that the default won:\n")
     print(f"{markdown(study.paired(DEFAULT).round({'change_pct': 2}))}\n")
     if HALF in methods:
@@ -99,10 +115,12 @@ def rebuilding(status: Status) -> bool:
     return status.step == "rebuild"
 
 
-def overview(study: Study, instances: list[Instance]) -> pd.DataFrame:
+def overview(study: Study, known: dict[str, float]) -> pd.DataFrame:
+    """Where no best cost is known, gaps are from that of the best run."""
     runs = study.runs
-    best_known = runs["problem"].map({each.name: each.best_known for each in instances})
-    gaps = (100 * (runs["cost"] / best_known - 1)).where(runs["feasible"])
+    costs = runs["cost"].where(runs["feasible"])
+    best = runs["problem"].map(known).fillna(costs.groupby(runs["problem"]).transform("min"))
+    gaps = 100 * (costs - best) / best.abs()
     by_method = runs.assign(gap=gaps).groupby("method", sort=False)
     table = by_method.agg(
         runs=("seed", "size"),
