@@ -9,7 +9,7 @@ from boa.core.settings import Count, NonNegative, Settings, Share
 
 class WeeklySettings(Settings):
     penalty: NonNegative = 200.0  # The fitness of a missing shift while building.
-    rebuild_nurses: Annotated[int, Field(ge=1, le=16)] = 4
-    cycles: Count = 8
+    rebuild_nurses: Annotated[int, Field(ge=1, le=16)] = 6
+    cycles: Count = 24
     build_share: Share = 0.02
     exchanges: Annotated[int, Field(ge=0, le=19)] = 0
