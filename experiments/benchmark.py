@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from records import KEYS, add_judge_option, check_and_record, tell
 from scoreboard import scoreboard
 
 from boa import InputError
-from boa.study import Run, run_study
+from boa.study import Run, Study, run_study
 
 
 def parse() -> Namespace:
@@ -30,6 +31,7 @@ def parse() -> Namespace:
     add("--seeds", type=int, default=1, help="how many, from 0")
     add("--no-learning", action="store_true")
     add("--cores", type=int, default=cpu_count(), help="for each solve; all by default")
+    add("--until-best-known", action="store_true", help="stop a run that reaches that cost")
     add("--show", action="store_true", help="run nothing, and print the table of earlier results")
     return parser.parse_args()
 
@@ -53,22 +55,25 @@ def main() -> None:
 def measure(
     instances: list[Instance], label: str, options: dict[str, Any], arguments: Namespace
 ) -> pd.DataFrame:
-    by_name = {instance.name: instance for instance in instances}
+    runs: list[Run] = []
 
-    def finish(run: Run, done: int, total: int) -> None:
-        tell(run, done, total)
-        check_and_record(by_name[run.problem], run, arguments)
+    def finish(instance: Instance, run: Run, *_: int) -> None:
+        runs.append(run)
+        tell(run, len(runs), len(instances) * arguments.seeds)
+        check_and_record(instance, run, arguments)
 
-    study = run_study(
-        {name: instance.file for name, instance in by_name.items()},
-        {label: options},
-        arguments.seeds,
-        jobs=1,
-        folder=None if arguments.fresh else arguments.work / "kept",
-        memory=True,
-        progress=finish,
-    )
-    return study.runs
+    for instance in instances:
+        target = instance.best_known if arguments.until_best_known else None
+        run_study(
+            {instance.name: instance.file},
+            {label: {**options, "target": target}},
+            arguments.seeds,
+            jobs=1,
+            folder=None if arguments.fresh else arguments.work / "kept",
+            memory=True,
+            progress=partial(finish, instance),
+        )
+    return Study.of(runs).runs
 
 
 def recorded(instances: list[Instance], label: str, results: Path) -> pd.DataFrame:

@@ -65,11 +65,12 @@ def _show_network(network: Network, most: int | None) -> None:
     labels, rows, usual = [], [], {}
     for seen, counts in zip(space.context, network.context_counts, strict=True):
         usual[seen.name] = seen.states[counts.argmax()]
-        for state, row in network.by_context(seen.name)[counts > 0].iterrows():
-            labels.append(f"{seen.name}: {state}")
+        table_of_shares = network.by_context(seen.name)[counts > 0]
+        for (state, row), count in zip(table_of_shares.iterrows(), counts[counts > 0], strict=True):
+            labels.append(f"{seen.name}: {state} ({count / counts.sum():.0%})")
             rows.append(row.to_numpy())
     if labels:
-        _show_shares("Context", labels, np.array(rows), space.rules, most)
+        _show_shares("Context (of the strings)", labels, np.array(rows), space.rules, most)
     where = ", ".join(f"{name}: {state}" for name, state in usual.items())
     say("\nMost probable strings" + (where and f" in the commonest context ({where})"))
     strings, logs, _ = inference.most_probable(network, 3, usual)

@@ -96,19 +96,17 @@ def solve(
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The result must reach its files.
 
     failed = outputs.write(result)
-    interrupted = result.stopped == "interrupted"
-    proofs = [] if result.feasible or interrupted else problem.impossibilities()
     if as_json:
-        summary.show_json(summary.result_facts(result, proofs))
+        summary.show_json(summary.result_facts(result))
     else:
         if not output:
             summary.show_grid_if_it_fits(problem.grid(result.solution))
-        summary.show_result(result, proofs)
+        summary.show_result(result)
         if not output:
             terminal.say("The schedule was not saved. Add --output FILE to keep it.")
     if failed:
         raise typer.Exit(status.BAD_INPUT)
-    if interrupted:
+    if result.stopped == "interrupted":
         raise typer.Exit(status.INTERRUPTED)
     raise typer.Exit(status.FEASIBLE if result.feasible else status.INFEASIBLE)
 

@@ -16,17 +16,6 @@ if TYPE_CHECKING:
 
 MOST_LINES = 40
 
-_STOPS = {
-    "optimal": "the optimum was proved",
-    "determined": "there was nothing to choose",
-    "target": "the target was reached",
-    "time": "the time was up",
-    "generations": "the generations were used up",
-    "evaluations": "the evaluations were used up",
-    "stall": "it had stalled",
-    "interrupted": "it was interrupted",
-}
-
 
 def score_facts(problem: Problem[Any], score: Score) -> dict[str, Any]:
     return {
@@ -40,10 +29,10 @@ def score_facts(problem: Problem[Any], score: Score) -> dict[str, Any]:
     }
 
 
-def result_facts(result: "Result", proofs: list[str]) -> dict[str, Any]:
+def result_facts(result: "Result") -> dict[str, Any]:
     return {
         **score_facts(result.problem, result.score),
-        "impossible": proofs,
+        "impossible": result.impossibilities,
         "bound": result.bound if math.isfinite(result.bound) else None,
         "optimal": result.optimal,
         "stopped": result.stopped,
@@ -72,8 +61,8 @@ def show_score(problem: Problem[Any], score: Score, most: int | None = MOST_LINE
     out.print(table(["", problem.measure], [*rows, ("total", number(problem.shown(score.cost)))]))
 
 
-def show_result(result: "Result", proofs: list[str]) -> None:
-    problem = result.problem
+def show_result(result: "Result") -> None:
+    problem, proofs = result.problem, result.impossibilities
     show_lines("It is impossible to meet every hard rule", proofs, "bold red")
     if not (result.feasible or proofs):
         say("None found that meets every hard rule. More --time may help.", "bold red")
@@ -88,7 +77,7 @@ def show_result(result: "Result", proofs: list[str]) -> None:
         say(f"No schedule has a {problem.measure} {side} {number(problem.shown(result.bound))}.")
     say(
         f"Found by the {result.found_by} step. Stopped after {result.seconds:.1f} s and "
-        f"{result.evaluations:,} evaluations: {_STOPS.get(result.stopped, result.stopped)}."
+        f"{result.evaluations:,} evaluations: {result.why_stopped}."
     )
 
 

@@ -1,6 +1,5 @@
 """Rule alphabets. A rule is a name and a few weights, so an alphabet is a TOML file."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from boa.core.arrays import Array, Floats
 from boa.core.errors import InputError, suggestion
-from boa.core.files import read_text
+from boa.core.files import read_toml
 
 MAX_RULES = 64
 
@@ -116,9 +115,7 @@ def load_rules(domain: str, choice: str | Path | None = None) -> RuleSet:
 
 def _read(path: Path, domain: str) -> RuleSet:
     try:
-        file = _RuleFile.model_validate(tomllib.loads(read_text(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+        file = _RuleFile.model_validate(read_toml(path))
     except ValidationError as error:
         raise InputError(
             *(f"{path}, {_place(fault['loc'])}: {fault['msg']}." for fault in error.errors())

@@ -1,6 +1,5 @@
 """Patterns as a TOML file that people edit, and advice from files."""
 
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from boa.core.errors import InputError, suggestion
-from boa.core.files import read_text, replacing
+from boa.core.files import read_toml, replacing
 from boa.knowledge.pattern import Pattern
 from boa.network import Network
 from boa.network.files import SUFFIXES
@@ -38,9 +37,7 @@ def write_patterns(patterns: Iterable[Pattern], path: str | Path) -> None:
 
 def read_patterns(path: str | Path) -> list[Pattern]:
     try:
-        return _KnowledgeFile.model_validate(tomllib.loads(read_text(Path(path)))).pattern
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+        return _KnowledgeFile.model_validate(read_toml(Path(path))).pattern
     except ValidationError as error:
         raise InputError(*(f"{path}, {_fault(fault)}" for fault in error.errors())) from None
 

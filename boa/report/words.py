@@ -5,18 +5,6 @@ from typing import NamedTuple
 
 from boa.search.result import Result
 
-_STOPS = {
-    "optimal": "the optimum was proved",
-    "target": "the target was reached",
-    "time": "the time ran out",
-    "generations": "the limit on generations was reached",
-    "evaluations": "the limit on evaluations was reached",
-    "stall": "it stopped improving",
-    "stopped": "the caller asked for it",
-    "interrupted": "it was interrupted",
-    "running": "not yet: this is the best so far",
-}
-
 
 class Verdict(NamedTuple):
     headline: str
@@ -30,7 +18,7 @@ def verdict(result: Result) -> Verdict:
         return Verdict("Every hard rule is met", _quality(result), [])
     broken = len(result.score.hard)
     headline = f"{broken:,} hard {'rule is' if broken == 1 else 'rules are'} broken"
-    if proofs := result.problem.impossibilities():
+    if proofs := result.impossibilities:
         return Verdict(
             headline, "It is impossible to meet them all. This is the least bad.", proofs
         )
@@ -72,7 +60,7 @@ def run_facts(result: Result) -> dict[str, str]:
         "Generations": f"{result.generations:,}",
         "Evaluations": f"{result.evaluations:,}",
         "Best found by": result.found_by,
-        "Stopped because": _STOPS.get(result.stopped, result.stopped),
+        "Stopped because": result.why_stopped,
         **({"Parameters": ", ".join(f"{k} = {v}" for k, v in changed.items())} if changed else {}),
     }
 

@@ -1,6 +1,7 @@
 """What a solve returns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,19 @@ from boa.search.team import Team
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_STOPS = {
+    "optimal": "the optimum was proved",
+    "determined": "there was nothing to choose",
+    "target": "the target was reached",
+    "time": "the time was up",
+    "generations": "the generations were used up",
+    "evaluations": "the evaluations were used up",
+    "stall": "it had stopped improving",
+    "stopped": "the caller asked for it",
+    "interrupted": "it was interrupted",
+    "running": "not yet: this is the best so far",
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,16 @@ class Result:
     def optimal(self) -> bool:
         """Whether a bound proves that no schedule is cheaper."""
         return self.feasible and reaches(self.cost, self.bound)
+
+    @property
+    def why_stopped(self) -> str:
+        return _STOPS[self.stopped]
+
+    @cached_property
+    def impossibilities(self) -> list[str]:
+        """Proofs that the hard rules cannot all hold. A search that was cut short has none."""
+        cut_short = self.stopped == "interrupted" or not self.evaluations
+        return [] if self.feasible or cut_short else self.problem.impossibilities()
 
     @property
     def found_by(self) -> str:

@@ -4,6 +4,7 @@ import math
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -79,10 +80,17 @@ class Team(Stateful):
         with parallel_config(**backend), Parallel(jobs, max_nbytes=None) as parallel:
             while True:
                 until = self.milestone / MILESTONES
-                turns = parallel(
-                    delayed(_take_turn)(search, self.clock, turn, until, signals)
-                    for search in self.searches
-                )
+                try:
+                    turns = parallel(
+                        delayed(_take_turn)(search, self.clock, turn, until, signals)
+                        for search in self.searches
+                    )
+                except BrokenExecutor:  # Ctrl-C kills a process that is still starting.
+                    if signals.reason != "interrupted":
+                        raise
+                    if not self.leader.has_schedule:
+                        raise KeyboardInterrupt from None
+                    turns = [(search, signals.reason) for search in self.searches]
                 self.searches = [search for search, _ in turns]
                 signals.reason = signals.reason or max(reason for _, reason in turns)
                 yield (reason := self._meet() or signals.reason)

@@ -106,6 +106,15 @@ def test_what_plays_no_part_is_told(tmp_path):
     assert [n for n in ("2027-12-25", "2027-03-02", "Gone") if n not in " ".join(notices)] == []
 
 
+@pytest.mark.parametrize(
+    "remark", ["\nUpdated 3 March", "Note: ask Jo", "Bank staff are booked by phone"]
+)
+def test_a_remark_among_the_staff_is_not_rostered(tmp_path, remark):
+    staff = "Alder,Senior\nMary Ann Birch\n\nCedar\n"
+    assert len(ward(tmp_path, staff, ",D,,1").plan.staff) == 3
+    assert "a person?" in faults(tmp_path, staff + remark, ",D,,1")[0]
+
+
 def test_a_ward_past_the_limits_is_refused(tmp_path):
     assert "limit is 2,000 staff" in faults(tmp_path, "\n".join(map(str, range(2001))), ",D,,1")[0]
     assert "Give a last day from" in faults(tmp_path, "A", ",D,,1", days=9999)[0]

@@ -10,8 +10,8 @@ from boa.core.steps import Found, Relaxation
 from boa.domains.cover.kernels.volume import Ascent, ascend, narrow
 from boa.domains.cover.matrix import Matrix, new_ascent
 from boa.domains.cover.settings import CoverSettings
+from boa.search.batches import BATCH_WORK
 
-_BATCH_WORK = 10_000
 _ENTRY_WORK, _NODE_WORK = 0.002, 60
 _ROOT_STEPS, _ROOT_PATIENCE = 3000, 20
 _NODE_STEPS, _NODE_PATIENCE, _NODE_PACE = 60, 6, 0.5
@@ -49,7 +49,7 @@ class BranchAndBound(Relaxation):
             self._raise_root(cost)
             if not self.free:
                 return None
-        batch_end = self.work + _BATCH_WORK
+        batch_end = self.work + BATCH_WORK
         while self.free and self.work < batch_end:
             if (cover := self._visit(cost - matrix.saving(cost), rng)) is not None:
                 schedule = np.zeros(len(matrix.duties.cost), np.int8)
@@ -69,7 +69,7 @@ class BranchAndBound(Relaxation):
 
     def _raise_root(self, cost: float) -> None:
         matrix, root = self.matrix, self.root
-        steps = min(_ROOT_STEPS, math.ceil(_BATCH_WORK / (_ENTRY_WORK * matrix.covers.nnz)))
+        steps = min(_ROOT_STEPS, math.ceil(BATCH_WORK / (_ENTRY_WORK * matrix.covers.nnz)))
         cutoff = cost - matrix.saving(cost)
         steps = ascend(matrix.duties, np.ones(matrix.pieces), root, cutoff, steps, _ROOT_PATIENCE)
         self.bound = cost if root.bound > cutoff else max(0.0, matrix.round_up(root.bound))

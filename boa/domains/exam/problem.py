@@ -13,7 +13,8 @@ from boa.core.problem import Problem, Strategy
 from boa.core.rules import Alphabet, RuleSet
 from boa.core.score import Score
 from boa.core.steps import Builder, Decoder, Learner, Rebuilder
-from boa.domains.exam import scorer, views, words
+from boa.core.words import counted
+from boa.domains.exam import scorer, views
 from boa.domains.exam.builder import Constructor, ExamBuilder
 from boa.domains.exam.compiled import Compiled
 from boa.domains.exam.model import Exam, Period, Room, Session, Student
@@ -59,7 +60,7 @@ class ExamProblem(Problem[ExamSettings]):
             "period": session.periods,
             "room": session.rooms,
         }
-        return ", ".join(words.counted(len(items), noun) for noun, items in sizes.items() if items)
+        return ", ".join(counted(len(items), noun) for noun, items in sizes.items() if items)
 
     def impossibilities(self) -> list[str]:
         return impossibilities(self.session)

@@ -8,6 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from boa.core.arrays import Array
+from boa.core.words import counted, listed
 from boa.domains.exam import events, words
 from boa.domains.exam.model import Session
 
@@ -63,20 +64,21 @@ def _overloaded_students(session: Session, permitted: Array) -> Iterator[str]:
     by_student = session.enrolments[to_place].T.tocsr()
     taken = np.diff(by_student.indptr)
     days = np.unique([period.day for period in session.periods], return_inverse=True)[1]
-    fewest_days = np.array([len(set(days[row].tolist())) for row in permitted[to_place]])
-    for student in np.flatnonzero(taken).tolist():
+    fewest_days = np.array([len(set(days[row].tolist())) for row in permitted[to_place]], int)
+    sure_days = np.zeros_like(taken)
+    np.maximum.at(sure_days, by_student.tocoo().row, fewest_days[by_student.indices])
+    sure_days[[student for student, limit in session.daily_limits.items() if limit == 0]] = 0
+    for student in np.flatnonzero(taken > sure_days).tolist():
         own = by_student.indices[by_student.indptr[student] : by_student.indptr[student + 1]]
         limit = session.daily_limits.get(student)
-        if limit != 0 and len(own) <= max(fewest_days[own].tolist()):
-            continue
         exams, open_to = to_place[own], permitted[to_place[own]].any(axis=0)
         per_day = np.bincount(days[open_to])
         sits = (
-            f"Student {session.students[student].name} has {words.counted(len(exams), 'exam')} "
+            f"Student {session.students[student].name} has {counted(len(exams), 'exam')} "
             f"({words.exams(session, exams)})"
         )
         if len(exams) > open_to.sum():
-            yield f"{sits}, and they have only {words.counted(open_to.sum(), 'period')} to go in."
+            yield f"{sits}, and they have only {counted(open_to.sum(), 'period')} to go in."
         elif limit is not None and len(exams) > (most := np.minimum(per_day, limit).sum()):
             yield f"{sits}, and at {limit} a day the periods allow only {most}."
 
@@ -165,7 +167,7 @@ def _too_few_seats(session: Session, groups: list[list[int]], common: Array) -> 
                 )
                 break
         else:
-            names = words.listed(map(session.label, sittings))
+            names = listed(map(session.label, sittings))
             students = sum(len(sitting.students) for sitting in sittings)
             sharing = {sitting.kind for sitting in sittings if not session.is_alone(sitting)}
             apart = len(sharing) + sum(map(session.is_alone, sittings))
@@ -186,7 +188,7 @@ def _overfull_periods(session: Session, groups: list[list[int]], common: Array) 
         confined = np.flatnonzero(common.any(axis=1) & ~common[:, ~periods].any(axis=1))
         if len(confined) > 1 and sizes[confined].sum() > seats[periods].sum():
             exams = words.exams(session, (exam for group in confined for exam in groups[group]))
-            names = words.listed((session.periods[p].name for p in np.flatnonzero(periods)), most=4)
+            names = listed((session.periods[p].name for p in np.flatnonzero(periods)), most=4)
             yield (
                 f"Exams {exams} need {sizes[confined].sum():,} seats in all, and the periods that "
                 f"they may take ({names}) have {seats[periods].sum():,}."
@@ -210,6 +212,6 @@ def _large_clique(session: Session) -> Iterator[str]:
         if len(clique) > periods:
             yield (
                 f"Every two of the {len(clique)} exams {words.exams(session, clique, most=60)} "
-                f"share a student, and there are only {words.counted(periods, 'period')}."
+                f"share a student, and there are only {counted(periods, 'period')}."
             )
             return

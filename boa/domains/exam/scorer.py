@@ -8,6 +8,7 @@ import numpy as np
 from boa.core.arrays import Array, Schedule
 from boa.core.errors import InputError
 from boa.core.score import Score
+from boa.core.words import counted, listed
 from boa.domains.exam import words
 from boa.domains.exam.events import permitted_periods
 from boa.domains.exam.model import UNPLACED, Placement, Session
@@ -97,7 +98,7 @@ def _broken_ties(session: Session, at: Array) -> Iterator[str]:
         first, second = at[tie.first], at[tie.second]
         settled = tie.first in session.frozen and tie.second in session.frozen
         if UNPLACED not in (first, second) and not settled and not tie.holds(first, second):
-            periods = words.listed(session.periods[p].name for p in dict.fromkeys((first, second)))
+            periods = listed(session.periods[p].name for p in dict.fromkeys((first, second)))
             yield f"Exam {words.tie(session, tie)}, but they are in {periods}."
 
 
@@ -115,7 +116,7 @@ def _crowded_days(session: Session, at: Array) -> Iterator[str]:
             exams = held[sat.indices[sat.indptr[student] : sat.indptr[student + 1]]].tolist()
             name = session.periods[at[exams[0]]].day_name or f"day {day}"
             yield (
-                f"Student {session.students[student].name} has {words.counted(len(exams), 'exam')} "
+                f"Student {session.students[student].name} has {counted(len(exams), 'exam')} "
                 f"on {name} ({words.exams(session, exams)}), and the limit is {limits[student]}."
             )
 
@@ -163,7 +164,7 @@ def _seating_faults(session: Session, placements: list[Placement]) -> Iterator[s
         if not rooms:
             yield f"Exam {name} has no room."
         elif seated != len(sitting.students):
-            students = words.counted(len(sitting.students), "student")
+            students = counted(len(sitting.students), "student")
             yield f"Exam {name} has {students}, but its rooms list {seated:,}."
         if len(rooms) > 1 and not session.splits:
             yield f"Exam {name} is split over {len(rooms)} rooms."
@@ -178,7 +179,7 @@ def _room_faults(session: Session, placements: list[Placement]) -> Iterator[str]
             continue
         room, sittings = session.rooms[number], [session.sittings[sitting] for sitting in held]
         where = f"Room {room.name}, in {session.periods[period].name},"
-        names = words.listed(map(session.label, sittings))
+        names = listed(map(session.label, sittings))
         if period in room.closed:
             yield f"{where} is closed but holds {names}."
         if (seated := sum(held.values())) > room.seats:
@@ -228,6 +229,6 @@ def _charge_changes(session: Session, placements: list[Placement], result: Score
         old, new = (sorted({room for room, _ in placement.rooms}) for placement in (was, now))
         if old and old != new:
             result.charge("changed rooms", room_change * len(set(new) - set(old)))
-            before, after = (words.listed(session.rooms[r].name for r in rs) for rs in (old, new))
+            before, after = (listed(session.rooms[r].name for r in rs) for rs in (old, new))
             moves.append(f"Exam {name} moves from room {before} to {after or 'none'}.")
     return moves

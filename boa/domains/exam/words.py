@@ -2,20 +2,10 @@
 
 from collections.abc import Iterable
 
+from boa.core.words import listed
 from boa.domains.exam.model import Session, Tie
 
 _TIES = {"same": "at the same time as", "different": "at another time than", "before": "before"}
-
-
-def listed(names: Iterable[str], most: int = 8) -> str:
-    names = list(names)
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def exams(session: Session, numbers: Iterable[int], most: int = 12) -> str:

@@ -17,11 +17,12 @@ from boa.domains.mall.kernels.plan import Site, load
 from boa.domains.mall.settings import MallSettings
 from boa.domains.mall.site import new_plan
 from boa.domains.mall.spreads import Spreads
+from boa.search.batches import BATCH_WORK
 
 _FIRST_WIDTH, _WIDENING = 500, 4
 _MAX_ROUNDS = 200
 _HIGHEST_PRICE = 100  # In mean rents. Any prices give a valid bound.
-_BATCH_WORK, _WORK_OF_LP, _WORK_OF_TRY, _WORK_OF_STATE = 10_000, 3000, 0.015, 0.1
+_WORK_OF_LP, _WORK_OF_TRY, _WORK_OF_STATE = 3000, 0.015, 0.1
 
 
 class BeamSearch(Relaxation):
@@ -73,13 +74,13 @@ class BeamSearch(Relaxation):
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
         work = 0.0
         while self.rounds < _MAX_ROUNDS:
-            if work >= _BATCH_WORK:
+            if work >= BATCH_WORK:
                 return None
             self._price()
             work += _WORK_OF_LP + _WORK_OF_STATE * sum(len(t.rent) for t in self.spreads.types)
         rent = -math.inf if best.violation else -best.cost
         self.states = self.states or list(self._first_state())
-        while work < _BATCH_WORK and len(self.trail) < len(self.layers):
+        while work < BATCH_WORK and len(self.trail) < len(self.layers):
             work += self._extend(rent + 1e-7 * self.site.unit)
         return self._conclude(rent) if len(self.trail) == len(self.layers) else None
 

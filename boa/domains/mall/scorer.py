@@ -2,6 +2,7 @@
 
 from boa.core.arrays import Schedule
 from boa.core.score import Score
+from boa.core.words import counted
 from boa.domains.mall.model import SIZES, Mall, merge
 
 
@@ -65,4 +66,4 @@ def impossibilities(mall: Mall) -> list[str]:
 
 
 def _has(name: str, locations: int) -> str:
-    return f"{name} has {locations} location{'s' * (locations != 1)}"
+    return f"{name} has {counted(locations, 'location')}"

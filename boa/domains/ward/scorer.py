@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from boa.core.score import Score
+from boa.core.words import counted
 from boa.domains.ward.model import (
     HARD,
     OFF,
@@ -103,7 +104,7 @@ def _run(rule: Run, ward: Ward, roster: Roster) -> Iterator[Breach]:
         spared = start == first_known or end == len(ward.days) or end < ward.first_open
         too_few = 0 if spared else rule.least - length
         if inside and max(too_many, too_few) > 0:
-            days = f"{length} day{'s' * (length > 1)} in a row from {ward.day_name(start)}"
+            days = f"{counted(length, 'day')} in a row from {ward.day_name(start)}"
             limit = f"at most {rule.most}" if too_many > 0 else f"at least {rule.least}"
             fact = f"{_does_any(ward, rule.choices)} {days}, and the limit is {limit}"
             yield Breach(fact, max(too_many, 0) + max(too_few, 0))

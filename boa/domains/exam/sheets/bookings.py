@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from pathlib import Path
 
-from boa.domains.exam import words
+from boa.core.words import listed
 from boa.domains.exam.model import MAX_NUMBER
 from boa.domains.exam.sheets.basics import EXAM_HEADINGS, ROOM_HEADINGS, START_HEADINGS, start_of
 from boa.domains.exam.sheets.plan import Booking, Plan, period_name
@@ -87,5 +87,5 @@ def _no_such_period(plan: Plan, start: datetime) -> str:
     nearest = sorted(sorted(plan.starts, key=lambda other: abs(other - start))[:2])
     return (
         f"No period starts on {period_name(start)} in {start.year}. "
-        f"Nearest: {words.listed(f'{other:%Y-%m-%d %H:%M}' for other in nearest)}."
+        f"Nearest: {listed(f'{other:%Y-%m-%d %H:%M}' for other in nearest)}."
     )

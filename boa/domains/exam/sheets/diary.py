@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boa.core.words import counted, listed
 from boa.domains.exam import words
 from boa.domains.exam.model import UNPLACED, Placement
 from boa.domains.exam.sheets.plan import Booking, Plan, party_name, period_name
@@ -112,7 +113,7 @@ class Diary:
                 f"for {words.students_in_common(session, *exams)}."
             )
         if (more := len(crowded) - MOST_PAIRS_LISTED) > 0:
-            yield f"{words.counted(more, 'more pair')} of exams on one day, for as few or fewer."
+            yield f"{counted(more, 'more pair')} of exams on one day, for as few or fewer."
 
     def changes(self, published: Iterable[Booking]) -> list[Change]:
         before, after = _whereabouts(published), _whereabouts(self.bookings)
@@ -137,7 +138,7 @@ class _Whereabouts(NamedTuple):
         if self.start is None:
             return "no period"
         rooms = (f"{room} ({n})" if n else room for room, n in sorted(self.rooms.items()))
-        return " in ".join(filter(None, [period_name(self.start), words.listed(rooms, most=99)]))
+        return " in ".join(filter(None, [period_name(self.start), listed(rooms, most=99)]))
 
 
 def by_exam_and_room(bookings: Iterable[Booking]) -> Counter[tuple[str, datetime | None, str]]:

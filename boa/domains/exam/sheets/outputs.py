@@ -7,6 +7,7 @@ from boa.core.score import Score
 from boa.domains.exam import words
 from boa.domains.exam.scorer import occupants
 from boa.domains.exam.sheets.diary import Change, Diary, by_exam_and_room
+from boa.tables.findings import findings, warnings
 from boa.tables.pages import AMBER, PALETTE, RED, Cell, Page, Styled, plain
 from boa.tables.times import WEEKDAYS, long_date
 
@@ -54,8 +55,7 @@ def _timetable(diary: Diary, score: Score, changes: Sequence[Change]) -> Page:
     }
     shown = [at for at, heading in enumerate(header) if not unused.get(heading)]
     notes = ["Changed exams are amber, and are listed on the sheet Changes."] if changes else []
-    if score.hard:
-        notes.append(f"NOT READY TO PUBLISH. Broken rules: {len(score.hard)}. See Findings.")
+    notes += warnings(score)
     return Page(
         "Timetable",
         [header[at] for at in shown],
@@ -104,11 +104,8 @@ def _seating(diary: Diary) -> Page:
 
 
 def _findings(score: Score) -> Page:
-    rows: list[list[Cell]] = [[Styled("Broken rule", RED), line] for line in score.hard]
-    rows += [[Styled("Notice", AMBER), line] for line in score.notices]
-    rows += [["Not ideal", line] for line in score.soft]
     title = "Some rules are broken" if score.hard else "There is no clash, and every rule is kept"
-    return Page("Findings", ["Kind", "What"], rows, title=title)
+    return findings(score, title, "Not ideal")
 
 
 def _date_and_time(start: datetime | None) -> tuple[date | None, time | None]:

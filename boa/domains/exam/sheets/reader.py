@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from boa.domains.exam import words
+from boa.core.words import listed
 from boa.domains.exam.model import Exam, Session
 from boa.domains.exam.sheets.basics import read_exam_list, read_periods, read_rooms
 from boa.domains.exam.sheets.people import in_order, read_enrolments, read_students
@@ -19,10 +19,10 @@ def read_exams(path: Path) -> SheetExams:
 
 
 def read_plan(book: Book) -> Plan:
-    listed = {row["exam"]: row for row in read_exam_list(book).rows if row["exam"]}
-    sitters = read_enrolments(book, list(listed))
+    details = {row["exam"]: row for row in read_exam_list(book).rows if row["exam"]}
+    sitters = read_enrolments(book, list(details))
     periods, rooms = read_periods(book), read_rooms(book)
-    names, unsat = in_order(sitters), [name for name in listed if name not in sitters]
+    names, unsat = in_order(sitters), [name for name in details if name not in sitters]
     students = read_students(book, in_order(set().union(*sitters.values())))
     rules = Rules(book, names, unsat, tuple(periods), rooms)
     book.check()
@@ -32,7 +32,7 @@ def read_plan(book: Book) -> Plan:
         Exam(
             name,
             tuple(sorted(numbers[student] for student in sitters[name])),
-            (listed and listed[name]["minutes"]) or 0,
+            (details and details[name]["minutes"]) or 0,
         )
         for name in names
     )
@@ -47,13 +47,13 @@ def read_plan(book: Book) -> Plan:
         rules.daily_limit,
         splits=True,
     )
-    titles = tuple(listed[name]["title"] if listed else "" for name in names)
+    titles = tuple(details[name]["title"] if details else "" for name in names)
     return Plan(session, tuple(periods), titles, (*_left_out(session, unsat), *book.unread()))
 
 
 def _left_out(session: Session, unsat: list[str]) -> Iterator[str]:
     if unsat:
-        yield f"Left out, as nobody is enrolled: {words.listed(unsat, most=20)}."
+        yield f"Left out, as nobody is enrolled: {listed(unsat, most=20)}."
     if not session.exams[0].minutes and any(
         student.extra_percent or student.extra_minutes for student in session.students
     ):

@@ -136,6 +136,7 @@ def read_staff(book: Book) -> Staff:
     table = book.table("staff", columns)
     _check_size(book, table, "staff", MAX_STAFF)
     rows = [row for row in table.rows if row["name"] is not None]
+    _doubt_remarks(rows)
     spelling: dict[str, str] = {}
     groups: dict[str, set[int]] = {}
     held = []
@@ -165,6 +166,22 @@ def read_staff(book: Book) -> Staff:
     teams |= {word: frozenset(members) for word, members in groups.items()}
     everyone = dict.fromkeys(EVERYONE, frozenset(range(len(people))))
     return Staff(people, list(lower), preferring(teams, everyone))
+
+
+def _doubt_remarks(rows: list[Row]) -> None:
+    """A remark in the column of names would be rostered, and so hide gaps in cover."""
+    detailed = [row for row in rows if sum(value is not None for value in row.values.values()) > 1]
+    places, described = {row.index for row in rows}, {row.index for row in detailed}
+    for row in rows if detailed else ():
+        words = len(row["name"].split())
+        is_footer = row.index > detailed[-1].index and row.index - 1 not in places
+        is_wordy = words > (2 if is_footer else 4) or ":" in row["name"]
+        if is_wordy and row.index not in described:
+            row.fault(
+                "name",
+                f"Is {cells.quoted(row['name'])} a person? If so, give a skill, a group or hours. "
+                "If it is a remark, move it to a column 'Notes'.",
+            )
 
 
 def _read_stand_ins(book: Book, held: list[str]) -> tuple[dict[str, set[str]], set[str]]:

@@ -12,6 +12,7 @@ from boa.core.score import Score
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.plan import Need, Plan
 from boa.tables.calendars import Event, calendar_bytes
+from boa.tables.findings import findings, warnings
 from boa.tables.pages import AMBER, GREY, PALETTE, RED, Cell, Page, Styled
 from boa.tables.times import short_date
 
@@ -111,8 +112,7 @@ def roster_page(roster: Roster, score: Score, changes: Sequence[Change] = ()) ->
         notes.append("Changed cells are amber, and are listed on the sheet Changes.")
     if gaps := roster.shortfall():
         notes.append(f"Places below minimum cover: {gaps}. See the sheet Cover.")
-    if score.hard:
-        notes.append(f"NOT READY TO PUBLISH. Broken rules: {len(score.hard)}. See Findings.")
+    notes += warnings(score)
     return Page(
         "Roster",
         _dated_header(plan, "Name"),
@@ -181,11 +181,8 @@ def _cover(roster: Roster) -> Page:
 
 
 def _findings(score: Score) -> Page:
-    rows: list[list[Cell]] = [[Styled("Broken rule", RED), words] for words in score.hard]
-    rows += [[Styled("Notice", AMBER), words] for words in score.notices]
-    rows += [["Not met", words] for words in score.soft]
     title = "Some rules marked 'must' are broken" if score.hard else "Every 'must' is kept"
-    return Page("Findings", ["Kind", "What"], rows, title=title)
+    return findings(score, title, "Not met")
 
 
 def _dated_header(plan: Plan, corner: str) -> list[Cell]:
