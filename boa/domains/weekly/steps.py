@@ -159,7 +159,7 @@ class WeeklyRebuilder(Rebuilder):
         walk.best[:] = self.current().rank
 
     def temperatures(self) -> tuple[float, float]:
-        return 2.0 * self.cost_step, 0.33 * self.cost_step
+        return 2.0 * self.cost_step, 0.25 * self.cost_step
 
     def propose(self, count: int, rng: np.random.Generator) -> Strings:
         nurses, size = len(self.staff.grade), len(self.space.stages)
