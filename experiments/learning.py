@@ -101,11 +101,12 @@ def variants(
             methods[HALF][limit] = half if limit == "time" else math.ceil(half)
     if options["method"] != "auto":
         return methods
-    rules = problem.rules()
-    for name in () if "rules" in skip else rules.rebuild.names:
+    rules, usual = problem.rules(), problem.settings(options["settings"])
+    rebuilder = problem.rebuilder(rules.rebuild, usual)
+    for name in rebuilder.space.rules if rebuilder and "rules" not in skip else ():
         alone = RuleSet(rules.build, rules.rebuild.only(name))
         methods[f"only {name}"] = {**options, "rules": alone}
-    if "exact" not in skip and (exact := problem.relaxation(problem.settings(options["settings"]))):
+    if "exact" not in skip and (exact := problem.relaxation(usual)):
         settings = {**options["settings"], "build_share": 0, "relax_share": 1}
         methods[f"{exact.name} alone"] = {**options, "settings": settings, "stop": rebuilding}
     return methods

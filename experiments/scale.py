@@ -1,6 +1,6 @@
 """Time and memory of `boa solve` at the usual size and at ten times that, from a workbook.
 
-    python experiments/scale.py FOLDER [--time 30]
+    python experiments/scale.py FOLDER [--time 10 60]
 
 Each synthetic problem is solved twice by the command, which writes a workbook: once to its time
 limit, and once until a Ctrl-C soon after the first schedule. It needs POSIX.
@@ -14,6 +14,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -61,21 +63,24 @@ def solve(path: Path, seconds: float, interrupts: bool) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--time", type=float, default=30)
+    parser.add_argument("--time", type=float, nargs=2, default=(10, 60), help="usual, tenfold")
     parser.add_argument("--results", type=Path, default=RESULTS)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     rows = []
-    for name, write in PROBLEMS.items():
+    for (name, write), limit in zip(PROBLEMS.items(), cycle(given.time)):
         path = given.folder / f"{name.replace(',', '').replace(' ', '-')}.xlsx"
         if not path.exists():
-            write(path)
-        stopped, whole = (solve(path, given.time, interrupts) for interrupts in (True, False))
+            # Apart, since a command's peak memory counts from that of the process that starts it.
+            writer = get_context("fork").Process(target=write, args=(path,))
+            writer.start()
+            writer.join()
+        stopped, whole = (solve(path, limit, interrupts) for interrupts in (True, False))
         rows.append(
             {
                 "problem": name,
-                "limit_seconds": given.time,
+                "limit_seconds": limit,
                 "seconds": whole["wall"],
                 "first_schedule_seconds": whole["first"],
                 "after_ctrl_c_seconds": stopped["wall"] - stopped["first"],
