@@ -23,6 +23,7 @@ import pandas as pd
 from instances import RESULTS
 from large_session import write_session
 from large_ward import write_ward
+from records import record
 
 from boa.study import markdown
 
@@ -64,12 +65,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--time", type=float, nargs=2, default=(10, 60), help="usual, tenfold")
+    parser.add_argument("--name", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--results", type=Path, default=RESULTS)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     rows = []
-    for (name, write), limit in zip(PROBLEMS.items(), cycle(given.time)):
+    limits = dict(zip(PROBLEMS, cycle(given.time)))
+    for name in given.name:
+        write, limit = PROBLEMS[name], limits[name]
         path = given.folder / f"{name.replace(',', '').replace(' ', '-')}.xlsx"
         if not path.exists():
             # Apart, since a command's peak memory counts from that of the process that starts it.
@@ -91,7 +95,7 @@ def main() -> None:
             }
         )
     table = pd.DataFrame(rows).round(1)
-    table.to_csv(given.results / "scale.csv", index=False)
+    record(given.results / "scale.csv", table, ["problem"])
     print(markdown(table))
 
 

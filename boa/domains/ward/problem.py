@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class WardProblem(Problem[WardSettings]):
     settings_type = WardSettings
     bound = 0
     suffixes: tuple[str, ...] = (".csv",)
+    defaults: ClassVar[Mapping[str, Any]] = {}
 
     def __init__(self, ward: Ward, name: str = "ward", inputs: tuple[Path, ...] = ()) -> None:
         self.ward, self.name, self.inputs = ward, name, inputs
@@ -76,7 +77,7 @@ class WardProblem(Problem[WardSettings]):
 
     def settings(self, values: Mapping[str, Any]) -> WardSettings:
         is_large = len(self.ward.people) * len(self.ward.days) > LARGE
-        return super().settings({**FOR_LARGE_WARDS, **values} if is_large else values)
+        return super().settings({**(FOR_LARGE_WARDS if is_large else self.defaults), **values})
 
     def builder(self, rules: Alphabet, settings: WardSettings) -> WardBuilder:
         return WardBuilder(self.ward, self.packed, rules, settings)

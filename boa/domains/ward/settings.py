@@ -11,6 +11,8 @@ LARGE = 25_000
 FOR_LARGE_WARDS = {"relax_from": 0.2, "relax_share": 0.95, "stiffness": 0.015}
 """Their dives afford only short windows and few rounds. So rebuilding first moves hours to where
 they are short, and soft prices let weight move in long steps."""
+FOR_WORKBOOKS = {"stiffness": 0.03, "least_rounds": 40}
+"""A gap there costs far more than most prices ever reach, and short windows cannot be fair."""
 
 
 class WardSettings(Settings):

@@ -10,6 +10,7 @@ from boa.core.grid import Grid
 from boa.core.score import Score
 from boa.domains.ward.model import OFF
 from boa.domains.ward.problem import WardProblem
+from boa.domains.ward.settings import FOR_WORKBOOKS
 from boa.domains.ward.sheets.gaps import Gaps
 from boa.domains.ward.sheets.modelling import UNASKED, ward_of
 from boa.domains.ward.sheets.outputs import Change, Roster, pages, roster_page
@@ -20,6 +21,7 @@ from boa.tables.pages import write_book, write_csv
 
 class SheetWard(WardProblem):
     suffixes = (".xlsx", ".csv")
+    defaults = FOR_WORKBOOKS
 
     def __init__(
         self,
