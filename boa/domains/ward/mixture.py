@@ -16,7 +16,6 @@ _NOISE = 0.01
 _PACE = 0.7  # How far the centre of each price moves towards it after a sweep.
 _STEEPEST = 100.0  # In grains. Steeper prices would let weight move only in tiny steps.
 _WHOLE_ROW = 0.99
-_WEEKEND_TOLL = 0.2  # Of the cost of a gap.
 
 
 class Mixture(Stateful):
@@ -32,7 +31,7 @@ class Mixture(Stateful):
         self.tolls = self.planner.sides.toll
         self.start = self.end = 0
         dearest = np.maximum(ward.demand.under, ward.demand.over)
-        self.stiffness = settings.stiffness
+        self.stiffness, self.weekend_toll = settings.stiffness, settings.weekend_toll
         self.price_scale = np.minimum(dearest, _STEEPEST * ward.grain)
         places = people, settings.pool_rows
         self.pool = columns.Pool(
@@ -87,7 +86,7 @@ class Mixture(Stateful):
         rows = demand.rows[np.repeat(days, demand.first[:, -1] - demand.first[:, 0])]
         short = rows[self.roster.staffed[rows] < demand.least[rows]]
         is_limited = sums.aim[weekends] > 0
-        self.tolls[weekends] = _WEEKEND_TOLL * demand.under[short].max(initial=0) * is_limited
+        self.tolls[weekends] = self.weekend_toll * demand.under[short].max(initial=0) * is_limited
 
     def visit(self, people: Array, pull: float, plans: bool, rng: np.random.Generator) -> float:
         """Let these people improve their mixes. Return the work."""

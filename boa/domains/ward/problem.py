@@ -77,7 +77,9 @@ class WardProblem(Problem[WardSettings]):
 
     def settings(self, values: Mapping[str, Any]) -> WardSettings:
         is_large = len(self.ward.people) * len(self.ward.days) > LARGE
-        return super().settings({**(FOR_LARGE_WARDS if is_large else self.defaults), **values})
+        return super().settings(
+            {**self.defaults, **(FOR_LARGE_WARDS if is_large else {}), **values}
+        )
 
     def builder(self, rules: Alphabet, settings: WardSettings) -> WardBuilder:
         return WardBuilder(self.ward, self.packed, rules, settings)
