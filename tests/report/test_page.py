@@ -73,7 +73,8 @@ def test_impossible_is_said_only_with_a_proof():
     assert "impossible" not in page
     assert "Learning was turned off" in page
     problem.impossibilities = lambda: ["Nobody can work on Monday"]
-    assert re.search("impossible.*Nobody can work on Monday", render_report(result), re.DOTALL)
+    page = render_report(solved(problem, learning=False))
+    assert re.search("impossible.*Nobody can work on Monday", page, re.DOTALL)
 
 
 def test_patterns_are_given_in_sentences(monkeypatch):
