@@ -59,10 +59,7 @@ class Credit(HoldsNetwork):
         self.ledger[:, rows] = fade * self.ledger[:, rows] + entries[:, rows]
         by_stage = np.add.reduceat(entries, network.layout.first_row[:-1], axis=1)
         self.recent = fade * self.recent + by_stage
-        totals = (np.reshape(each, (len(strings), -1)).sum(axis=1) for each in outcomes[::-1])
-        self.by_part *= fade
-        for counts, each in zip(self.by_part[:, 0], (None, *totals), strict=True):
-            counts += np.bincount(context[:, 0], each, len(counts))
+        self._count_parts(context[:, 0], outcomes)
         moments = outcomes.reward.sum(), np.square(outcomes.reward).sum()
         self.reward_moments = fade * self.reward_moments + moments
         network.counts[rows] = self._shares(rows) * self.ledger[0, rows].sum(axis=1, keepdims=True)
@@ -71,6 +68,14 @@ class Credit(HoldsNetwork):
         """The probability of each state of the first context."""
         work, rate = self._drawn_to_mean(self.by_part)
         return self._divide_time(work, rate, np.ones_like(rate))[0]
+
+    def _count_parts(self, kinds: Array, outcomes: Outcomes) -> None:
+        self.by_part *= self.settings.fade
+        tries, work, reward = self.by_part[:, 0]
+        tries += np.bincount(kinds, minlength=len(tries))
+        for counts, by_stage in ((work, outcomes.work), (reward, outcomes.reward)):
+            by_string = np.reshape(by_stage, (len(kinds), -1)).sum(axis=1)
+            counts += np.bincount(kinds, by_string, len(counts))
 
     def _shares(self, rows: np.ndarray) -> Floats:
         """The probability of each rule in these rows."""

@@ -1,6 +1,6 @@
 """What a search records of its own course."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from boa.core.state import Stateful, require
 from boa.network import Network
@@ -55,11 +55,11 @@ class Timeline(Stateful):
                 self.interval *= 2
         self.seen += 1
 
-    def check(self, network: Network | None) -> None:
+    def check(self, network: Network) -> None:
         """Raise unless each moment, which may come from any file, is one of this network."""
         for past in self.moments:
-            require(network, isinstance(past["generation"], int))
-            recalled(cast(Network, network), past)
+            require(isinstance(past["generation"], int))
+            recalled(network, past)
 
     def recall(self, network: Network) -> list[Moment]:
         return [Moment(past["generation"], network.recalling(past)) for past in self.moments]

@@ -54,8 +54,10 @@ class Search(Stateful):
         require(
             isinstance(self.relaxation, Relaxation | None), isinstance(self.rebuild, Rebuild | None)
         )
-        self.build_timeline.check(self.networks().get("build"))
-        self.rebuild_timeline.check(self.networks().get("rebuild"))
+        networks = self.networks()
+        for step, timeline in self._timelines.items():
+            if timeline.moments:
+                timeline.check(networks[step])
         held = [self.best] if self.has_schedule else []
         if self.rebuild and "rebuild" in self.begun:
             held += [self.rebuild.rebuilder.current(), self.rebuild.rebuilder.best()]
@@ -91,8 +93,11 @@ class Search(Stateful):
         return networks
 
     def timelines(self) -> dict[str, list[Moment]]:
-        kept = {"build": self.build_timeline, "rebuild": self.rebuild_timeline}
-        return {step: kept[step].recall(network) for step, network in self.networks().items()}
+        return {step: self._timelines[step].recall(now) for step, now in self.networks().items()}
+
+    @property
+    def _timelines(self) -> dict[str, Timeline]:
+        return {"build": self.build_timeline, "rebuild": self.rebuild_timeline}
 
     def reason_to_stop(self, seconds: float) -> str:
         budget = self.options.budget

@@ -90,7 +90,7 @@ def _seating(diary: Diary) -> Page:
     names = [student.name for student in session.students]
     for start, room, exam, students, end in diary.seats():
         minutes = session.exams[exam].minutes
-        extra = session.students[students[0]].minutes_for(minutes) - minutes if minutes else 0
+        extra = session.minutes_for(session.exams[exam], students) - minutes if minutes else 0
         place = [*_date_and_time(start), end.time(), room, session.exams[exam].name]
         for first in range(0, len(students), in_a_row):
             who = ", ".join(names[student] for student in students[first : first + in_a_row])
