@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from pydantic import Field
 
 from boa.domains.ward.daily.answers import news
-from boa.domains.ward.daily.overlay import published_roster, with_pins, with_requests
+from boa.domains.ward.daily.overlay import with_pins, with_requests
+from boa.domains.ward.daily.trials import Move, read
 from boa.domains.ward.daily.working_roster import WorkingRoster, open_roster
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.names import Entry, ShiftWords
@@ -60,7 +61,7 @@ class WardPlan(Plan[WardDraft]):
             self.problem = with_requests(problem, self._typed)
         solution = self._solution()
         # Which breaches a sickness excuses depends on the sick person's row, and on no other.
-        sick = [at for at, days in enumerate(self.problem.spec.sickness) if days]
+        sick = sorted({person for person, _ in self.problem.spec.sickness})
         if (
             earlier
             and earlier.problem is self.problem
@@ -86,7 +87,7 @@ class WardPlan(Plan[WardDraft]):
         shifts, pins, requests = dict(draft.shifts), set(draft.pins), dict(draft.requests)
         for key, typed in entries.items():
             cell, words = self._cell(key), cells.tidy(typed)
-            entry = _read(self._words.entry, words) if words else Entry(OFF)
+            entry = read(self._words.entry, words) if words else Entry(OFF)
             shifts[key] = self._code(entry.shift)
             if entry.absence:
                 requests[key] = words, self._workbook_words(cell)
@@ -106,7 +107,7 @@ class WardPlan(Plan[WardDraft]):
     def request(self, keys: list[str], words: str) -> Step:
         """As in a cell of Requests. It frees the cell, which the next solve may have to change."""
         words, draft = cells.tidy(words), self.draft
-        is_away = any(request.is_absence for request in _read(self._words.requests, words))
+        is_away = any(request.is_absence for request in read(self._words.requests, words))
         typed = {key: (words, self._workbook_words(self._cell(key))) for key in keys}
         changed = draft.but(
             requests=draft.requests | typed,
@@ -142,9 +143,9 @@ class WardPlan(Plan[WardDraft]):
         return {"sentence": answer.sentence, "ways": [way] * bool(answer.moves), "cannot": []}
 
     def pinned_problem(self) -> SheetWard:
-        solution, published = self.scored.solution, published_roster(self.problem)
-        past = self.problem.ward.first_open
-        if published and (days := np.nonzero((solution != published.shifts)[:, :past])[1]).size:
+        solution, replan = self.scored.solution, self.problem.replan
+        was, past = replan.published.shifts if replan else solution, self.problem.ward.first_open
+        if (days := np.nonzero((solution != was)[:, :past])[1]).size:
             raise InputError(
                 f"You have changed {self.problem.spec.in_words(set(days.tolist()))}, which a solve "
                 "would put back as published. Publish first, or let it change from an earlier day."
@@ -160,12 +161,12 @@ class WardPlan(Plan[WardDraft]):
         return self.draft.but(shifts=self.draft.shifts | shifts, pins=pins, whole=True)
 
     def as_published(self) -> WardDraft:
-        published = published_roster(self.given)
-        assert published is not None
+        assert self.given.replan is not None
+        published = self.given.replan.published
         typed = {
-            key: (_spelt(published.typed[cell]), self._workbook_words(cell))
+            key: (_spelt([published.absences[cell]]), self._workbook_words(cell))
             for key, cell in self._cells.items()
-            if cell in published.typed and not self.problem.spec.is_away(*cell)
+            if cell in published.absences and not self.problem.spec.is_away(*cell)
         }
         return self.holding(published.shifts).but(requests=self.draft.requests | typed)
 
@@ -181,7 +182,8 @@ class WardPlan(Plan[WardDraft]):
 
     def layout(self) -> Json:
         spec, rows = self.problem.spec, self.scored.solution.tolist()
-        roster, published = Roster(spec, rows), published_roster(self.problem)
+        roster, replan = Roster(spec, rows), self.problem.replan
+        published = replan.published if replan else None
         grid = roster.grid()
         was = published.shifts.tolist() if published else rows
         table: list[list[Json]] = [[{"text": text} for text in row] for row in grid.cells]
@@ -267,19 +269,12 @@ class WardPlan(Plan[WardDraft]):
         return f"{spec.staff[found[0][0]].name}, {short_date(spec.dates[found[0][1]])}"
 
 
-def _read(reader: Callable[[str], Any], words: str) -> Any:
-    try:
-        return reader(words)
-    except cells.CellError as error:
-        raise InputError(str(error)) from None
-
-
 def _spelt(requests: Iterable[Request]) -> str:
     """Words that Requests would read as these."""
     return "; ".join(own.code or ("sick" if own.is_sickness else own.words) for own in requests)
 
 
-def _entries(moves: Iterable[Any]) -> dict[str, str]:
+def _entries(moves: Iterable[Move]) -> dict[str, str]:
     return {f"{move.day} {move.name}": move.after for move in moves}
 
 

@@ -6,7 +6,7 @@ import boa
 from boa.cli.main import app
 from boa.report import render_report
 from tests.ward_daily.rosters import opened, typed
-from tests.ward_sheets.wards import LONG_SHIFTS, ward
+from tests.ward_sheets.wards import LONG_SHIFTS, ward, write_grid
 
 
 def totals(roster, path):
@@ -61,6 +61,15 @@ def test_own_codes_are_printed_unless_private_and_a_rest_day_excuses_nothing(tmp
     roster = opened(tmp_path / "ward", tmp_path, A="RDRUM..")
     assert roster.table().loc["A"].tolist()[:5] == ["R", "D", "R", "U", "leave"]
     assert (len(roster.score.hard), totals(roster, tmp_path / "fresh.xlsx")["A"][2]) == (1, 13)
+
+
+def test_a_l_on_a_roster_is_leave_even_beside_the_shifts_a_and_l(tmp_path):
+    shifts = "code,start,end\nA,07:00,15:00\nL,13:00,21:00"
+    problem = ward(tmp_path, "Ada,,40", ",A,,0,1", shifts=shifts, days=2)
+    path = write_grid(tmp_path / "roster.csv", {"Ada": "A/L,"})
+    roster = boa.open_roster(problem, path).edited({("Ada", "2 Mar"): "A/L"})
+    assert roster.table().loc["Ada"].tolist()[:2] == ["leave", "leave"]
+    assert problem.replanning(path).spec.leave == [{0}]
 
 
 def test_an_untouched_roster_scores_as_it_did(tmp_path):

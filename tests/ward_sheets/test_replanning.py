@@ -69,6 +69,14 @@ def test_a_shift_that_has_begun_stays(tmp_path, hour, rows):
     assert (list(found.values()), result.score.shortcomings) == (rows, "")
 
 
+def test_an_agency_row_is_kept_once_it_is_on_staff_and_pointed_out_until_then(tmp_path):
+    published = write_grid(tmp_path / "days.csv", {"A": "D,", "Agency": ",D"})
+    for staff, second_day in (("A", "D"), ("A\nAgency", ".")):
+        result, rows = solved(ward(tmp_path, staff, ",D,,1", days=2).replanning(published))
+        is_said = any(words.startswith("Agency is not on Staff") for words in result.score.notices)
+        assert (rows["A"][1], is_said) == (second_day, "Agency" not in staff)
+
+
 def test_a_gap_is_worth_any_number_of_changes(tmp_path):
     """Only one of two ways to alternate is left, so every cell must change."""
     published = write_grid(tmp_path / "weeks.csv", {"A": "D,," * 7, "B": ",D," * 7})

@@ -8,12 +8,12 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from boa.domains.ward.daily.answers import Answer, indented
-from boa.domains.ward.daily.edited import EditedWard
 from boa.domains.ward.daily.redating import redate
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.balances import closing_balances
 from boa.domains.ward.sheets.basics import MAX_DAYS
 from boa.domains.ward.sheets.grids import NAME, read_grid
+from boa.domains.ward.sheets.problem import EditedWard
 from boa.domains.ward.sheets.reader import read_ward
 from boa.domains.ward.sheets.roster import Roster, shift_colour
 from boa.domains.ward.sheets.spec import WEEK, WardSpec

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from boa.domains.ward.constraints import Avoid
 from boa.domains.ward.sheets.problem import SheetWard
-from boa.domains.ward.sheets.published import Published
 from boa.domains.ward.sheets.replanning import Cell
 from boa.domains.ward.sheets.spec import Request
 
@@ -16,9 +15,9 @@ def with_requests(problem: SheetWard, requests: Mapping[Cell, tuple[Request, ...
     Requests then has the last word on absences: one that only a published roster has is withdrawn.
     """
     merged = {cell: own for cell, own in {**problem.workbook.requests, **requests}.items() if own}
-    spec, replan = replace(problem.workbook, requests=merged), problem._replan
+    spec, replan = replace(problem.workbook, requests=merged), problem.replan
     if replan:
-        absences = {c: kind for c, kind in replan.published.absences.items() if spec.is_away(*c)}
+        absences = {c: own for c, own in replan.published.absences.items() if spec.is_away(*c)}
         replan = replace(replan, published=replace(replan.published, absences=absences))
     return SheetWard(spec, problem.inputs, replan)
 
@@ -28,7 +27,7 @@ def with_pins(problem: SheetWard, pins: Mapping[Cell, int]) -> SheetWard:
 
     A pinned day off is no absence, as `off` in Requests is, so nobody's hours due change.
     """
-    spec, held = problem.spec, SheetWard(problem.workbook, problem.inputs, problem._replan)
+    spec, held = problem.spec, SheetWard(problem.workbook, problem.inputs, problem.replan)
     rules = (
         Avoid(*cell, spec.choices - {choice}, label="pinned")
         for cell, choice in pins.items()
@@ -36,8 +35,3 @@ def with_pins(problem: SheetWard, pins: Mapping[Cell, int]) -> SheetWard:
     )
     held.ward = replace(held.ward, rules=(*held.ward.rules, *rules))
     return held
-
-
-def published_roster(problem: SheetWard) -> Published | None:
-    """The roster that a ward re-plans, if it does."""
-    return problem._replan.published if problem._replan else None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import TypeVar
 
 from boa.domains.ward.daily.effects import EditScorer, Effect
 from boa.domains.ward.sheets.problem import SheetWard
@@ -12,6 +12,7 @@ from boa.model.arrays import Schedule
 from boa.model.errors import InputError
 from boa.tables import cells, times
 
+T = TypeVar("T")
 Edit = Mapping[Cell, int]
 """The new choice of each cell."""
 
@@ -46,7 +47,8 @@ class Trials:
         ]
 
     def person(self, name: str) -> int:
-        return int(read(name, {own: at for at, own in enumerate(self.names)}, "on the roster"))
+        numbers = {own: at for at, own in enumerate(self.names)}
+        return read(cells.choice(numbers, "on the roster"), str(name))
 
     def shift(self, words: str) -> int:
         """By its code or, failing that, its name."""
@@ -59,7 +61,7 @@ class Trials:
             for (at, shift), name in zip(shifts.items(), names, strict=True)
             if names.count(name) == 1 and name not in taken
         }
-        return int(read(words, codes | named, "a shift"))
+        return read(cells.choice(codes | named, "a shift"), str(words))
 
     def day(self, when: date | str) -> int:
         """A date of the roster, with or without its year."""
@@ -93,8 +95,9 @@ class Move:
         return f"{self.name}, {times.short_date(self.day)}: {self.before} to {self.after}"
 
 
-def read(words: str, valid: Mapping[str, Any], what: str) -> Any:
+def read(reader: cells.Reader[T], typed: date | str) -> T:
+    """Read an argument as a cell is read."""
     try:
-        return cells.choice(valid, what)(cells.tidy(str(words)))
+        return reader(cells.tidy(typed) if isinstance(typed, str) else typed)
     except cells.CellError as error:
         raise InputError(str(error)) from None

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from boa.domains.ward.daily import covering, refusals, swapping
-from boa.domains.ward.daily.edited import Absences, EditedWard, added_person, read_edited
 from boa.domains.ward.daily.effects import Effect, difference
 from boa.domains.ward.daily.trials import Trials, read
 from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.edited import added_person
 from boa.domains.ward.sheets.names import Entry, ShiftWords
-from boa.domains.ward.sheets.problem import SheetWard
+from boa.domains.ward.sheets.problem import EditedWard, SheetWard
 from boa.domains.ward.sheets.reader import read_ward
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
@@ -44,7 +44,7 @@ def open_roster(
     """
     problem = sheet_ward(ward)
     if isinstance(roster, str | Path):
-        return WorkingRoster(*read_edited(problem, Path(roster)))
+        return WorkingRoster(*problem.read_edited(Path(roster)))
     schedule = roster.solution if isinstance(roster, Result) else np.asarray(roster)
     if not problem.accepts(schedule):
         raise InputError(f"This is not a roster of {problem.name} ({problem.describe()}).")
@@ -75,19 +75,16 @@ class WorkingRoster(Scored):
         words = ShiftWords(problem.spec.shifts, problem.spec.absences)
         edit, absences = {}, dict(problem.absences)
         for (name, when), typed in entries.items():
-            cell, typed = (trials.person(name), trials.day(when)), cells.tidy(typed)
-            try:
-                entry = words.entry(typed) if typed else Entry(OFF)
-            except cells.CellError as error:
-                raise InputError(str(error)) from None
+            cell = trials.person(name), trials.day(when)
+            entry = read(words.entry, typed) if cells.tidy(typed) else Entry(OFF)
             edit[cell] = entry.shift
             absences.pop(cell, None)
             if entry.absence and cell[0] < len(problem.original.spec.staff):
-                absences[cell] = words.requests(typed)
+                absences[cell] = entry.absence
         schedule = trials.edited(edit)
-        if absences == problem.absences:
-            return WorkingRoster(problem, schedule)
-        return self._rebuilt(schedule, absences)
+        if absences != problem.absences:
+            problem = EditedWard(problem.original, schedule, absences, problem.added, problem.files)
+        return WorkingRoster(problem, schedule)
 
     def effect(self, entries: Entries) -> Effect:
         """What typing over these cells would do to the score. It scores only what they touch."""
@@ -124,7 +121,7 @@ class WorkingRoster(Scored):
         """
         trials = self._trials
         at = trials.day(day)
-        skill = skill and read(skill, {name: name for name in trials.spec.skills}, "a skill")
+        skill = skill and read(cells.choice(list(trials.spec.skills), "a skill"), skill)
         absent = trials.person(instead_of) if instead_of else None
         own = OFF if absent is None else trials.rows[absent][at]
         wanted = trials.shift(shift) if shift else own
@@ -175,20 +172,12 @@ class WorkingRoster(Scored):
         """
         from boa.domains.ward.daily.next_period import write_next  # openpyxl is slow to import.
 
-        try:
-            last = times.day(last_day) if last_day else None
-        except cells.CellError as error:
-            raise InputError(str(error)) from None
+        last = read(times.day, last_day) if last_day else None
         return write_next(self.problem, self.solution, Path(output), last)
 
     @cached_property
     def _trials(self) -> Trials:
         return Trials(self.problem, self.solution)
-
-    def _rebuilt(self, schedule: Schedule, absences: Absences) -> "WorkingRoster":
-        problem = self.problem
-        ward = EditedWard(problem.original, schedule, absences, problem.added, problem.files)
-        return WorkingRoster(ward, schedule)
 
     def _repr_html_(self) -> str:
         return self.problem.grid(self.solution)._repr_html_()

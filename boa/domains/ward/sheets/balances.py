@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from boa.domains.ward.sheets import fairness
 from boa.domains.ward.sheets.grids import NAME
-from boa.domains.ward.sheets.spec import Balance as Balance
-from boa.domains.ward.sheets.spec import WardSpec
+from boa.domains.ward.sheets.spec import Balance, WardSpec
 from boa.model.errors import is_slip
 from boa.tables import cells, times
 from boa.tables.book import Book

@@ -7,8 +7,7 @@ from boa.domains.ward import model
 from boa.domains.ward.constraints import Avoid, Total
 from boa.domains.ward.model import HARD, Ward
 from boa.domains.ward.prices import Price, Prices
-from boa.domains.ward.sheets.covers import change_weight as change_weight
-from boa.domains.ward.sheets.covers import covers
+from boa.domains.ward.sheets.covers import change_weight, covers
 from boa.domains.ward.sheets.fairness import fair_hours
 from boa.domains.ward.sheets.replanning import Replan
 from boa.domains.ward.sheets.sequence_rules import Rules

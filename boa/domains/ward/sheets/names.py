@@ -58,10 +58,8 @@ class Entry:
     """A cell of a roster."""
 
     shift: int
-    absence: RequestKind | None = None
-    """Leave or unavailable, if it says that she cannot work and not just that she does not."""
-    coded: Request | None = None
-    """What it stands for, if it is one of the ward's own absence codes."""
+    absence: Request | None = None
+    """If it says that she cannot work, and not just that she does not."""
 
 
 class ShiftWords:
@@ -98,8 +96,9 @@ class ShiftWords:
                 f"{opening} {word}" for word in ("off", *(s.code for s in shifts.values()))
             ]
         entries = {word: Entry(min(at)) for word, at in own.items() if len(at) == 1}
-        entries |= {code: Entry(OFF, request.kind, request) for code, request in absences.items()}
-        away = dict.fromkeys(LEAVE, RequestKind.LEAVE) | {"unavailable": RequestKind.UNAVAILABLE}
+        entries |= {code: Entry(OFF, request) for code, request in absences.items()}
+        away = {word: Request.absence(RequestKind.LEAVE, word in SICKNESS) for word in LEAVE}
+        away["unavailable"] = Request.absence(RequestKind.UNAVAILABLE)
         for word in (*DAY_OFF, *LEAVE):
             if word not in self._own and word not in self._absences:
                 entries[word] = Entry(OFF, away.get(word))

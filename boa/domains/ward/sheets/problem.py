@@ -1,23 +1,29 @@
 """A ward from a workbook: the ward problem, with real dates and the ward's own words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
+
+import numpy as np
 
 from boa.domains.ward import scorer
 from boa.domains.ward.model import Ward
 from boa.domains.ward.problem import WardProblem
-from boa.domains.ward.sheets import remarks
+from boa.domains.ward.sheets import edited, remarks
 from boa.domains.ward.sheets.changes import changes
 from boa.domains.ward.sheets.cover_findings import CoverWording
-from boa.domains.ward.sheets.modelling import change_weight, ward_of
+from boa.domains.ward.sheets.covers import change_weight
+from boa.domains.ward.sheets.interruptions import excusing
+from boa.domains.ward.sheets.modelling import ward_of
 from boa.domains.ward.sheets.outputs import csv_table, pages
 from boa.domains.ward.sheets.published import read_roster
 from boa.domains.ward.sheets.replanning import Replan, amended, read_replan
 from boa.domains.ward.sheets.roster import Roster
-from boa.domains.ward.sheets.spec import WardSpec
+from boa.domains.ward.sheets.spec import Absences, Person, WardSpec
 from boa.model.arrays import Schedule
 from boa.model.dated import Dated, Event
+from boa.model.errors import InputError
 from boa.model.findings import Severity
 from boa.model.grid import Grid
 from boa.model.score import Score
@@ -54,6 +60,10 @@ class SheetWard(WardProblem, Dated):
         return self._workbook
 
     @property
+    def replan(self) -> Replan | None:
+        return self._replan
+
+    @property
     def date_range(self) -> tuple[date, date]:
         return self.spec.dates[0], self.spec.dates[-1]
 
@@ -82,10 +92,16 @@ class SheetWard(WardProblem, Dated):
     def read(self, path: Path) -> Schedule:
         return read_roster(path, self.spec).shifts
 
-    def read_edited(self, path: Path) -> tuple["SheetWard", Schedule]:
-        from boa.domains.ward.daily.edited import read_edited  # It builds on this class.
-
-        return read_edited(self, path)
+    def read_edited(self, path: Path) -> tuple["EditedWard", Schedule]:
+        spec = self.spec
+        roster = read_roster(path, spec, added_rows=True)
+        try:
+            added = [edited.added_person(spec, *row) for row in roster.grades.items()]
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        rows = [[roster.leavers[person.name][day] for day in spec.days] for person in added]
+        schedule = np.vstack([roster.shifts, *rows]).astype(np.int8)
+        return EditedWard(self, schedule, roster.absences, added, roster.files), schedule
 
     def write(self, schedule: Schedule, path: Path, score: Score | None = None) -> None:
         roster, score = self._roster(schedule), score or self.score(schedule)
@@ -101,3 +117,29 @@ class SheetWard(WardProblem, Dated):
 
     def _roster(self, schedule: Schedule) -> Roster:
         return Roster(self.spec, schedule.tolist())
+
+
+class EditedWard(SheetWard):
+    """With what was typed on one roster. It scores that and edits of it: search `original`."""
+
+    def __init__(
+        self,
+        original: SheetWard,
+        schedule: Schedule,
+        absences: Absences,
+        added: Sequence[Person] = (),
+        files: tuple[Path, ...] = (),
+    ) -> None:
+        self.original, self.absences, self.added, self.files = original, absences, added, files
+        typed, replan = original.spec.not_in_requests(absences), original.replan
+        spec = edited.with_typed_absences(original.workbook, typed, schedule)
+        notices = [*spec.notices, *(edited.notice_of_row(spec, person) for person in added)]
+        spec, inputs = replace(spec, notices=notices), (*original.inputs, *files)
+        super().__init__(spec.with_staff(added), inputs, edited.with_rows(replan, added), original)
+        if added:  # A row may be another person each day, so no rule holds for it, and no share.
+            own = SheetWard(spec, inputs, replan).ward if typed else original.ward
+            self.ward = replace(self.ward, rules=own.rules)
+        # A ward's own code for a day off may stand on every rest day, and was planned.
+        unplanned = {cell for cell in typed if self.spec.on_leave(*cell) or not typed[cell].code}
+        self.ward, notices = excusing(self.ward, schedule.tolist(), unplanned, self.spec.sickness)
+        self._notices += notices

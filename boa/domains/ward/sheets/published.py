@@ -9,7 +9,7 @@ import numpy as np
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.grids import NAME, StaffGrid, read_grid
 from boa.domains.ward.sheets.names import Entry, ShiftWords
-from boa.domains.ward.sheets.spec import Request, RequestKind, WardSpec
+from boa.domains.ward.sheets.spec import Absences, WardSpec
 from boa.model.arrays import Array
 from boa.tables.book import Book
 from boa.tables.table import Column
@@ -26,11 +26,9 @@ class Published:
     """The people and days that it has."""
     leavers: dict[str, dict[int, int]]
     """The shifts, by day, of each person who is no longer on the staff."""
-    absences: dict[tuple[int, int], RequestKind]
-    """The cells that say that someone is away, by person and day."""
+    absences: Absences
+    """The cells that say that someone is away."""
     files: tuple[Path, ...]
-    typed: dict[tuple[int, int], tuple[Request, ...]] = field(default_factory=dict)
-    """The same absences, as Requests would read their words."""
     grades: dict[str, str] = field(default_factory=dict)
     """What the column Grade says of each person who is not on the staff."""
 
@@ -70,10 +68,9 @@ def read_roster(
         if set(grid.entries(row)) - {name}  # Else it heads a section.
     }
     book.check()
-    typed = {(at, day): grid.read(grid.rows[at], days[day], words.requests) for at, day in absences}
     grades = {row["name"]: row["grade"] or "" for row in table if row["name"] in leavers}
     people = frozenset(grid.rows)
-    return Published(shifts, people, frozenset(days), leavers, absences, book.files, typed, grades)
+    return Published(shifts, people, frozenset(days), leavers, absences, book.files, grades)
 
 
 def _check_reach(grid: StaffGrid, spec: WardSpec, whole: bool) -> None:

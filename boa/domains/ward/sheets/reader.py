@@ -49,7 +49,7 @@ def read_spec(book: Book) -> WardSpec:
     book.check()
     requests |= _outside_employment(staff.people, dates, requests, notices)
     past = {
-        (person, day): entry
+        (person, day): entry.absence
         for person, row in enumerate(previous)
         for day, entry in enumerate(row, -len(row))
         if entry.absence
@@ -64,12 +64,11 @@ def read_spec(book: Book) -> WardSpec:
         rules,
         requests,
         previous=tuple(tuple(entry.shift for entry in row) for row in previous),
-        previous_leave=frozenset(at for at in past if past[at].absence is RequestKind.LEAVE),
+        previous_absences=past,
         notices=notices + book.unread(),
         away_next=away_next | {at for at, p in enumerate(staff.people) if p.last_day == dates[-1]},
         skills=staff.skills,
         absences=absences,
-        previous_absences={cell: entry.coded for cell, entry in past.items() if entry.coded},
         holidays={(when - dates[0]).days: minutes for when, minutes in holidays.items()},
         eve_nights=period.eve_nights,
         weights=weights,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.published import Published, read_roster
-from boa.domains.ward.sheets.spec import Request, RequestKind, WardSpec
+from boa.domains.ward.sheets.spec import Absences, Request, RequestKind, WardSpec
 from boa.model.errors import InputError
 
 Cell = tuple[int, int]
@@ -47,34 +47,35 @@ def read_replan(path: Path, spec: WardSpec, since: date | None) -> Replan:
 
 def amended(spec: WardSpec, replan: Replan) -> WardSpec:
     """The workbook, together with what the published roster says."""
-    typed = {
-        (person, day): kind
-        for (person, day), kind in replan.published.absences.items()
-        if not (spec.on_leave if kind is RequestKind.LEAVE else spec.is_away)(person, day)
-    }
-    spec = _with_absences(spec, {cell: replan.published.typed[cell] for cell in typed})
+    typed = spec.not_in_requests(replan.published.absences)
+    spec = _with_absences(spec, typed)
     spec = _counted_once(spec, replan)
     spec = _with_begun_shifts(spec, replan)
     worked = tuple(
         tuple(row[: replan.first_open + (row[replan.first_open] in replan.begun)])
         for row in replan.published.shifts.tolist()
     )
-    sick = {(person, day) for person, days in enumerate(spec.sickness) for day in days}
     # Leave typed over the roster is mostly sickness, unless its own code says what it is.
-    coded = {cell for cell in typed if spec.requests[cell][0] in spec.absences.values()}
-    sick |= {cell for cell in typed.keys() - coded if spec.on_leave(*cell)}
+    uncoded = (cell for cell in typed if typed[cell] not in spec.absences.values())
+    sick = spec.sickness | {cell for cell in uncoded if spec.on_leave(*cell)}
     worth = sickness_worth(spec, replan.published, sick)
-    return replace(spec, leave_worth=worth, worked=worked)
+    notices = [
+        f"{name} is not on Staff, so that row is left out and its shifts go to others. To keep the "
+        "row, as for agency staff, add the name to Staff and re-plan again."
+        for name in replan.published.leavers
+    ]
+    return replace(spec, leave_worth=worth, worked=worked, notices=[*spec.notices, *notices])
 
 
-def _with_absences(spec: WardSpec, absences: dict[Cell, tuple[Request, ...]]) -> WardSpec:
+def _with_absences(spec: WardSpec, absences: Absences) -> WardSpec:
     """An absence typed on the roster is newer than whatever Requests has for that day."""
     notices = [
         f"{name} is away on {days} by the published roster, and stays off. Add that to Requests, "
         "or empty those cells of the roster if it no longer holds."
         for name, days in by_person(spec, absences)
     ]
-    return replace(spec, requests=spec.requests | absences, notices=[*spec.notices, *notices])
+    requests = spec.requests | {cell: (absence,) for cell, absence in absences.items()}
+    return replace(spec, requests=requests, notices=[*spec.notices, *notices])
 
 
 def _counted_once(spec: WardSpec, replan: Replan) -> WardSpec:

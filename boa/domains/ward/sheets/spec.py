@@ -154,6 +154,10 @@ class Request:
         return self.kind not in (RequestKind.LIKE, RequestKind.DISLIKE)
 
 
+Absences = dict[tuple[int, int], Request]
+"""By person and day."""
+
+
 class Balance(NamedTuple):
     """What someone has worked above her contract, or above her fair share."""
 
@@ -183,8 +187,7 @@ class WardSpec:
     """By person and day."""
     previous: tuple[tuple[int, ...], ...]
     """Each person's shifts up to the day before the first. A newcomer has none."""
-    previous_leave: frozenset[tuple[int, int]]
-    """Person and day, where the day before the first is -1."""
+    previous_absences: Absences
     notices: list[str] = field(default_factory=list)
     away_next: frozenset[int] = frozenset()
     """The people who are known to be away on the day after the last."""
@@ -198,8 +201,6 @@ class WardSpec:
     """The person and day of each unforeseen absence that follows a shift of an edited roster."""
     absences: dict[str, Request] = field(default_factory=dict)
     """The ward's own codes."""
-    previous_absences: dict[tuple[int, int], Request] = field(default_factory=dict)
-    """The cells of the previous roster that hold such a code, by person and day."""
     holidays: dict[int, int] = field(default_factory=dict)
     """The minutes that each public holiday takes off a full-time contract, by day."""
     eve_nights: bool = False
@@ -268,13 +269,15 @@ class WardSpec:
     def leave(self) -> list[set[int]]:
         """Each person's days of paid leave, of any kind."""
         days = self._days_with(lambda request: request.kind is RequestKind.LEAVE)
-        for person, day in self.previous_leave:
-            days[person].add(day)
+        for (person, day), absence in self.previous_absences.items():
+            if absence.kind is RequestKind.LEAVE:
+                days[person].add(day)
         return days
 
     @cached_property
-    def sickness(self) -> list[set[int]]:
-        return self._days_with(lambda request: request.is_sickness)
+    def sickness(self) -> set[tuple[int, int]]:
+        """The person and day of each sick day in Requests."""
+        return {cell for cell, asked in self.requests.items() if any(r.is_sickness for r in asked)}
 
     @cached_property
     def away(self) -> list[set[int]]:
@@ -367,6 +370,13 @@ class WardSpec:
     def is_away(self, person: int, day: int) -> bool:
         return day in self.away[person]
 
+    def not_in_requests(self, absences: Absences) -> Absences:
+        return {
+            cell: absence
+            for cell, absence in absences.items()
+            if not (self.on_leave if absence.kind is RequestKind.LEAVE else self.is_away)(*cell)
+        }
+
     def is_absent_unpaid(self, person: int, day: int) -> bool:
         is_away = day in self.away[person] or day in self.not_employed[person]
         return is_away and not self.on_leave(person, day)
@@ -440,7 +450,7 @@ class WardSpec:
             absence = self.absence(person, day)
             if absence and absence.minutes is not None:
                 return absence.minutes
-            return max(worth, sick_day) if day in self.sickness[person] else worth
+            return max(worth, sick_day) if (person, day) in self.sickness else worth
 
         total = 0.0
         for week in self.weeks(day for day in (*self.leave[person], *holidays) if day in days):
