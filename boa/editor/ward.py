@@ -15,10 +15,10 @@ from boa.domains.ward.daily.trials import Move, read
 from boa.domains.ward.daily.working_roster import WorkingRoster, open_roster
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.names import Entry, ShiftWords
+from boa.domains.ward.sheets.parts import Request
 from boa.domains.ward.sheets.problem import SheetWard
 from boa.domains.ward.sheets.replanning import Cell
 from boa.domains.ward.sheets.roster import Roster, shift_colour
-from boa.domains.ward.sheets.spec import Request
 from boa.editor.exports import free_name
 from boa.editor.plan import Draft, Json, Plan, Step
 from boa.model.arrays import Schedule

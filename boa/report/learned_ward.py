@@ -36,7 +36,7 @@ def write_learning_report(ward: "LearnedWard", path: str | Path) -> None:
 
 
 def render_learning_report(ward: "LearnedWard") -> str:
-    """The page about a learned `ward`, as text. It shows no past roster, and no absence."""
+    """The page about a learned `ward`, as text. It shows no past roster, and no sickness."""
     sample, shown = ward.sample, range(min(len(ward.sample.codes), _MOST_CODES))
     seen, by_chance = sample.successions, sample.successions_by_chance
     successions = {

@@ -23,7 +23,10 @@ def test_typed_leave_is_paid_and_typed_sickness_is_worth_its_shifts(tmp_path):
     assert (found["A"], found["B"]) == ((34.5, 11.5, 23, 0), (30, 23, 6, -1))
     fresh = boa.open_roster(problem, tmp_path / "fresh.xlsx")
     fresh.write_next(tmp_path / "next")
-    assert (fresh.score.hard, boa.load(tmp_path / "next").spec.opening(0).minutes) == ([], 0)
+    assert (fresh.score.hard, boa.load(tmp_path / "next").spec.opening(0).minutes) == (
+        [],
+        0,
+    )
 
 
 @pytest.mark.parametrize(

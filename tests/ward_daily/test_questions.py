@@ -39,7 +39,7 @@ def roster(tmp_path):
 def test_cover_lists_who_can_best_first_and_why_the_others_cannot(roster):
     answer = roster.who_can_cover("2 Mar", instead_of="ada")
     assert [(one.name, one.effect.shortfall) for one in answer.can] == [("Gus", -1), ("Flo", -1)]
-    assert answer.can[1].effect.costs["wishes"] == weights.WISH
+    assert answer.can[1].effect.costs["wishes"] == weights.Weights().wish
     assert {one.name: one.reasons for one in answer.cannot} == {
         "Bea": ["If so, Bea has N then D, ending on Tue 2 Mar (hours of rest: 11)."],
         "Cy": ["Does not count as Senior."],

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 import boa
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 from tests.ward_learning.rosters import NAMES, QUARTER, days, lines, plain_file, planned, write_csv
 
 ROWS = planned()

@@ -14,7 +14,7 @@ import pytest
 import boa
 from boa.domains.ward.constraints import Avoid
 from boa.domains.ward.problem import WardProblem
-from boa.domains.ward.sheets.spec import Kind
+from boa.domains.ward.sheets.kinds import Kind
 from boa.domains.ward.workspace import as_found, new_roster, set_roster
 from tests.ward.test_kernels import SMALL
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import boa
-from boa.domains.ward.sheets.spec import Kind
+from boa.domains.ward.sheets.kinds import Kind
 
 PAGE = Path(__file__).parents[2] / "docs" / "ward-rules.md"
 TIMES = {"E": ("07:00", "15:00"), "L": ("13:00", "21:00"), "N": ("21:00", "07:00")}

@@ -123,6 +123,6 @@ def test_only_a_request_is_a_wish_and_findings_hold_their_facts(tmp_path):
     problem = ward(tmp_path, "A,,7\nB,,56", ",D,,1,2\nMon,N,,1", **sheets)
     score = checked(problem, tmp_path, A="DD", B="..")
     (wish,), (gap,) = score.of(Severity.WISH), score.of(Severity.GAP)
-    assert (wish.subjects, wish.cells, wish.cost) == (("A",), ((0, 1),), weights.WISH)
+    assert (wish.subjects, wish.cells, wish.cost) == (("A",), ((0, 1),), weights.Weights().wish)
     assert (gap.rule, gap.cost) == ("gaps", score.costs["gaps"])
     assert {"overtime", "below ideal"} <= {finding.rule for finding in score.of(Severity.DRAWBACK)}

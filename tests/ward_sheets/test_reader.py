@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import boa
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.example import write_example
-from boa.domains.ward.sheets.spec import Kind, RequestKind
+from boa.domains.ward.sheets.kinds import Kind
+from boa.domains.ward.sheets.parts import RequestKind
 from boa.model.errors import InputError
 from tests.ward_sheets.wards import MONDAY, ward, write_ward
 

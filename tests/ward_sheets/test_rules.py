@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from boa.domains.ward.sheets.spec import Kind
+from boa.domains.ward.sheets.kinds import Kind
 from tests.ward_sheets.wards import checked, ward
 
 # The rule, A's row that keeps it, and A's row that breaks it. B works DD..NN. every time.
@@ -120,7 +120,7 @@ def test_bank_staff_owe_no_share_of_nights(tmp_path):
 def test_skills_add_up_only_if_nobody_has_both(tmp_path):
     cover = "Mon,D,Senior,1\nMon,D,Driver,1\nMon,N,Senior,1\nMon,N,Aide,1"
     spec = ward(tmp_path, "A,Senior;Driver\nB,Senior\nC,Aide;Driver", cover).spec
-    assert spec.heads == {(0, frozenset({1})): 1, (0, frozenset({2})): 2}
+    assert spec.ideal_heads == {(0, frozenset({1})): 1, (0, frozenset({2})): 2}
 
 
 def test_a_shift_that_nobody_asked_for_is_pointed_out(tmp_path):

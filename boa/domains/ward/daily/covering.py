@@ -8,8 +8,8 @@ from boa.domains.ward.daily.answers import Answer, indented, price
 from boa.domains.ward.daily.effects import Effect
 from boa.domains.ward.daily.trials import Trials
 from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.parts import Need
 from boa.domains.ward.sheets.roster import Roster, in_hours
-from boa.domains.ward.sheets.spec import Need
 from boa.model.findings import Severity
 from boa.model.words import counted, listed
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from boa.domains.ward.sheets.kinds import SHARES
+from boa.domains.ward.sheets.kinds import SHARES, Kind, Priority
+from boa.domains.ward.sheets.parts import Person
 from boa.domains.ward.sheets.problem import SheetWard
-from boa.domains.ward.sheets.spec import Kind, Person, Priority, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 
 _PAIRS = (Kind.TOGETHER, Kind.APART)
 

@@ -11,12 +11,12 @@ from boa.domains.ward.daily.answers import Answer, indented
 from boa.domains.ward.daily.redating import redate
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.balances import closing_balances
-from boa.domains.ward.sheets.basics import MAX_DAYS
 from boa.domains.ward.sheets.grids import NAME, read_grid
+from boa.domains.ward.sheets.period import MAX_DAYS, WEEK
 from boa.domains.ward.sheets.problem import EditedWard
 from boa.domains.ward.sheets.reader import read_ward
 from boa.domains.ward.sheets.roster import Roster, shift_colour
-from boa.domains.ward.sheets.spec import WEEK, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
 from boa.model.words import counted, listed

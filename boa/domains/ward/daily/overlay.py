@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from boa.domains.ward.constraints import Avoid
+from boa.domains.ward.sheets.parts import Request
 from boa.domains.ward.sheets.problem import SheetWard
 from boa.domains.ward.sheets.replanning import Cell
-from boa.domains.ward.sheets.spec import Request
 
 
 def with_requests(problem: SheetWard, requests: Mapping[Cell, tuple[Request, ...]]) -> SheetWard:

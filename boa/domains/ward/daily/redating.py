@@ -101,10 +101,8 @@ def _rename_months(
     sheet: Sheet, draft: SheetDraft, grid: StaffGrid, top: int, dates: Sequence[date]
 ) -> None:
     """In the titles above the grid."""
-    columns, months = (
-        sorted(grid.dates.values()),
-        {times.MONTHS[w.month - 1][:3] for w in grid.dates},
-    )
+    columns = sorted(grid.dates.values())
+    months = {times.MONTHS[when.month - 1][:3] for when in grid.dates}
     for row, cells in enumerate(sheet.rows[:top]):
         for column, cell in enumerate(cells):
             found = list(_MONTH_AND_YEAR.finditer(cell)) if isinstance(cell, str) else []

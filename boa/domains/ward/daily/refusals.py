@@ -8,7 +8,7 @@ from boa.domains.ward.daily.answers import Answer, indented, musts, news, price
 from boa.domains.ward.daily.effects import Effect
 from boa.domains.ward.daily.trials import Edit, Move, Trials
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import Request
+from boa.domains.ward.sheets.parts import Request
 from boa.model.errors import InputError
 from boa.model.findings import Severity
 from boa.model.words import counted

@@ -19,7 +19,8 @@ from boa.domains.ward.daily.covering import Gap, gaps
 from boa.domains.ward.daily.hires import Post, best_case, posts, with_posts
 from boa.domains.ward.daily.trials import Trials
 from boa.domains.ward.daily.working_roster import sheet_ward
-from boa.domains.ward.sheets.spec import WEEK, WardSpec
+from boa.domains.ward.sheets.period import WEEK
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.errors import InputError
 from boa.model.problem import Problem
 from boa.model.words import counted, listed

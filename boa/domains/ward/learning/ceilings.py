@@ -9,7 +9,8 @@ from boa.domains.ward.learning.evidence import Judge, Tally
 from boa.domains.ward.learning.rows import LearnedRule
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import WEEK, Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 
 

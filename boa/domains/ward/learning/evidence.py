@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from scipy.special import bdtr
 
-from boa.domains.ward.sheets.spec import Priority
+from boa.domains.ward.sheets.kinds import Priority
 
 LEVEL = 1e-3
 """How unlikely the record must be by chance. Never seeing what is due seven times is about so."""

@@ -8,7 +8,7 @@ from scipy.special import chdtr
 from boa.domains.ward.learning.rows import LearnedRule
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.model.arrays import Array
 
 _LEVEL = 0.05

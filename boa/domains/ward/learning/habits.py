@@ -9,7 +9,8 @@ from boa.domains.ward.learning.people import by_weekday, shares_of
 from boa.domains.ward.learning.rows import Habit, LearnedRule, days_in_words, either
 from boa.domains.ward.learning.sample import FREE, Sample
 from boa.domains.ward.learning.sequences import order_matters
-from boa.domains.ward.sheets.spec import WEEK, Kind
+from boa.domains.ward.sheets.kinds import Kind
+from boa.domains.ward.sheets.period import WEEK
 
 MOST_HABITS = 60
 _STEP, _MOST_POINTS = 3, 9

@@ -27,7 +27,7 @@ from boa.domains.ward.learning.rows import LearnedRule
 from boa.domains.ward.learning.sample import Sample, is_erratic
 from boa.domains.ward.learning.sequences import sequence_rules, slip_rate
 from boa.domains.ward.learning.ward import LearnedWard
-from boa.domains.ward.sheets.spec import WEEK
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 from boa.model.errors import InputError
 from boa.model.words import listed

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from boa.domains.ward.learning.sample import Sample
-from boa.domains.ward.sheets.spec import WEEK
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array, Floats
 from boa.model.space import Context, Space
 from boa.network import Network

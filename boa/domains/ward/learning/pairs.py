@@ -10,7 +10,7 @@ from boa.domains.ward.learning.evidence import Judge, Tally
 from boa.domains.ward.learning.rows import LearnedRule
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.model.arrays import Floats
 
 _FALSE_PAIRS = 0.05

@@ -13,9 +13,9 @@ import numpy as np
 from boa.domains.ward.learning.codes import Code, Meaning, meaning_of, read_codes
 from boa.domains.ward.learning.grids.reader import Grid, Line
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.basics import MAX_SHIFTS
 from boa.domains.ward.sheets.names import EVERYONE
-from boa.domains.ward.sheets.spec import WEEK, stretches
+from boa.domains.ward.sheets.period import WEEK, stretches
+from boa.domains.ward.sheets.shifts import MAX_SHIFTS
 from boa.domains.ward.sheets.staff import MAX_STAFF
 from boa.model.arrays import Array
 from boa.model.errors import InputError, is_slip

@@ -11,7 +11,8 @@ from boa.domains.ward.learning.evidence import NO_TALLY, Judge, Tally
 from boa.domains.ward.learning.rows import LearnedPerson, LearnedRule, days_in_words, either
 from boa.domains.ward.learning.sample import FREE, Sample, Step, is_like_absence
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import WEEK, Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 from boa.model.words import counted
 from boa.tables.times import MINUTES_IN_DAY

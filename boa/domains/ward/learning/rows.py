@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from boa.domains.ward.sheets.spec import WEEK, Kind, Priority, stretches
+from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.domains.ward.sheets.period import WEEK, stretches
 from boa.model.words import listed
 from boa.tables.times import WEEKDAYS
 

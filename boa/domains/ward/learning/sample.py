@@ -9,7 +9,7 @@ import numpy as np
 from boa.domains.ward.learning.evidence import Tally
 from boa.domains.ward.learning.past import UNKNOWN, Past
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import WEEK
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array, Floats
 
 Step = frozenset[int]

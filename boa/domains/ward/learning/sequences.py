@@ -8,12 +8,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import chdtrc
 
-from boa.domains.ward.learning.evidence import LEVEL, Judge, Tally, weakest
+from boa.domains.ward.learning.evidence import LEVEL, NO_TALLY, Judge, Tally, weakest
 from boa.domains.ward.learning.past import UNKNOWN
 from boa.domains.ward.learning.rows import LearnedRule, either
 from boa.domains.ward.learning.sample import FREE, Sample, Step
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.model.words import counted
 
 _LONGEST_RUN, _LONGEST_LEAST_RUN, _LONGEST_REST = 12, 7, 4
@@ -109,9 +109,7 @@ def _successions(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
         for priority in set(barred.values()):
             firsts[frozenset(b for b in barred if barred[b] is priority), priority].append(first)
     for (thens, priority), own in sorted(firsts.items(), key=lambda item: (item[1], item[0][1])):
-        tally = sum(
-            (sample.succession(a, thens) for a in own[1:]), sample.succession(own[0], thens)
-        )
+        tally = sum((sample.succession(first, thens) for first in own), NO_TALLY)
         before, after = _codes(sample, own), _codes(sample, thens)
         evidence = f"after {either(before)} came {either(after)}: {tally.broken()}"
         yield LearnedRule(Kind.BARRED, priority, evidence, before, after)
@@ -159,14 +157,14 @@ def _forcing(
     return LearnedRule(Kind.FOLLOWED, verdict.priority, evidence, (code,), after)
 
 
-def _runs(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
+def _runs(sample: Sample, judge: Judge) -> list[LearnedRule]:
     rules: list[LearnedRule] = []
     singly = [frozenset([shift]) for shift in sample.shifts if len(sample.shifts) > 1]
     for step in (sample.work, FREE, *singly):
         for rule in (_longest(sample, judge, step), _shortest(sample, judge, step)):
             if rule and not _is_implied(rule, rules):
                 rules.append(rule)
-    yield from rules
+    return rules
 
 
 def _longest(sample: Sample, judge: Judge, step: Step) -> LearnedRule | None:
@@ -226,10 +224,8 @@ def _after_one_day_off(
             for then in sample.shifts[:_MOST_COMPARED]
         }
         if thens := frozenset(then for then in tallies if judge.priority(tallies[then])):
-            tally, after = (
-                sample.pattern(run, FREE, thens, beyond_habit=True),
-                _codes(sample, thens),
-            )
+            tally = sample.pattern(run, FREE, thens, beyond_habit=True)
+            after = _codes(sample, thens)
             priority = weakest(judge.priority(tallies[then]) or Priority.HIGH for then in thens)
             evidence = f"after {code} and one day off came {either(after)}: {tally.broken()}"
             yield LearnedRule(Kind.BARRED, priority, evidence, (code,), after, days_off_between=1)

@@ -1,17 +1,14 @@
-"""A ward as its past rosters show it."""
+"""A learned ward, with its network and its workbook."""
 
 import tempfile
-from dataclasses import asdict, dataclass
-from datetime import date
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.network import STAGES, Forecast, fit_network, forecast
-from boa.domains.ward.learning.past import Past
-from boa.domains.ward.learning.rows import Habit, LearnedCover, LearnedPerson, LearnedRule
-from boa.domains.ward.learning.sample import Sample
-from boa.domains.ward.learning.workbook import Layout
+from boa.domains.ward.learning.workbook import WorkbookLayout
 from boa.domains.ward.sheets.problem import SheetWard
 from boa.domains.ward.sheets.reader import read_spec
 from boa.model.errors import InputError
@@ -20,7 +17,6 @@ from boa.model.words import counted
 from boa.network import Network
 from boa.tables.book import Book
 from boa.tables.pages import Page
-from boa.tables.times import long_date
 from boa.tables.workbook import workbook_bytes
 from boa.tables.writing import write_book
 
@@ -28,28 +24,8 @@ _TWO_ROSTERS = 56
 """One roster of this many days is cut in two, to test what was learned."""
 
 
-@dataclass(frozen=True, repr=False)
-class LearnedWard:
+class LearnedWard(Learned):
     """What `boa.learn` returns. Every row has its `evidence` in words."""
-
-    name: str
-    dates: tuple[date, ...]
-    """Of the next roster."""
-    staff: tuple[LearnedPerson, ...]
-    cover: tuple[LearnedCover, ...]
-    rules: tuple[LearnedRule, ...]
-    habits: tuple[Habit, ...]
-    notices: tuple[str, ...]
-    """What was assumed or passed over, for the user to check."""
-    inputs: tuple[Path, ...]
-    sample: Sample
-    last_roster: int
-    """The day on which the latest of the past rosters begins."""
-
-    @property
-    def past(self) -> Past:
-        """The rosters as they were read."""
-        return self.sample.past
 
     @cached_property
     def network(self) -> Network:
@@ -74,7 +50,7 @@ class LearnedWard:
         The rosters have shown that each name is a person's and each code a shift, so whatever the
         workbook would be asked is answered on its sheet Confirmed.
         """
-        pages = Layout(self).pages()
+        pages = WorkbookLayout(self).pages()
         with tempfile.TemporaryDirectory() as folder:
             book = self._book(pages, Path(folder))
             try:
@@ -98,15 +74,8 @@ class LearnedWard:
         with tempfile.TemporaryDirectory() as folder:
             return SheetWard(read_spec(self._book(self.pages, Path(folder))))
 
-    def describe(self) -> str:
-        first, last = map(long_date, (self.past.dates[0], self.past.dates[-1]))
-        return (
-            f"{len(self.past.names):,} people and {counted(len(self.past.codes), 'shift')}, "
-            f"from {first} to {last}"
-        )
-
     def to_dict(self) -> dict[str, Any]:
-        """All that was learned, as plain data with dates. It gives nobody's absences."""
+        """All that was learned, as plain data with dates. It holds no past roster."""
         past = self.past
         return {
             "read": {

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Sequence
 from datetime import time
-from typing import TYPE_CHECKING
 
 from boa.domains.ward.learning.codes import Meaning, shift_times
+from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.past import LEAVE
 from boa.domains.ward.learning.rows import EVERY_DAY, LearnedRule, days_in_words
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets import names as usual
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.model.words import counted
 from boa.tables.pages import Cell, Page
-
-if TYPE_CHECKING:
-    from boa.domains.ward.learning.ward import LearnedWard
 
 _MOST_NAMES = 4
 """A rule for more people names a group, which the sheet Staff gives to each of them."""
@@ -38,8 +35,8 @@ _STEPS = [
 ]
 
 
-class Layout:
-    def __init__(self, ward: "LearnedWard") -> None:
+class WorkbookLayout:
+    def __init__(self, ward: Learned) -> None:
         self._ward, self._past = ward, ward.past
         self._skills: dict[str, tuple[str, ...]] = {}
         for person in ward.staff:
@@ -201,9 +198,8 @@ class Layout:
                 rows.append([code, meaning.value, "yes" if meaning is Meaning.LEAVE else "no"])
                 taken.add(code.casefold())
         header = ["Code", "Counts as", "Private"]
-        return [Page("Absence codes", header, rows, title="Your own codes for time off")] * bool(
-            rows
-        )
+        page = Page("Absence codes", header, rows, title="Your own codes for time off")
+        return [page] if rows else []
 
     def _requests(self) -> Page:
         past, dates = self._past, self._ward.dates

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.names import SICKNESS
-from boa.domains.ward.sheets.spec import Request, RequestKind, Shift
+from boa.domains.ward.sheets.parts import Request, RequestKind, Shift
 from boa.tables import cells, times
 from boa.tables.book import Book
 from boa.tables.table import Column

@@ -8,8 +8,10 @@ from typing import Any
 
 from boa.domains.ward.constraints import Total, Weekends
 from boa.domains.ward.rolling import WeekendWindow, Window
+from boa.domains.ward.sheets.kinds import Kind, RuleRow
+from boa.domains.ward.sheets.period import WEEK
 from boa.domains.ward.sheets.sequence_rules import Rules
-from boa.domains.ward.sheets.spec import WEEK, Kind, RuleRow, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.tables.times import short_date
 
 _IN_HOURS = (Kind.MOST_HOURS, Kind.FEWEST_HOURS, Kind.WEEK_HOURS, Kind.AVERAGE_HOURS)

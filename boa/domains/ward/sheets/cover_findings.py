@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from boa.domains.ward.model import HARD, OFF, Choices, Constraint, Cover, Ward
+from boa.domains.ward.sheets.parts import RequestKind
 from boa.domains.ward.sheets.roster import Roster
-from boa.domains.ward.sheets.spec import RequestKind
 
 _MOST_NAMED = 5
 _MOST_CHECKS = 20_000
@@ -57,9 +57,8 @@ class CoverWording:
             return f"on {self.spec.shifts[own].name}" if in_detail else "on other shifts"
         tried = sorted(shifts) if self.checks < _MOST_CHECKS else ()
         musts = [self._barring(person, day, shift) for shift in tried]
-        return (
-            f"barred by '{musts[0].shared_wording}'" if all(musts) and musts and musts[0] else "off"
-        )
+        must = musts[0] if musts and all(musts) else None
+        return f"barred by '{must.shared_wording}'" if must else "off"
 
     def _barring(self, person: int, day: int, shift: int) -> Constraint | None:
         """A must of hers that taking the shift would break."""

@@ -6,8 +6,10 @@ from functools import partial
 
 from boa.domains.ward.model import Cover
 from boa.domains.ward.sheets import weights
+from boa.domains.ward.sheets.kinds import Kind
+from boa.domains.ward.sheets.parts import RequestKind
 from boa.domains.ward.sheets.replanning import Replan
-from boa.domains.ward.sheets.spec import Kind, RequestKind, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.sheets.translation import standing_days
 from boa.model.findings import Severity
 
@@ -36,7 +38,7 @@ def _needs(spec: WardSpec, replan: Replan | None, gap: int, excess: int) -> Iter
             yield cover(need.ideal, spec.weights.below_ideal, label="below ideal", aim="ideal")
         most = need.maximum
         if most is None and spec.shifts[need.shift].role_of and len(need.shifts) == 1:
-            most = spec.heads.get((need.day, need.shifts)) or None
+            most = spec.ideal_heads.get((need.day, need.shifts)) or None
         if most is not None:
             yield cover(0, 0, most, excess, label="above maximum", aim="maximum")
 
@@ -45,10 +47,10 @@ def _surplus(spec: WardSpec, replan: Replan | None, unasked: int) -> Iterator[Co
     """A shift that Cover does not ask for is only for those who are put on it, or want it."""
     regular = frozenset(range(len(spec.staff))) - spec.supernumerary if spec.supernumerary else None
     names = {(need.day, need.shifts): need.name for need in spec.needs if not need.is_by_time}
-    for (day, shifts), heads in spec.heads.items():
+    for (day, shifts), heads in spec.ideal_heads.items():
         cover = partial(Cover, day, shifts, 0, 0, heads, what=names[day, shifts], aim="ideal")
         yield cover(spec.weights.above_ideal, regular, label="above ideal")
-    asked = {(day, shift) for day, shifts in spec.heads for shift in shifts}
+    asked = {(day, shift) for day, shifts in spec.ideal_heads for shift in shifts}
     yield from _surplus_by_time(spec, asked)
     asked |= {(n.day, shift) for n in spec.needs if n.is_by_time and n.ideal for shift in n.shifts}
     placed = _placed(spec, replan)

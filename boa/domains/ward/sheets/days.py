@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from boa.domains.ward.sheets.basics import MAX_DAYS, weekdays
+from boa.domains.ward.sheets.period import MAX_DAYS, weekdays
 from boa.domains.ward.terms import Days
 from boa.tables import cells, times
 from boa.tables.book import Book

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.parts import Absences, Person, Request, RequestKind
 from boa.domains.ward.sheets.published import Published
 from boa.domains.ward.sheets.replanning import Replan, by_person, sickness_worth
-from boa.domains.ward.sheets.spec import Absences, Person, Request, RequestKind, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
 from boa.tables import cells

@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 from pathlib import Path
 
 from boa.domains.ward.sheets.forms import FORMS
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.tables.pages import Cell, Page
 from boa.tables.writing import write_book
 

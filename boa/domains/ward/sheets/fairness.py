@@ -14,16 +14,10 @@ import numpy as np
 
 from boa.domains.ward.constraints import Limit, Total, Weekends
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import (
-    NOMINAL_SHIFT,
-    WEEK,
-    Kind,
-    Places,
-    Priority,
-    RuleRow,
-    WardSpec,
-    stretches,
-)
+from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
+from boa.domains.ward.sheets.parts import NOMINAL_SHIFT
+from boa.domains.ward.sheets.period import WEEK, stretches
+from boa.domains.ward.sheets.spec import Places, WardSpec
 from boa.domains.ward.sheets.workload import Split, Team, split
 
 _HALF_HOUR = 30

@@ -3,8 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from boa.domains.ward.sheets.basics import MAX_DAYS
 from boa.domains.ward.sheets.kinds import Kind
+from boa.domains.ward.sheets.period import MAX_DAYS
 
 _MOST_HOURS = 10_000
 

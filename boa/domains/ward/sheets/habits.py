@@ -1,10 +1,9 @@
 """The sheet Habits: small costs for what a ward seldom does, though no rule bars it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 
 from boa.domains.ward.prices import Price
-from boa.domains.ward.sheets.basics import Period
 from boa.domains.ward.sheets.days import days_column
 from boa.domains.ward.sheets.names import ShiftWords
 from boa.domains.ward.sheets.spec import Habit
@@ -18,7 +17,7 @@ MAX_HABIT_POINTS = 1_000
 
 
 def read_habits(
-    book: Book, period: Period, holidays: Collection[date], staff: Staff, words: ShiftWords
+    book: Book, dates: Sequence[date], holidays: Collection[date], staff: Staff, words: ShiftWords
 ) -> tuple[Habit, ...]:
     columns = [
         staff.who_column(),
@@ -32,7 +31,6 @@ def read_habits(
         table.rows[MAX_HABITS].fault("shift", f"The limit is {MAX_HABITS} habits. Drop some.")
         return ()
     return tuple(
-        Habit(row["who"], Price(row["shift"], row["points"], days, row["after"]))
-        for row in (table if period.keeps_habits else ())
-        for days in [row["days"].days(period.dates)]
+        Habit(row["who"], Price(row["shift"], row["points"], row["days"].days(dates), row["after"]))
+        for row in table
     )

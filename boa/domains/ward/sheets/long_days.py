@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
-from boa.domains.ward.sheets.spec import Need, Shift
+from boa.domains.ward.sheets.parts import Need, Shift
 from boa.model.words import listed
 
 

@@ -9,9 +9,11 @@ from boa.domains.ward.model import HARD, Ward
 from boa.domains.ward.prices import Price, Prices
 from boa.domains.ward.sheets.covers import change_weight, covers
 from boa.domains.ward.sheets.fairness import fair_hours
+from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
+from boa.domains.ward.sheets.parts import Person
 from boa.domains.ward.sheets.replanning import Replan
 from boa.domains.ward.sheets.sequence_rules import Rules
-from boa.domains.ward.sheets.spec import Kind, Person, Priority, RuleRow, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.sheets.translation import translated
 from boa.model.findings import Severity
 from boa.tables.times import short_date

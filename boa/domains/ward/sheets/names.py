@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import Priority, Request, RequestKind, Shift
+from boa.domains.ward.sheets.kinds import Priority
+from boa.domains.ward.sheets.parts import Request, RequestKind, Shift
 from boa.model.errors import suggestion
 from boa.tables import cells
 from boa.tables.cells import CellError, Reader, Value

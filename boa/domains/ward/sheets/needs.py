@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from boa.domains.ward.sheets.days import Reach, days_column, is_used
 from boa.domains.ward.sheets.names import EVERYONE, ShiftWords
-from boa.domains.ward.sheets.spec import Need, Shift
+from boa.domains.ward.sheets.parts import Need, Shift
 from boa.domains.ward.sheets.staff import MAX_STAFF
 from boa.tables import cells, times
 from boa.tables.book import Book

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.balances import closing_balances
 from boa.domains.ward.sheets.changes import Change
+from boa.domains.ward.sheets.parts import NOMINAL_SHIFT
 from boa.domains.ward.sheets.roster import Roster, shift_colour
-from boa.domains.ward.sheets.spec import NOMINAL_SHIFT, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.score import Score
 from boa.tables.findings import findings, warnings
 from boa.tables.pages import AMBER, RED, Cell, Page, Styled
@@ -133,11 +134,10 @@ def _workload(roster: Roster, at: int) -> dict[str, Cell]:
     minutes = {f"Contract {noun}": contract, f"Worked {noun}": worked, f"Leave {noun}": leave}
     over = "Shifts over or under" if in_shifts else "Over or under"
     minutes[over] = None if contract is None else worked + leave - contract
-    cells: dict[str, Cell] = {
+    return {
         heading: None if amount is None else round(amount / unit, 1) + 0
         for heading, amount in minutes.items()
     }
-    return cells
 
 
 def _cover(roster: Roster) -> Page:

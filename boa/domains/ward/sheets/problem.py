@@ -17,10 +17,11 @@ from boa.domains.ward.sheets.covers import change_weight
 from boa.domains.ward.sheets.interruptions import excusing
 from boa.domains.ward.sheets.modelling import ward_of
 from boa.domains.ward.sheets.outputs import csv_table, pages
+from boa.domains.ward.sheets.parts import Absences, Person
 from boa.domains.ward.sheets.published import read_roster
 from boa.domains.ward.sheets.replanning import Replan, amended, read_replan
 from boa.domains.ward.sheets.roster import Roster
-from boa.domains.ward.sheets.spec import Absences, Person, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
 from boa.model.dated import Dated, Event
 from boa.model.errors import InputError

@@ -9,7 +9,8 @@ import numpy as np
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.grids import NAME, StaffGrid, read_grid
 from boa.domains.ward.sheets.names import Entry, ShiftWords
-from boa.domains.ward.sheets.spec import Absences, WardSpec
+from boa.domains.ward.sheets.parts import Absences
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Array
 from boa.tables.book import Book
 from boa.tables.table import Column

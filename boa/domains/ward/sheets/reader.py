@@ -7,16 +7,18 @@ from pathlib import Path
 from boa.domains.ward.model import OFF, check_size
 from boa.domains.ward.sheets.absences import read_absences
 from boa.domains.ward.sheets.balances import read_balances
-from boa.domains.ward.sheets.basics import MAX_DAYS, read_period, read_shifts
 from boa.domains.ward.sheets.days import read_holidays
 from boa.domains.ward.sheets.grids import NAME, read_grid
 from boa.domains.ward.sheets.habits import read_habits
 from boa.domains.ward.sheets.long_days import with_long_days
 from boa.domains.ward.sheets.names import Entry, ShiftWords
 from boa.domains.ward.sheets.needs import read_needs
+from boa.domains.ward.sheets.parts import Person, Request, RequestKind
+from boa.domains.ward.sheets.period import MAX_DAYS, read_period
 from boa.domains.ward.sheets.problem import SheetWard
 from boa.domains.ward.sheets.rules import read_rules
-from boa.domains.ward.sheets.spec import Person, Request, RequestKind, WardSpec
+from boa.domains.ward.sheets.shifts import read_shifts
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.sheets.staff import read_staff
 from boa.domains.ward.sheets.weights import read_weights
 from boa.tables.book import Book
@@ -30,7 +32,7 @@ def read_ward(path: Path) -> SheetWard:
 
 
 def read_spec(book: Book) -> WardSpec:
-    period, shifts = read_period(book), read_shifts(book)
+    (period, keeps_habits), shifts = read_period(book), read_shifts(book)
     staff = read_staff(book, shifts)
     if not shifts or not staff.people:
         book.check()  # Every other cell would be at fault too.
@@ -44,7 +46,7 @@ def read_spec(book: Book) -> WardSpec:
     rules = read_rules(book, dates, holidays, staff, shifts, notices)
     requests, away_next = _read_requests(book, dates, names, words, notices)
     previous = _read_previous(book, dates, names, words, notices)
-    habits = read_habits(book, period, holidays, staff, words)
+    habits = read_habits(book, dates, holidays, staff, words)
     balances, weights = read_balances(book, names, notices), read_weights(book)
     book.check()
     requests |= _outside_employment(staff.people, dates, requests, notices)
@@ -58,6 +60,7 @@ def read_spec(book: Book) -> WardSpec:
         period.name,
         dates,
         period.weekend,
+        period.eve_nights,
         shifts,
         staff.people,
         needs,
@@ -70,9 +73,8 @@ def read_spec(book: Book) -> WardSpec:
         skills=staff.skills,
         absences=absences,
         holidays={(when - dates[0]).days: minutes for when, minutes in holidays.items()},
-        eve_nights=period.eve_nights,
         weights=weights,
-        habits=habits,
+        habits=habits if keeps_habits else (),
         balances=balances,
     )
 

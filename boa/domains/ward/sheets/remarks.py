@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.domains.ward.sheets.period import WEEK
 from boa.domains.ward.sheets.sequence_rules import interrupted
-from boa.domains.ward.sheets.spec import WEEK, Kind, Priority, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
 from boa.model.findings import Finding, Severity
 

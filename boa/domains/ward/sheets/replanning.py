@@ -7,8 +7,9 @@ from datetime import date, datetime
 from pathlib import Path
 
 from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.parts import Absences, Request, RequestKind
 from boa.domains.ward.sheets.published import Published, read_roster
-from boa.domains.ward.sheets.spec import Absences, Request, RequestKind, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.errors import InputError
 
 Cell = tuple[int, int]

@@ -6,7 +6,8 @@ from datetime import datetime, time, timedelta
 from functools import cached_property
 
 from boa.domains.ward.model import OFF
-from boa.domains.ward.sheets.spec import Need, WardSpec
+from boa.domains.ward.sheets.parts import Need
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.dated import Event
 from boa.model.grid import Grid
 from boa.tables.cells import Value, text

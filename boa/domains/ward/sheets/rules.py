@@ -8,11 +8,12 @@ from functools import cache
 from typing import Any
 
 from boa.domains.ward.sheets.days import EVERY_DAY, days_column, is_used
-from boa.domains.ward.sheets.exceptions import Written, with_exceptions
 from boa.domains.ward.sheets.forms import FORMS, Form
 from boa.domains.ward.sheets.kinds import SHARES, Kind, Priority, RuleRow
 from boa.domains.ward.sheets.names import ShiftWords, any_of
-from boa.domains.ward.sheets.spec import WEEK, Shift, stretches
+from boa.domains.ward.sheets.overrides import Written, with_exceptions
+from boa.domains.ward.sheets.parts import Shift
+from boa.domains.ward.sheets.period import WEEK, stretches
 from boa.domains.ward.sheets.staff import Staff
 from boa.model.words import listed
 from boa.tables import cells, times

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from boa.domains.ward.constraints import Run, Succession
 from boa.domains.ward.model import OFF, Choices, Constraint
 from boa.domains.ward.rolling import UnbrokenRest, Window
-from boa.domains.ward.sheets.basics import MAX_DAYS
-from boa.domains.ward.sheets.spec import WEEK, Kind, Priority, RuleRow, WardSpec
+from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
+from boa.domains.ward.sheets.period import MAX_DAYS, WEEK
+from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.terms import Days
 from boa.tables.times import MINUTES_IN_DAY
 
@@ -127,11 +128,8 @@ def most_in_row(spec: WardSpec, rule: RuleRow) -> Rules:
 def fewest_in_row(spec: WardSpec, rule: RuleRow) -> Rules:
     """Someone who is not in the previous roster is taken to have been off."""
     runs = {Kind.FEWEST_OFF: _FREE, Kind.BETWEEN_RUNS: spec.choices - rule.shifts}
-    choices, cut, named = (
-        runs.get(rule.kind, rule.shifts),
-        interrupted(spec, rule),
-        spec.named(rule),
-    )
+    choices, cut = runs.get(rule.kind, rule.shifts), interrupted(spec, rule)
+    named = spec.named(rule)
     others, afresh = spec.choices - choices, rule.kind is Kind.FEWEST_IN_ROW
     days_after = None if rule.days is None else frozenset(day + 1 for day in rule.days)
     for person in rule.people:

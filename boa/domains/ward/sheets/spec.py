@@ -1,10 +1,8 @@
-"""What a ward's workbook says, in the ward's own terms."""
+"""What a ward's workbook says, and what follows from it for each person and day."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
-from enum import Enum
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,14 +10,20 @@ from boa.domains.ward.model import OFF
 from boa.domains.ward.prices import Price
 from boa.domains.ward.sheets.kinds import Kind as Kind
 from boa.domains.ward.sheets.kinds import Priority as Priority
-from boa.domains.ward.sheets.kinds import RuleRow as RuleRow
+from boa.domains.ward.sheets.kinds import RuleRow
+from boa.domains.ward.sheets.parts import (
+    NOMINAL_SHIFT,
+    Absences,
+    Need,
+    Person,
+    Request,
+    RequestKind,
+    Shift,
+)
+from boa.domains.ward.sheets.period import WEEK, Period, stretches
 from boa.domains.ward.sheets.weights import Weights
 from boa.domains.ward.sheets.workload import Team, places
-from boa.tables.times import MINUTES_IN_DAY, clock_text, short_date
 
-WEEK = 7
-NOMINAL_SHIFT = 8 * 60
-"""The minutes that stand for a shift, in a contract of shifts and for a shift with no hours."""
 _WORKING_DAYS = 5
 _MOST_REPAID = 0.25
 """The part of her hours due by which a balance may move them in one roster."""
@@ -27,135 +31,6 @@ _MOST_REPAID = 0.25
 T = TypeVar("T")
 Places = dict[tuple[int, int], Counter[Team]]
 """How many people of each team some cover takes, by day and shift."""
-
-
-@dataclass(frozen=True)
-class Shift:
-    code: str
-    name: str
-    start: int
-    end: int
-    """In minutes after the midnight that begins its day, so past 1440 if it runs overnight."""
-    paid: int
-    night: bool
-    has_hours: bool = True
-    """If not, `paid` is nominal, and no output may show it."""
-    role_of: int | None = None
-    """The shift that this is, as worked in a role of its own."""
-    counts_as: frozenset[int] | None = None
-    """The shifts towards whose cover it counts too, if the sheet says."""
-
-    @property
-    def is_timed(self) -> bool:
-        return self.end > self.start
-
-    @property
-    def times(self) -> str:
-        return f"{clock_text(self.start)}-{clock_text(self.end)}" * self.is_timed
-
-    @property
-    def is_overnight(self) -> bool:
-        return self.end > MINUTES_IN_DAY if self.is_timed else self.night
-
-    def overlaps(self, other: "Shift", days: int = 0) -> bool:
-        """With a shift `days` later, for over half of the shorter, so that no handover counts."""
-        later = days * MINUTES_IN_DAY
-        shared = min(self.end, other.end + later) - max(self.start, other.start + later)
-        return 2 * shared > min(self.end - self.start, other.end - other.start)
-
-    def rest_before(self, later: "Shift", days: int = 1) -> int:
-        return later.start + days * MINUTES_IN_DAY - self.end
-
-
-@dataclass(frozen=True)
-class Person:
-    name: str
-    skills: frozenset[str]
-    """Her own, and those that they stand in for."""
-    contract: int | None
-    """Minutes a week. With None or 0 she is bank staff, but only 0 can be worked over."""
-    leave_day: int | None
-    """The minutes that a day of leave is worth, if the sheet says."""
-    grade: str = ""
-    """Her own skills, as the printed roster shows them."""
-    in_shifts: bool = False
-    """Whether her contract is a number of shifts, each of which stands for `NOMINAL_SHIFT`."""
-    first_day: date | None = None
-    last_day: date | None = None
-    is_supernumerary: bool = False
-    hourly_cost: float | None = None
-    order_of_use: int | None = None
-
-    @property
-    def unit(self) -> tuple[int, str]:
-        """The minutes in which her contract is counted, and their name."""
-        return (NOMINAL_SHIFT, "shifts") if self.in_shifts else (60, "hours")
-
-    @property
-    def is_priced(self) -> bool:
-        """Whether she is bank or agency staff with a cost, or a place in the order of use."""
-        return not self.contract and bool(self.hourly_cost or self.order_of_use)
-
-    def is_employed(self, when: date) -> bool:
-        return (self.first_day or when) <= when <= (self.last_day or when)
-
-
-@dataclass(frozen=True)
-class Need:
-    day: int
-    shift: int
-    """The usual one for it."""
-    skill: str
-    """If empty, anyone will do."""
-    minimum: int
-    ideal: int
-    maximum: int | None
-    shifts: frozenset[int]
-    """All that count for it, such as a long day for the early shift."""
-    name: str
-    """That of its shift, or its times."""
-    is_by_time: bool = False
-
-
-class RequestKind(Enum):
-    LEAVE = "leave"
-    UNAVAILABLE = "unavailable"
-    PINNED = "pinned"
-    LIKE = "would like"
-    DISLIKE = "would rather not"
-
-
-@dataclass(frozen=True)
-class Request:
-    kind: RequestKind
-    choices: frozenset[int]
-    """The shifts, or OFF, that meet it."""
-    words: str
-    """For messages, which others will read. They never give the reason for an absence."""
-    is_sickness: bool = False
-    priority: Priority = Priority.MEDIUM
-    """Of a wish."""
-    code: str = ""
-    name: str = ""
-    """What the roster and the calendar show for an absence, unless it is private."""
-    minutes: int | None = None
-    """What a day of this leave is worth, if its code says."""
-
-    @classmethod
-    def absence(cls, kind: RequestKind, is_sickness: bool = False) -> "Request":
-        return cls(kind, frozenset([OFF]), kind.value, is_sickness)
-
-    @property
-    def is_absence(self) -> bool:
-        return self.firm and self.choices == {OFF}
-
-    @property
-    def firm(self) -> bool:
-        return self.kind not in (RequestKind.LIKE, RequestKind.DISLIKE)
-
-
-Absences = dict[tuple[int, int], Request]
-"""By person and day."""
 
 
 class Balance(NamedTuple):
@@ -172,12 +47,9 @@ class Habit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WardSpec:
-    """A whole workbook. Days count from 0, and those of the previous roster are negative."""
+class WardSpec(Period):
+    """A whole workbook."""
 
-    name: str
-    dates: tuple[date, ...]
-    weekend: frozenset[int]
     shifts: dict[int, Shift]
     """By number, from 1."""
     staff: tuple[Person, ...]
@@ -203,8 +75,6 @@ class WardSpec:
     """The ward's own codes."""
     holidays: dict[int, int] = field(default_factory=dict)
     """The minutes that each public holiday takes off a full-time contract, by day."""
-    eve_nights: bool = False
-    """Whether a night that runs into the weekend counts as working it."""
     weights: Weights = field(default_factory=Weights)
     habits: tuple[Habit, ...] = ()
     balances: dict[int, Balance] | None = None
@@ -213,10 +83,6 @@ class WardSpec:
     @cached_property
     def nights(self) -> frozenset[int]:
         return frozenset(at for at, shift in self.shifts.items() if shift.night)
-
-    @property
-    def days(self) -> range:
-        return range(len(self.dates))
 
     @cached_property
     def minutes(self) -> tuple[int, ...]:
@@ -256,7 +122,7 @@ class WardSpec:
         return self._workload(lambda need: need.minimum)
 
     @cached_property
-    def heads(self) -> dict[tuple[int, frozenset[int]], int]:
+    def ideal_heads(self) -> dict[tuple[int, frozenset[int]], int]:
         """How many people the ideal cover takes, without students, by day and shifts that count."""
         ideal = self._places(lambda need: need.shifts, lambda n: 0 if n.is_by_time else n.ideal)
         return {
@@ -381,29 +247,6 @@ class WardSpec:
         is_away = day in self.away[person] or day in self.not_employed[person]
         return is_away and not self.on_leave(person, day)
 
-    def date_of(self, day: int) -> date:
-        return self.dates[0] + timedelta(day)
-
-    def weekday(self, day: int) -> int:
-        return (self.dates[0].weekday() + day) % 7
-
-    def weeks(self, days: Iterable[int], first_weekday: int = 0) -> list[list[int]]:
-        """The days, grouped by week. The previous roster's days are negative."""
-        weeks: dict[int, list[int]] = {}
-        for day in days:
-            weeks.setdefault((day + self.weekday(0) - first_weekday) // 7, []).append(day)
-        return list(weeks.values())
-
-    def weekends(self, days: Iterable[int]) -> list[list[int]]:
-        working_day = min(set(range(7)) - self.weekend)
-        return self.weeks((day for day in days if self.weekday(day) in self.weekend), working_day)
-
-    def weekend_spans(self, days: range) -> list[list[int]]:
-        """Each weekend, with its eve if that night counts."""
-        counted = self.weekend | {self._eve} if self.eve_nights else self.weekend
-        working_day = min(set(range(WEEK)) - counted)
-        return self.weeks((day for day in days if self.weekday(day) in counted), working_day)
-
     def weekends_worked(self, row: Sequence[int], first: int = 0) -> int:
         """In a row that starts on day `first`."""
 
@@ -413,15 +256,6 @@ class WardSpec:
 
         spans = self.weekend_spans(range(first, first + len(row)))
         return sum(any(map(counts, days)) for days in spans)
-
-    @cached_property
-    def _eve(self) -> int:
-        return next(d for d in range(WEEK) if d not in self.weekend and (d + 1) % 7 in self.weekend)
-
-    def in_words(self, days: Iterable[int]) -> str:
-        """Such as "Mon 1 Mar, Wed 3 Mar to Fri 5 Mar"."""
-        ends = (sorted({stretch[0], stretch[-1]}) for stretch in stretches(days))
-        return ", ".join(" to ".join(short_date(self.dates[day]) for day in two) for two in ends)
 
     def on_leave(self, person: int, day: int) -> bool:
         return day in self.leave[person]
@@ -541,12 +375,3 @@ class WardSpec:
             or (days.start == 0 and self._is_new(person) and not dated)
             for day in days
         }
-
-
-def stretches(days: Iterable[int]) -> list[range]:
-    """The days, as runs of successive ones."""
-    found: list[range] = []
-    for day in sorted(days):
-        first = found.pop().start if found and found[-1].stop == day else day
-        found.append(range(first, day + 1))
-    return found

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from boa.domains.ward.sheets.basics import check_size
 from boa.domains.ward.sheets.grids import NAME
 from boa.domains.ward.sheets.names import EVERYONE, any_of, preferring
-from boa.domains.ward.sheets.spec import NOMINAL_SHIFT, WEEK, Person, Shift
+from boa.domains.ward.sheets.parts import NOMINAL_SHIFT, Person, Shift
+from boa.domains.ward.sheets.period import WEEK
+from boa.domains.ward.sheets.shifts import check_size
 from boa.domains.ward.sheets.staff_doubts import (
     ask_about_people,
     ask_about_spelling,

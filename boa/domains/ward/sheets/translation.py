@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 from boa.domains.ward.constraints import Avoid, Pair
 from boa.domains.ward.sheets import count_rules, fairness, sequence_rules
+from boa.domains.ward.sheets.kinds import Kind, RuleRow
 from boa.domains.ward.sheets.sequence_rules import Rules
-from boa.domains.ward.sheets.spec import Kind, RuleRow, WardSpec
+from boa.domains.ward.sheets.spec import WardSpec
 
 
 def translated(spec: WardSpec, rule: RuleRow) -> Rules:

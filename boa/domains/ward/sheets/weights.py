@@ -12,7 +12,6 @@ MAX_POINTS = 10_000
 
 GAP = 5_000
 """What a gap adds to the cost. Rosters are ranked by their gaps first, whatever they cost."""
-WISH = 40
 CHANGES_PER_GAP = 12
 """In re-planning, what a gap or a shift that was not asked for costs."""
 
@@ -28,7 +27,7 @@ class Weights:
     medium_hour: int = 8
     low_hour: int = 2
     high_wish: int = 200
-    wish: int = WISH
+    wish: int = 40
     low_wish: int = 10
     below_ideal: int = 50
     above_ideal: int = 10

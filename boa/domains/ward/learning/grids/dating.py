@@ -214,9 +214,8 @@ def _choose_years(choices: Sequence[_Choice], notices: list[str]) -> None:
         if first is None:
             return
         latest = date.today() + _PLANNED_AHEAD
-        first.options = [dates for dates in first.options if main_month(dates) <= latest][
-            -1:
-        ] or first.options[:1]
+        begun = [dates for dates in first.options if main_month(dates) <= latest]
+        first.options = begun[-1:] or first.options[:1]
         notices.append(
             f"No roster gives its year. By its weekdays, {first.block.place} is taken to be of "
             f"{main_month(first.options[0]).year}. If it is not, give --start."

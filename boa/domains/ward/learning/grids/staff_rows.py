@@ -10,7 +10,7 @@ from statistics import median
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow
 from boa.domains.ward.learning.grids.side_columns import grades, is_name_heading, name_columns
-from boa.domains.ward.sheets.spec import WEEK
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.errors import InputError
 from boa.tables.calendar_words import folded
 from boa.tables.cells import Uncomputed, is_prose, quoted

@@ -1,97 +1,23 @@
-"""The sheets Ward and Shifts, which say when people work."""
+"""The sheet Shifts."""
 
 import re
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from typing import Any
+from dataclasses import replace
 
 from boa.domains.ward.sheets.names import LEAVE, any_of
-from boa.domains.ward.sheets.spec import NOMINAL_SHIFT, Shift
+from boa.domains.ward.sheets.parts import NOMINAL_SHIFT, Shift
 from boa.tables import cells, times
 from boa.tables.book import Book
-from boa.tables.cells import Value
 from boa.tables.oddities import ask_about_early_time, says_half_of_day
 from boa.tables.table import Column, Row, Table
 from boa.tables.times import MINUTES_IN_DAY
 
 MAX_SHIFTS = 60
-MAX_DAYS = 400
 
-_A_YEAR_TOO_LONG = range(365 + 7, 366 + 32)
-"""The days of a roster of a week to a month whose first or last day has the wrong year."""
 _HALF_A_DAY = 12 * 60
 _LONGEST_USUAL_SHIFT = 18 * 60
 _EARLIEST_USUAL_START = 5 * 60
 _DEAD_OF_NIGHT = 3 * 60
-_EVE = "night before the weekend"
 _NO_SHIFT = ("none", "no", "-")
-_WEEKDAY_SETS = {
-    **dict.fromkeys(("every day", "everyday", "daily", "all"), range(7)),
-    **dict.fromkeys(("weekdays", "weekday"), range(5)),
-    **dict.fromkeys(("weekends", "weekend"), range(5, 7)),
-}
-
-
-@dataclass(frozen=True)
-class Period:
-    name: str
-    dates: tuple[date, ...]
-    """Empty if the sheet is at fault."""
-    weekend: frozenset[int]
-    eve_nights: bool = False
-    keeps_habits: bool = True
-
-
-def weekdays(value: Value) -> frozenset[int]:
-    """Such as "Mon-Fri", "Sat, Sun" or "every day"."""
-    days: set[int] = set()
-    for part in re.split(r"[,;/&]| and ", cells.text(value).casefold()):
-        if part.strip() in _WEEKDAY_SETS:
-            days.update(_WEEKDAY_SETS[part.strip()])
-        else:
-            ends = [times.weekday(end.strip()) for end in re.split(r"[-–]| to ", part, maxsplit=1)]
-            days.update((ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
-    return frozenset(days)
-
-
-def read_period(book: Book) -> Period:
-    readers: dict[str, cells.Reader[Any]] = {
-        "name": cells.text,
-        "first day": times.day,
-        "last day": times.day,
-        "weekend": weekdays,
-        _EVE: cells.yes_no,
-        "habits": cells.yes_no,
-    }
-    settings = {setting: setting for setting in readers} | {"friday night is weekend": _EVE}
-    columns = [
-        Column("setting", cells.choice(settings, "a setting"), unique=True),
-        Column("value", lambda value: value, required=False),
-    ]
-    table = book.table("ward", columns, aliases=("settings",))
-    rows = {row["setting"]: row for row in table if row["value"] is not None}
-    values = {setting: row.read("value", readers[setting]) for setting, row in rows.items()}
-    for setting in ("first day", "last day"):
-        if table.sheet and table.found and setting not in rows and all(r.sound for r in table.rows):
-            table.sheet.fault(table.header, 0, f"Add a row '{setting}', with a date as its value.")
-    first, last = values.get("first day"), values.get("last day")
-    length = (last - first).days + 1 if first and last else 0
-    if first and last and not 1 <= length <= MAX_DAYS:
-        latest = first + timedelta(MAX_DAYS - 1)
-        rows["last day"].fault("value", f"Give a last day from {first} to {latest}.")
-        length = 0
-    if length in _A_YEAR_TOO_LONG:
-        doubt = f"The roster would last {length} days. Check the years of its first and last day."
-        rows["last day"].ask("value", doubt, f"the roster lasts {length} days")
-    weekend = values.get("weekend") or frozenset([5, 6])
-    if sum((day + 1) % 7 not in weekend for day in weekend) != 1:
-        rows["weekend"].fault("value", "Give a few days that follow one another, like Sat, Sun.")
-    if values.get(_EVE) and len(weekend) > 5:
-        rows[_EVE].fault("value", "The weekend would never end. Shorten it, or write no.")
-    dates = tuple(first + timedelta(day) for day in range(length)) if first else ()
-    book.span = (dates[0], dates[-1]) if dates else None
-    name = values.get("name") or book.name
-    return Period(name, dates, weekend, bool(values.get(_EVE)), values.get("habits") is not False)
 
 
 def read_shifts(book: Book) -> dict[int, Shift]:

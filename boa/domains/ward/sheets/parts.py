@@ -1,0 +1,141 @@
+"""What single rows and cells of a workbook stand for: shifts, people, needs and requests."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum
+
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.kinds import Priority
+from boa.tables.times import MINUTES_IN_DAY, clock_text
+
+NOMINAL_SHIFT = 8 * 60
+"""The minutes that stand for a shift, in a contract of shifts and for a shift with no hours."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    code: str
+    name: str
+    start: int
+    end: int
+    """In minutes after the midnight that begins its day, so past 1440 if it runs overnight."""
+    paid: int
+    night: bool
+    has_hours: bool = True
+    """If not, `paid` is nominal, and no output may show it."""
+    role_of: int | None = None
+    """The shift that this is, as worked in a role of its own."""
+    counts_as: frozenset[int] | None = None
+    """The shifts towards whose cover it counts too, if the sheet says."""
+
+    @property
+    def is_timed(self) -> bool:
+        return self.end > self.start
+
+    @property
+    def times(self) -> str:
+        return f"{clock_text(self.start)}-{clock_text(self.end)}" * self.is_timed
+
+    @property
+    def is_overnight(self) -> bool:
+        return self.end > MINUTES_IN_DAY if self.is_timed else self.night
+
+    def overlaps(self, other: "Shift", days: int = 0) -> bool:
+        """With a shift `days` later, for over half of the shorter, so that no handover counts."""
+        later = days * MINUTES_IN_DAY
+        shared = min(self.end, other.end + later) - max(self.start, other.start + later)
+        return 2 * shared > min(self.end - self.start, other.end - other.start)
+
+    def rest_before(self, later: "Shift", days: int = 1) -> int:
+        return later.start + days * MINUTES_IN_DAY - self.end
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    skills: frozenset[str]
+    """Her own, and those that they stand in for."""
+    contract: int | None
+    """Minutes a week. With None or 0 she is bank staff, but only 0 can be worked over."""
+    leave_day: int | None
+    """The minutes that a day of leave is worth, if the sheet says."""
+    grade: str = ""
+    """Her own skills, as the printed roster shows them."""
+    in_shifts: bool = False
+    """Whether her contract is a number of shifts, each of which stands for `NOMINAL_SHIFT`."""
+    first_day: date | None = None
+    last_day: date | None = None
+    is_supernumerary: bool = False
+    hourly_cost: float | None = None
+    order_of_use: int | None = None
+
+    @property
+    def unit(self) -> tuple[int, str]:
+        """The minutes in which her contract is counted, and their name."""
+        return (NOMINAL_SHIFT, "shifts") if self.in_shifts else (60, "hours")
+
+    @property
+    def is_priced(self) -> bool:
+        """Whether she is bank or agency staff with a cost, or a place in the order of use."""
+        return not self.contract and bool(self.hourly_cost or self.order_of_use)
+
+    def is_employed(self, when: date) -> bool:
+        return (self.first_day or when) <= when <= (self.last_day or when)
+
+
+@dataclass(frozen=True)
+class Need:
+    day: int
+    shift: int
+    """The usual one for it."""
+    skill: str
+    """If empty, anyone will do."""
+    minimum: int
+    ideal: int
+    maximum: int | None
+    shifts: frozenset[int]
+    """All that count for it, such as a long day for the early shift."""
+    name: str
+    """That of its shift, or its times."""
+    is_by_time: bool = False
+
+
+class RequestKind(Enum):
+    LEAVE = "leave"
+    UNAVAILABLE = "unavailable"
+    PINNED = "pinned"
+    LIKE = "would like"
+    DISLIKE = "would rather not"
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: RequestKind
+    choices: frozenset[int]
+    """The shifts, or OFF, that meet it."""
+    words: str
+    """For messages, which others will read. They never give the reason for an absence."""
+    is_sickness: bool = False
+    priority: Priority = Priority.MEDIUM
+    """Of a wish."""
+    code: str = ""
+    name: str = ""
+    """What the roster and the calendar show for an absence, unless it is private."""
+    minutes: int | None = None
+    """What a day of this leave is worth, if its code says."""
+
+    @classmethod
+    def absence(cls, kind: RequestKind, is_sickness: bool = False) -> "Request":
+        return cls(kind, frozenset([OFF]), kind.value, is_sickness)
+
+    @property
+    def is_absence(self) -> bool:
+        return self.firm and self.choices == {OFF}
+
+    @property
+    def firm(self) -> bool:
+        return self.kind not in (RequestKind.LIKE, RequestKind.DISLIKE)
+
+
+Absences = dict[tuple[int, int], Request]
+"""By person and day."""
