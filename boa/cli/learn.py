@@ -95,10 +95,10 @@ def _check_outputs(rosters: list[Path], output: Path | None, report: Path | None
 
 def _summarise(ward: "LearnedWard") -> None:
     from boa.cli.terminal import say
-    from boa.model.words import counted
+    from boa.model.words import counted, listed
     from boa.tables.times import long_date
 
-    say(f"Read {ward.describe()}.")
+    say(f"Read {ward.describe()}. The shifts are {listed(ward.past.codes, 20)}.")
     say(
         f"Learned {counted(len(ward.cover), 'row')} of cover, {counted(len(ward.rules), 'rule')} "
         f"and {counted(len(ward.habits), 'habit')}, for {long_date(ward.dates[0])} to "

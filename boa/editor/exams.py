@@ -143,7 +143,7 @@ class ExamPlan(Plan[ExamDraft]):
             "periods": [period.name for period in session.periods],
             "rooms": [{"name": room.name, "seats": room.seats} for room in session.rooms],
             "exams": exams,
-            "lost": [],
+            "notes": [],
         }
 
     def view(self) -> Json:

@@ -1,7 +1,7 @@
 """A ward's roster in the editor."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -17,13 +17,13 @@ from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.names import Entry, ShiftWords
 from boa.domains.ward.sheets.parts import Request
 from boa.domains.ward.sheets.problem import SheetWard
-from boa.domains.ward.sheets.replanning import Cell
+from boa.domains.ward.sheets.replanning import Cell, by_person
 from boa.domains.ward.sheets.roster import Roster, shift_colour
 from boa.editor.exports import free_name
 from boa.editor.plan import Draft, Json, Plan, Step
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
-from boa.model.words import counted
+from boa.model.words import counted, listed
 from boa.tables import cells
 from boa.tables.times import short_date
 
@@ -211,8 +211,17 @@ class WardPlan(Plan[WardDraft]):
             "cells": table,
             "totals": grid.beside,
             "cover": self._cover(roster),
-            "lost": self._lost,
+            "notes": [*self._lost, *self._unknown_to_workbook()],
         }
+
+    def _unknown_to_workbook(self) -> Iterator[str]:
+        workbook = self.given.workbook
+        own = (c for c, asked in self._typed.items() if asked != workbook.requests.get(c, ()))
+        if people := [f"{name} ({days})" for name, days in by_person(workbook, own)]:
+            yield (
+                "These requests are only here, and not in the workbook, so `boa solve` and the "
+                f"other commands do not see them: {listed(people, 10)}."
+            )
 
     def _cover(self, roster: Roster) -> list[Json]:
         spec = roster.spec

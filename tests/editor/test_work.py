@@ -118,6 +118,7 @@ def test_work_follows_people_when_the_workbook_changes(tab, ward):
     type_in_workbook(ward, "Requests", **{f"B{place_of(ward, 'Requests', 'Aspen').row}": "leave"})
     assert tab.rows()[1][0] == "N"
     assert [tab.cell(f"2027-03-0{day} Aspen")["request"] for day in (1, 2)] == ["leave", "like E"]
+    assert tab.view["plan"]["notes"][0].endswith("do not see them: Aspen (Tue 2 Mar).")
 
     type_in_workbook(ward, "Staff", **{f"C{row}": "lots"})
     assert f"C{row}" in tab.view["faults"][0]

@@ -22,13 +22,11 @@ def assert_agrees(problem, found):
         assert found.cost == score.cost
 
 
-@settings(max_examples=150)
-@given(seeds, st.booleans())
-def test_the_incremental_cost_is_the_plain_one(seed, replanned):
-    problem = WardProblem(random_ward(seed, replanned=replanned, dearest=9))
-    rng = np.random.default_rng(seed)
+def assert_rebuilds_agree(problem, seed):
+    ward, rng = problem.ward, np.random.default_rng(seed)
     rebuilder = problem.rebuilder(problem.rules().rebuild, problem.settings(SMALL))
-    rebuilder.start(np.array(problem.ward.published or rng.integers(3, size=(3, 10)), np.int8), rng)
+    start = ward.published or rng.integers(3, size=(3, len(ward.days)))
+    rebuilder.start(np.array(start, np.int8), rng)
     assert_agrees(problem, rebuilder.current())
     for temperature in (1e3, 1.0, 1e-3):
         rebuilder.propose(10, rng)
@@ -38,18 +36,25 @@ def test_the_incremental_cost_is_the_plain_one(seed, replanned):
         assert_agrees(problem, rebuilder.best())
 
 
+def assert_meets_enumeration(problem):
+    optimum = least_cost(problem.ward)
+    result = boa.solve(problem, generations=25, target=optimum, jobs=1, settings=SMALL)
+    assert result.feasible == (optimum is not None)
+    if result.feasible:
+        assert result.bound <= optimum == result.cost
+        assert impossibilities(problem) == []
+
+
+@settings(max_examples=150)
+@given(seeds, st.booleans())
+def test_the_incremental_cost_is_the_plain_one(seed, replanned):
+    assert_rebuilds_agree(WardProblem(random_ward(seed, replanned=replanned, dearest=9)), seed)
+
+
 @settings(max_examples=40)
 @given(seeds, st.sampled_from([(1, 6, 2), (1, 9, 1), (2, 3, 2)]), st.booleans())
 def test_a_solve_meets_enumeration(seed, size, replanned):
-    problem = WardProblem(random_ward(seed, *size, replanned=replanned))
-    optimum = least_cost(problem.ward)
-    result = boa.solve(problem, generations=25, target=optimum, jobs=1, settings=SMALL)
-    if optimum is None:
-        assert not result.feasible
-    else:
-        assert result.feasible
-        assert result.bound <= optimum == result.cost
-        assert impossibilities(problem) == []
+    assert_meets_enumeration(WardProblem(random_ward(seed, *size, replanned=replanned)))
 
 
 @settings(max_examples=25)

@@ -7,26 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import boa
 from boa.domains.ward import packing
 from boa.domains.ward.constraints import Pair, Run, Weekends
 from boa.domains.ward.model import HARD
 from boa.domains.ward.prices import Price, Prices
 from boa.domains.ward.problem import WardProblem
 from boa.domains.ward.rolling import UnbrokenRest, WeekendWindow, Window
-from tests.ward.test_kernels import SMALL, assert_agrees, seeds
-from tests.ward.wards import least_cost, plain_ward, random_ward
+from tests.ward.test_kernels import assert_meets_enumeration, assert_rebuilds_agree, seeds
+from tests.ward.wards import draws, plain_ward, random_ward
 
 
 def rolling_ward(seed, people=3, days=12, replanned=False):
     """Each person has about two rules, so that one hard rule seldom hides another."""
     rng = np.random.default_rng(seed)
-
-    def number(low, high):
-        return int(rng.integers(low, high + 1))
-
-    def some(count, first=0):
-        return frozenset(rng.choice(np.arange(first, count), number(1, count - first)).tolist())
+    number, some = draws(rng)
 
     def told():
         return {"label": "rule", "weight": HARD if rng.random() < 0.3 else number(1, 9)}
@@ -72,25 +66,13 @@ def test_the_incremental_cost_is_the_plain_one(seed, replanned, as_sums):
     problem = WardProblem(rolling_ward(seed, replanned=replanned))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packing, "_MOST_FAMILIES_TRIED", 0 if as_sums else 4)
-        rebuilder = problem.rebuilder(problem.rules().rebuild, problem.settings(SMALL))
-    rng = np.random.default_rng(seed)
-    rebuilder.start(np.array(problem.ward.published or rng.integers(3, size=(3, 12)), np.int8), rng)
-    assert_agrees(problem, rebuilder.current())
-    for temperature in (1e3, 1.0, 1e-3):
-        rebuilder.propose(10, rng)
-        strings = rng.integers(len(rebuilder.space.rules), size=(10, 3), dtype=np.int32)
-        rebuilder.apply(strings, temperature, rng)
-        assert_agrees(problem, rebuilder.current())
+        assert_rebuilds_agree(problem, seed)
 
 
 @settings(max_examples=20)
 @given(seeds, st.sampled_from([(1, 6), (3, 2)]), st.booleans())
 def test_a_solve_meets_enumeration(seed, size, replanned):
-    problem = WardProblem(rolling_ward(seed, *size, replanned=replanned))
-    optimum = least_cost(problem.ward)
-    result = boa.solve(problem, generations=25, target=optimum, jobs=1, settings=SMALL)
-    assert result.feasible == (optimum is not None)
-    assert optimum is None or result.bound <= optimum == result.cost
+    assert_meets_enumeration(WardProblem(rolling_ward(seed, *size, replanned=replanned)))
 
 
 @pytest.mark.parametrize(("length", "sums"), [(7, 2), (28, 2 + 56 - 12)])

@@ -10,15 +10,22 @@ from boa.domains.ward.constraints import Avoid, Pair, Run, Succession, Total, We
 from boa.domains.ward.model import HARD, Cover, Person, Ward
 
 
-def random_ward(seed, people=3, days=10, shifts=2, hard=0.3, replanned=False, dearest=0):
-    """With `dearest`, half the cover is a minimum, and rules may weigh up to that much."""
-    rng = np.random.default_rng(seed)
+def draws(rng):
+    """Two functions: a number between two others, and some of the numbers below a count."""
 
     def number(low, high):
         return int(rng.integers(low, high + 1))
 
     def some(count, first=0):
         return frozenset(rng.choice(np.arange(first, count), number(1, count - first)).tolist())
+
+    return number, some
+
+
+def random_ward(seed, people=3, days=10, shifts=2, hard=0.3, replanned=False, dearest=0):
+    """With `dearest`, half the cover is a minimum, and rules may weigh up to that much."""
+    rng = np.random.default_rng(seed)
+    number, some = draws(rng)
 
     def told():
         weight = number(1, max(9, dearest * number(0, 1)))

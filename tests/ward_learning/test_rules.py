@@ -95,10 +95,33 @@ def test_nothing_is_learned_from_sickness_even_if_its_code_is_not_named(tmp_path
 def test_a_code_that_comes_and_goes_as_leave_does_is_pointed_out(tmp_path):
     rows, chance = copy(), random.Random(0)
     for row in rows.values():
-        for start in chance.sample(range(0, 84, 9), 2):
+        for start in chance.sample(range(84), 3):
             row |= dict.fromkeys(QUARTER[start : start + 6], "U")
     notices = boa.learn(plain_file(tmp_path, rows)).notices
     assert [notice[:3] for notice in notices if "as leave does" in notice] == ["'U'"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_frequent_short_sickness_gets_no_cover_though_its_code_is_not_named(tmp_path, seed):
+    rows, chance = copy(), random.Random(seed)
+    for row in rows.values():
+        for start in chance.sample(range(88), 3):
+            row |= dict.fromkeys(QUARTER[start : start + chance.randint(1, 3)], "K")
+    ward = boa.learn(plain_file(tmp_path, rows))
+    assert {row.shift for row in ward.cover} == set("ELNS")
+    assert "N always followed by S" in said(ward)
+    assert any("too unevenly to get cover or rules: K." in notice for notice in ward.notices)
+
+
+def test_a_rotation_is_named_and_gets_no_limits_that_only_follow_from_it(tmp_path):
+    turns = ["E", "E", "L", "L", "N", "N", "", "", "", ""]
+    rows = {
+        name: {when: turns[(day + 2 * at) % 10] for day, when in enumerate(QUARTER)}
+        for at, name in enumerate(NAMES)
+    }
+    ward = boa.learn(plain_file(tmp_path, rows))
+    assert {rule.kind for rule in ward.rules} <= {*SEQUENCES, Kind.WEEKENDS_IN_ROW}
+    assert any("repeat after 10 days" in notice for notice in ward.notices)
 
 
 def test_cover_by_weekday_fixed_shifts_and_pairs(tmp_path):

@@ -66,7 +66,7 @@ export class Workspace {
     if (!this.sinceField.contains(document.activeElement)) {
       [this.day.value, this.clock.value] = (plan.since ?? "T").replace("00:00", "").split("T");
     }
-    fill(this.notes, list([...view.notes, ...plan.lost]));
+    fill(this.notes, list([...view.notes, ...plan.notes]));
     this.showHeadline(plan);
     if (!this.board) {
       this.board = new BOARDS[plan.kind]();

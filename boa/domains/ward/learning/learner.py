@@ -24,7 +24,7 @@ from boa.domains.ward.learning.pairs import pair_rules
 from boa.domains.ward.learning.past import Past, gather
 from boa.domains.ward.learning.people import bans, fixed_days, usual_loads
 from boa.domains.ward.learning.rows import LearnedRule
-from boa.domains.ward.learning.sample import Sample, is_erratic
+from boa.domains.ward.learning.sample import Sample, odd_ones
 from boa.domains.ward.learning.sequences import sequence_rules, slip_rate
 from boa.domains.ward.learning.ward import LearnedWard
 from boa.domains.ward.sheets.period import WEEK
@@ -35,8 +35,6 @@ from boa.model.words import listed
 _USUAL_LENGTH = 4 * WEEK
 _LENGTHS_IN_WEEKS = range(2 * WEEK, 8 * WEEK + 1, WEEK)
 _ENOUGH_DAYS = 8 * WEEK
-_LEAVE_RUN = 4
-"""Leave comes in runs of about so many days, or more."""
 
 
 def learn(
@@ -79,7 +77,8 @@ def learn(
     dates, roster_of = _periods(sample.past)
     judge = Judge(slip_rate(sample))
     rules = sequence_rules(sample, judge)
-    rules += [*ceilings(sample, judge, roster_of, rules), *fair_shares(sample)]
+    if not sample.rotation:  # Its counts and shares only follow from its order.
+        rules += [*ceilings(sample, judge, roster_of, rules), *fair_shares(sample)]
     rules += [*bans(sample, judge), *fixed_days(sample, judge), *pair_rules(sample, judge)]
     return LearnedWard(
         name,
@@ -132,16 +131,20 @@ def _without_leavers(past: Past, rules: list[LearnedRule]) -> Iterator[LearnedRu
 
 def _doubts(sample: Sample) -> Iterator[str]:
     past = sample.past
-    for shift in sample.shifts:
-        if sample.run_length(shift) >= _LEAVE_RUN and is_erratic(past, sample.cells == shift):
-            yield (
-                f"'{sample.codes[shift]}' is taken as a shift, but it comes and goes as leave "
-                "does. If it is leave, give it with --leave."
-            )
+    for shift in odd_ones(past, [past.codes.index(code) + 1 for code in sample.codes[1:]]):
+        yield (
+            f"'{past.codes[shift - 1]}' is taken as a shift, but it comes and goes as leave does. "
+            "If it is leave or sickness, give it with --leave."
+        )
     if rare := [code for code in past.codes if code not in sample.codes[1:]]:
         yield (
             f"Worked too seldom or too unevenly to get cover or rules: {listed(rare, 20)}. Pin "
             "people to them in Requests. If one is time off, give it with --off or --leave."
+        )
+    if sample.rotation:
+        yield (
+            f"Everyone's shifts repeat after {sample.rotation} days, and the rules hold people to "
+            "that. To let them step out of turn to cover leave, change those musts to 'high'."
         )
     if past.planned.sum() < _ENOUGH_DAYS:
         yield f"{past.planned.sum()} days show only the plainest rules. Three months show most."

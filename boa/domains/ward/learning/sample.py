@@ -18,8 +18,11 @@ Step = frozenset[int]
 FREE: Step = frozenset([OFF])
 _SWEEPS = 20
 _FEWEST_IN_GROUP, _MOST_GROUPS = 3, 12
-_LEAST_ERRATIC = 0.4
-"""The variance of a daily count over its mean. It is near 1 where people come independently."""
+_LEAST_ERRATIC, _LEAST_RANDOM = 0.4, 0.6
+"""Of `_dispersion`. The first earns a note, and the second may cost a code its cover."""
+_SELDOM_NONE = 0.1
+"""The share of its days on which a real shift may have nobody."""
+_LONGEST_ROTATION, _LEAST_REPEATED = 2 * WEEK, 0.98
 _QUIETER = 0.85
 """How much less work Friday and Saturday must have than Saturday and Sunday, to be the weekend."""
 
@@ -40,11 +43,10 @@ class Sample:
     @classmethod
     def of(cls, past: Past) -> "Sample":
         numbers = np.full(len(past.codes) + 3, UNKNOWN)  # The last two are UNKNOWN and LEAVE.
-        regular = [
-            at
-            for at in range(1, len(past.codes) + 1)
-            if _is_regular(past, at) and not is_like_absence(past, at)
-        ]
+        heads = {at: _usual_heads(past, at) for at in range(1, len(past.codes) + 1)}
+        regular = [at for at in heads if heads[at] and not is_like_absence(past, at)]
+        random = [at for at in odd_ones(past, regular) if _strikes_at_random(heads[at])]
+        regular = [at for at in regular if at not in random]
         numbers[[OFF, *regular]] = range(len(regular) + 1)
         return cls(past, ("off", *(past.codes[at - 1] for at in regular)), numbers[past.cells])
 
@@ -90,6 +92,16 @@ class Sample:
         firsts, works = np.flatnonzero(self.weekdays[:-1] == self.weekend[0]), self.cells > OFF
         worked = works[:, firsts] | works[:, firsts + 1]
         return firsts, worked, worked | (self.known[:, firsts] & self.known[:, firsts + 1])
+
+    @cached_property
+    def rotation(self) -> int | None:
+        """The days after which everyone's row repeats, if they are few."""
+        for days in range(2, min(_LONGEST_ROTATION, self.cells.shape[1] // 3) + 1):
+            both = self.known[:, days:] & self.known[:, :-days]
+            same = both & (self.cells[:, days:] == self.cells[:, :-days])
+            if same.sum() > _LEAST_REPEATED * both.sum():
+                return days
+        return None
 
     def run_length(self, choice: int) -> float:
         """The mean days in a row."""
@@ -192,23 +204,41 @@ class Sample:
         )
 
 
-def _is_regular(past: Past, shift: int) -> bool:
-    """Whether somebody works it on most Mondays, or on most of some other weekday."""
-    is_worked = (past.cells == shift).any(axis=0)
-    days = (is_worked[past.planned & (past.weekdays == weekday)] for weekday in range(WEEK))
-    return any(2 * each.sum() > max(len(each), 2 * (len(past.dates) > WEEK)) for each in days)
+def _usual_heads(past: Past, shift: int) -> list[Array]:
+    """The people on it each day, for each weekday on which somebody mostly is."""
+    fewest = 2 * (len(past.dates) > WEEK)
+    return [own for own in _heads(past, shift) if 2 * np.count_nonzero(own) > max(len(own), fewest)]
+
+
+def _strikes_at_random(heads: list[Array]) -> bool:
+    """As short sickness does, which leaves some days with none."""
+    return _dispersion(heads) >= _LEAST_RANDOM and np.mean(np.hstack(heads) == 0) >= _SELDOM_NONE
 
 
 def is_like_absence(past: Past, shift: int) -> bool:
     """Whether it mostly comes in long unbroken runs, and to no steady number of people."""
-    is_on = past.cells == shift
-    edges = np.flatnonzero(np.diff(np.pad(is_on, ((0, 0), (1, 1))).ravel()))
+    edges = np.flatnonzero(np.diff(np.pad(past.cells == shift, ((0, 0), (1, 1))).ravel()))
     runs = np.diff(edges)[::2]
-    return 2 * runs[runs > WEEK].sum() > runs.sum() and is_erratic(past, is_on)
+    return 2 * runs[runs > WEEK].sum() > runs.sum() and _is_erratic(past, shift)
 
 
-def is_erratic(past: Past, is_on: Array) -> bool:
-    """Whether the number of people varies from one Monday to the next, as no shift's cover does."""
-    heads, weekdays = is_on.sum(axis=0)[past.planned], past.weekdays[past.planned]
-    spread = np.mean([heads[weekdays == day].var() for day in np.unique(weekdays)])
-    return bool(spread >= _LEAST_ERRATIC * heads.mean())
+def odd_ones(past: Past, shifts: Sequence[int]) -> list[int]:
+    """The erratic shifts. Where most are so, it is the ward's demand that varies: none is odd."""
+    erratic = [shift for shift in shifts if _is_erratic(past, shift)]
+    return erratic if 2 * len(erratic) <= len(shifts) else []
+
+
+def _is_erratic(past: Past, shift: int) -> bool:
+    """Whether the number of people varies from one Monday to the next."""
+    return _dispersion(_heads(past, shift)) >= _LEAST_ERRATIC
+
+
+def _heads(past: Past, shift: int) -> list[Array]:
+    """For each weekday, the number of people on each of its planned days."""
+    heads, weekdays = (past.cells == shift).sum(axis=0)[past.planned], past.weekdays[past.planned]
+    return [heads[weekdays == day] for day in np.unique(weekdays)]
+
+
+def _dispersion(heads: list[Array]) -> float:
+    """Variance over mean. It is near 1 where people come independently of each other."""
+    return float(sum(own.var() for own in heads) / (sum(own.mean() for own in heads) or 1))
