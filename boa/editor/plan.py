@@ -83,9 +83,9 @@ class Plan(ABC, Generic[DraftT]):
     def as_published(self) -> DraftT:
         """The draft with the schedule of the file that its problem re-plans."""
 
-    @abstractmethod
     def extra_files(self, folder: Path) -> list[Path]:
         """Write what only this kind of schedule has."""
+        return []
 
     def view(self) -> Json:
         score = self.scored.score

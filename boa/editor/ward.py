@@ -170,9 +170,6 @@ class WardPlan(Plan[WardDraft]):
         }
         return self.holding(published.shifts).but(requests=self.draft.requests | typed)
 
-    def extra_files(self, folder: Path) -> list[Path]:
-        return []
-
     def write_next(self, workbook: Path) -> "NextPeriod":
         """Beside the workbook, and named after its first day."""
         stem = re.sub(r" \d{4}-\d\d-\d\d( \d+)?$", "", workbook.stem)

@@ -151,3 +151,10 @@ def test_it_goes_on_month_after_month_and_never_replaces_its_source(workbook, tm
     assert (spec.dates[0], spec.dates[-1] + timedelta(1)) == (date(2027, 9, 1), date(2027, 10, 1))
     assert len(spec.previous[0]) == 17 * 7
     assert openpyxl.load_workbook(workbook)["Requests"]["AG3"].value == "Notes"
+
+
+def test_a_past_range_is_dropped_though_only_its_second_date_shows_the_order(tmp_path):
+    cover = ",D,,1\n01/03/2027 to 13/03/2027,N,,1\n01/03/2027 to 16/03/2027,D,,0"
+    roster = opened(ward(tmp_path, "A", cover, days=14), tmp_path, A="." * 14)
+    (notice,) = roster.write_next(tmp_path / "next").notices
+    assert notice.endswith("the rows for 01/03/2027 to 13/03/2027.")

@@ -1,7 +1,6 @@
 """Next month's workbook: this month's, with dates, history and balances carried on."""
 
 import itertools
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -11,6 +10,7 @@ from boa.domains.ward.daily.answers import Answer, indented
 from boa.domains.ward.daily.redating import redate
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.balances import closing_balances
+from boa.domains.ward.sheets.days import days_column
 from boa.domains.ward.sheets.grids import NAME, read_grid
 from boa.domains.ward.sheets.period import MAX_DAYS, WEEK
 from boa.domains.ward.sheets.problem import EditedWard
@@ -25,13 +25,12 @@ from boa.tables.book import Book
 from boa.tables.editing import Draft
 from boa.tables.pages import GREY, Cell, Styled
 from boa.tables.sources import TEXT_FILES
-from boa.tables.table import Column, Row
+from boa.tables.table import Column
 
 _HISTORY_DAYS = 17 * WEEK
 """The period over which the Working Time Regulations average hours."""
 _BALANCES = ("Hours", "Nights", "Weekends")
 _SHORTEST_MONTH = 28
-_BETWEEN_DATES = re.compile(r"[,;&]| and | to | until | - |–")
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def write_next(
     book, draft = Book(source), Draft(source)
     draft.check_output(output)
     _move_dates(book, draft, period)
-    notices = [*_move_requests(book, draft, spec, period), *_drop_past_rows(book, draft, period[0])]
+    notices = [*_move_requests(book, draft, spec, period), *_drop_past_rows(book, draft, spec)]
     roster = Roster(spec, schedule.tolist())
     draft.replace_sheet(("Previous", "previous roster", "history"), *_history(roster, staff))
     _carry_balances(book, draft, roster, staff)
@@ -107,26 +106,18 @@ def _move_requests(book: Book, draft: Draft, spec: WardSpec, period: list[date])
     return redate(grid, draft.sheet(table.sheet.title), period)
 
 
-def _drop_past_rows(book: Book, draft: Draft, first: date) -> Iterator[str]:
+def _drop_past_rows(book: Book, draft: Draft, spec: WardSpec) -> Iterator[str]:
     """The rows are emptied and not deleted, so that formulas still point where they did."""
-    days = Column("days", lambda value: value, aliases=("day", "date", "when"), required=False)
+    days = days_column([*map(spec.date_of, spec.holidays)], aliases=("day", "date", "when"))
     for name, anchor in (("cover", "shift"), ("rules", "rule")):
         table = book.table(name, [days, Column(anchor, required=False)], required=False)
-        past = [row for row in table if row["days"] is not None and _is_past(row, first)]
+        past = [row for row in table if row["days"].ends_by(spec.dates[-1])]
         for row in past:
             for column in (*row.positions.values(), *table.others):
                 draft.sheet(row.sheet.title).put(row.index, column, None)
         if past:
             dates = listed(dict.fromkeys(row.typed("days") for row in past))
             yield f"Dropped from {past[0].sheet.title}, as they are past: the rows for {dates}."
-
-
-def _is_past(row: Row, first: date) -> bool:
-    parts = _BETWEEN_DATES.split(row.typed("days"))
-    try:
-        return all(row.sheet.interpret(part.strip(), times.day) < first for part in parts)
-    except cells.CellError:
-        return False
 
 
 def _history(roster: Roster, staff: range) -> tuple[list[Cell], list[list[Cell]]]:

@@ -6,6 +6,7 @@ from datetime import date
 from typing import TypeVar
 
 from boa.domains.ward.daily.effects import EditScorer, Effect
+from boa.domains.ward.sheets.names import ShiftWords
 from boa.domains.ward.sheets.problem import SheetWard
 from boa.domains.ward.sheets.replanning import Cell
 from boa.model.arrays import Schedule
@@ -51,17 +52,11 @@ class Trials:
         return read(cells.choice(numbers, "on the roster"), str(name))
 
     def shift(self, words: str) -> int:
-        """By its code or, failing that, its name."""
-        shifts = self.spec.shifts
-        codes = {shift.code: at for at, shift in shifts.items()}
-        names = [shift.name.casefold() for shift in shifts.values()]
-        taken = {code.casefold() for code in codes}
-        named = {
-            shift.name: at
-            for (at, shift), name in zip(shifts.items(), names, strict=True)
-            if names.count(name) == 1 and name not in taken
-        }
-        return read(cells.choice(codes | named, "a shift"), str(words))
+        """By its code or its name."""
+        shift, *others = read(ShiftWords(self.spec.shifts).exact_shifts, str(words))
+        if others:
+            raise InputError(f"{cells.quoted(words)} is more than one shift. Give one code.")
+        return shift
 
     def day(self, when: date | str) -> int:
         """A date of the roster, with or without its year."""

@@ -46,6 +46,9 @@ class When:
             return Reach(2, self.dates)
         return Reach(3, self.weekdays) if when.weekday() in self.weekdays else None
 
+    def ends_by(self, last: date) -> bool:
+        return not (self.weekdays or self.holidays) and all(when <= last for when in self.dates)
+
     def days(self, dates: Sequence[date]) -> Days | None:
         """Its days in the roster and in the longest history, or None for all."""
         if len(self.weekdays) == len(times.WEEKDAYS) or not dates:
