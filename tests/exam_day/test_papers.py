@@ -45,7 +45,7 @@ def test_the_command_writes_every_paper(tmp_path):
         *[("Lab", "2", "10:20"), ("Office", "1", "10:20")],
         *[("Hall", "3", "10:00"), ("Hall", "4", "10:00")],
     ]
-    assert "10:40 (+20 min)" in (out / "attendance.html").read_text("utf-8")
+    assert "10:40</b><small>+20 min" in (out / "attendance.html").read_text("utf-8")
     doors = (out / "door-lists.html").read_text("utf-8")
     assert doors.count("<section") == 3 and "S101" in doors
     assert not re.search(r"10:40|\bmin\b|own room|separate|extra", doors)
@@ -128,7 +128,8 @@ def test_rest_breaks_and_campuses_are_shown():
         rooms=[{"room": "Hall", "seats": 5, "campus": "North"}],
         students=[{"student": "s", "extra_time": "25%", "rest_breaks": "5 min"}],
     )
-    assert "09:55 (+10 min, 5 min rest)" in day.attendance() and "rest" not in day.door_lists()
+    assert re.search(r"09:55.*\+10 min<.*\+5 min rest", day.attendance())
+    assert "rest" not in day.door_lists()
     assert all("Hall, North" in page for page in (day.door_lists(), day.public_timetable()))
 
 

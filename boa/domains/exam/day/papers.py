@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from boa.domains.exam import given
 from boa.domains.exam.day import records
 from boa.domains.exam.day.records import DutyRow, Entry, PublicRow
-from boa.domains.exam.sheets.outputs import allowance_words
 from boa.domains.exam.sheets.problem import SheetExams
 from boa.model.arrays import Schedule
 from boa.model.dated import subject_of
@@ -144,7 +143,6 @@ class ExamDay:
             clock=lambda at: at.isoformat("minutes"),
             counted=counted,
         )
-        pages.globals["allowance"] = allowance_words
         # A lack of invigilators is no concern of the students, who read most of these pages.
         faults = Score(findings=self.score.of(Severity.UNFINISHED, Severity.BROKEN)).shortcomings
         named = bool(self.problem.dated.student_names)
