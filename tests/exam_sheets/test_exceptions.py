@@ -222,3 +222,20 @@ def test_one_paper_against_every_timetable(tmp_path):
         assert score.feasible == (paper != c)  # u sits the paper as B, and s sits it only once.
         costs += [score.cost] * score.feasible
     assert solved(problem, tmp_path)[0].cost == min(costs)
+
+
+@pytest.mark.parametrize(
+    ("students", "rules", "rooms"),
+    [
+        ("a,25%", "", 1),
+        ("a,25%,own", "", 2),
+        ("b,50%", "room closed,,Mon,16:30-18:00,East", 2),
+    ],
+)
+def test_other_sittings_share_a_room_where_they_can(tmp_path, students, rules, rooms):
+    sheets = {"exams": "A,120\nB,120", "rooms": "East,3\nWest,4\nHall,9", "rules": rules}
+    problem = session(tmp_path, enrolled(A="a b c", B="a b"), students=students, **sheets)
+    rows = typed(tmp_path, "A,2027-05-10,09:00,Hall,\nB,2027-05-10,09:00,Hall,")
+    offers = other_sittings(Timetable(problem.session, problem.read(rows)))
+    assert [offer.period for offer in offers] == [1, 1]
+    assert len({offer.room for offer in offers} - {None}) == rooms

@@ -1,6 +1,6 @@
 """For each student who has a clash, another time and room in which to sit one of the exams."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ class _Taken(NamedTuple):
     start: int
     end: int
     period: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 def other_sittings(timetable: Timetable) -> list[OtherSitting]:
@@ -79,13 +83,13 @@ class _Planner:
         self.open = np.flatnonzero(events.permitted_periods(session).any(axis=0)).tolist()
         self.busy: dict[int, list[Span]] = defaultdict(list)
         """By room: when it is closed, or in use."""
-        self.offered: Counter[tuple[int, Span, int, str]] = Counter()
-        """By room, time, exam and kind of sitting: the students who were sent there."""
+        self.offered: dict[int, list[tuple[Span, object]]] = defaultdict(list)
+        """By room: the time and the `_party` of each student who was sent there."""
         for (period, room), held in timetable.occupants.items():
             end = self.clock.origins[period] + self.clock.sitting_lengths[list(held)].max()
             self.busy[room].append((self.clock.starts[period], end))
-        for number, room_ in enumerate(session.rooms):
-            self.busy[number] += [(self.clock.starts[p], self.clock.ends[p]) for p in room_.closed]
+        for room, closed in enumerate(own.closed for own in session.rooms):
+            self.busy[room] += [(self.clock.starts[p], self.clock.ends[p]) for p in closed]
         for rooms, spans, cost in session.policy.closures:
             for room in rooms if cost == MUST else ():
                 self.busy[room] += spans
@@ -97,7 +101,7 @@ class _Planner:
         moving = []
         for exam in sorted(exams, key=lambda exam: (at[exam], -session.sizes[exam])):
             taken = self._taken(student, exam, at[exam])
-            if at[exam] < session.first_open or not any(_meet(taken[:2], k[:2]) for k in kept):
+            if at[exam] < session.first_open or not any(_meet(taken.span, k.span) for k in kept):
                 kept.append(taken)
             else:
                 moving.append(exam)
@@ -105,8 +109,7 @@ class _Planner:
             taken, room = self._choose(student, exam, kept)
             kept.append(taken)
             if room is not None:
-                self.offered[room, taken[:2], exam, session.students[student].room] += 1
-                self.busy[room].append(taken[:2])
+                self.offered[room].append((taken.span, self._party(student, exam, taken)))
             delay = taken.start - int(self.clock.starts[taken.period])
             yield OtherSitting(student, exam, taken.period, delay, room)
 
@@ -140,7 +143,7 @@ class _Planner:
         barred += [span for a in policy.absences if binds(a.students, a.cost) for span in a.spans]
         periods = [taken.period for taken in kept]
         return not (
-            any(_meet(new[:2], span) for span in barred)
+            any(_meet(new.span, span) for span in barred)
             or (None in spacings and self.clock.back_to_back[new.period, periods].any())
             or any(
                 new.period in window and sum(period in window for period in periods) >= limit.most
@@ -150,18 +153,22 @@ class _Planner:
             )
         )
 
+    def _party(self, student: int, exam: int, taken: _Taken) -> object:
+        """It is the same for students who may share a room, whatever their extra time."""
+        kind = self.session.students[student].room
+        return exam, taken.start, student if kind == "own" else kind
+
     def _room(self, student: int, exam: int, taken: _Taken) -> int | None:
         """With others who were offered the same, or else the smallest room that is empty."""
-        session, kind = self.session, self.session.students[student].room
-        sitting = Sitting(exam, (student,), kind)
-        rooms = [
-            r for r, room in enumerate(session.rooms) if room.seats and session.may_use(sitting, r)
-        ]
-        for room in rooms if kind != "own" else ():
-            if 0 < self.offered[room, taken[:2], exam, kind] < session.rooms[room].seats:
-                return room
-        empty = (r for r in rooms if not any(_meet(taken[:2], span) for span in self.busy[r]))
-        return min(empty, key=lambda room: session.rooms[room].seats, default=None)
+        session, party = self.session, self._party(student, exam, taken)
+        sitting, free = Sitting(exam, (student,), session.students[student].room), []
+        for number, room in enumerate(session.rooms):
+            others = [span for span, theirs in self.offered[number] if theirs != party]
+            mates = len(self.offered[number]) - len(others)
+            in_use = any(_meet(taken.span, span) for span in (*self.busy[number], *others))
+            if mates < room.seats and not in_use and session.may_use(sitting, number):
+                free.append((not mates, room.seats, number))
+        return min(free)[-1] if free else None
 
 
 def _meet(one: Span, other: Span) -> bool:
