@@ -5,6 +5,8 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 
+import boa
+from boa.model.scored import Scored
 from tests.exam_sheets.sessions import enrolled, periods, rows_of, session, solved, typed
 from tests.proofs import impossibilities
 
@@ -135,3 +137,19 @@ def test_an_exam_that_moves_pushes_no_other_from_its_room(tmp_path):
     published = typed(tmp_path, "A,2027-05-10,09:00,Hall\nB,2027-05-11,09:00,Hall")
     _, rows = solved(problem.replanning(published), tmp_path)
     assert [(row["exam"], row["room"]) for row in rows] == [("A", "Lab"), ("B", "Hall")]
+
+
+def test_fresh_files_of_a_checked_timetable_keep_its_seats_and_duties(tmp_path):
+    sheets = {"rooms": WINGS, "invigilators": "Pat\nQuin"}
+    after = {"enrolments": enrolled(A="Ada Ben Cy Dee")}
+    result, _ = replanned(tmp_path, enrolled(A="Ben Cy Dee Eve"), after, **sheets)
+    book = openpyxl.load_workbook(tmp_path / "new.xlsx")
+    first, second = (row[5] for row in list(book["Duties"].rows)[-2:])
+    first.value, second.value = second.value, first.value
+    book.save(tmp_path / "new.xlsx")
+
+    checked = Scored(*boa.load(tmp_path / "session").read_edited(tmp_path / "new.xlsx"))
+    checked.write(tmp_path / "fresh.xlsx")
+    assert rooms_of(checked) == rooms_of(result) and not checked.score.notices
+    for sheet in "Seating", "Duties":
+        assert rows_of(tmp_path / "fresh.xlsx", sheet) == rows_of(tmp_path / "new.xlsx", sheet)

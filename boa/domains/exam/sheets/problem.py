@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from boa.domains.exam.invigilation.duties import Duties
-from boa.domains.exam.invigilation.reader import read_duties
 from boa.domains.exam.problem import ExamProblem
-from boa.domains.exam.sheets.bookings import read_bookings, read_seats
+from boa.domains.exam.sheets.bookings import read_bookings
 from boa.domains.exam.sheets.dated_session import DatedSession
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
 from boa.domains.exam.sheets.differences import Differences
@@ -42,6 +41,8 @@ class SheetExams(ExamProblem, HasFiles, Dated):
         super().__init__(dated.session, name, inputs)
         self.dated = dated
         self.published = published
+        self._told = published or PublishedTimetable([])
+        """The seats and duties to keep, wherever they can be kept."""
         self._last_duties: tuple[Schedule, Duties] | None = None
 
     @property
@@ -60,8 +61,8 @@ class SheetExams(ExamProblem, HasFiles, Dated):
             return None
         last = self._last_duties  # Scoring and each output ask for those of the same timetable.
         if last is None or not np.array_equal(last[0], schedule):
-            told = self.published.duties if self.published else ()
-            last = self._last_duties = schedule.copy(), Duties(self.dated_timetable(schedule), told)
+            duties = Duties(self.dated_timetable(schedule), self._told.duties)
+            last = self._last_duties = schedule.copy(), duties
         return last[1]
 
     def remarks(self, timetable: Timetable) -> Iterable[Finding]:
@@ -85,6 +86,13 @@ class SheetExams(ExamProblem, HasFiles, Dated):
         bookings = read_bookings(book, self.dated)
         book.check()
         return pack(placements(self.dated, bookings))
+
+    def read_edited(self, path: Path) -> tuple["SheetExams", Schedule]:
+        """People have been told the seats and duties in a workbook, so fresh files keep them."""
+        own = PublishedTimetable.read(Book(path), self.dated)
+        problem = SheetExams(self.dated, self.name, self.inputs, self.published)
+        problem._told = own if own.seats or own.duties else self._told
+        return problem, pack(placements(self.dated, own.bookings))
 
     def write(self, schedule: Schedule, path: Path, score: Score | None = None) -> None:
         timetable = self.dated_timetable(schedule)
@@ -111,16 +119,13 @@ class SheetExams(ExamProblem, HasFiles, Dated):
                 f"The last period starts on {last:%Y-%m-%d at %H:%M}. Re-plan from an earlier date."
             )
         book = Book(Path(published))
-        earlier = PublishedTimetable(
-            read_bookings(book, self.dated, since), read_seats(book, self.dated), read_duties(book)
-        )
-        book.check()
+        earlier = PublishedTimetable.read(book, self.dated, since)
         session = replace(self.session, published=earlier.for_search(self.dated, since))
         dated = replace(self.dated, session=session)
         return SheetExams(dated, self.name, (*self.inputs, *book.files), earlier)
 
     def _with_dates(self, timetable: Timetable) -> DatedTimetable:
-        return DatedTimetable(self.dated, timetable, self.published.seats if self.published else {})
+        return DatedTimetable(self.dated, timetable, self._told.seats)
 
     def _differences(self, timetable: DatedTimetable) -> Differences | None:
         return Differences(self.published, timetable) if self.published else None

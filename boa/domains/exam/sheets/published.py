@@ -4,11 +4,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
+from typing import Self
 
 from boa.domains.exam.invigilation.model import Duty
+from boa.domains.exam.invigilation.reader import read_duties
 from boa.domains.exam.model import Placement, Published
+from boa.domains.exam.sheets.bookings import read_bookings, read_seats
 from boa.domains.exam.sheets.dated_session import Booking, DatedSession, Seat
 from boa.domains.exam.sheets.matching import placements
+from boa.tables.book import Book
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,14 @@ class PublishedTimetable:
     seats: dict[str, dict[str, Seat]] = field(default_factory=dict)
     """By exam and student. Only a workbook with its sheet Seating tells."""
     duties: tuple[Duty, ...] = ()
+
+    @classmethod
+    def read(cls, book: Book, dated: DatedSession, open_from: datetime | None = None) -> Self:
+        """From `open_from` on, it may name exams, periods and rooms that the session has lost."""
+        bookings = read_bookings(book, dated, open_from)
+        timetable = cls(bookings, read_seats(book, dated), read_duties(book))
+        book.check()
+        return timetable
 
     def for_search(self, dated: DatedSession, since: datetime) -> Published:
         """In today's periods, rooms and sittings. What starts before `since` may not change."""
