@@ -144,8 +144,8 @@ def choice(valid: Iterable[str] | Mapping[str, Any], what: str) -> Reader[Any]:
     return read
 
 
-def listing(read: Reader[T], separators: str = ",;|") -> Reader[tuple[T, ...]]:
-    """Several values in one cell. A valid choice that has a comma in it is kept whole."""
+def listing(read: Reader[T], separators: str = ",;|", most_parts: int = 2) -> Reader[tuple[T, ...]]:
+    """Several values in one cell. A valid one with commas in it, of `most_parts`, is kept whole."""
     between = re.compile(f"[{re.escape(separators)}]")
 
     def read_all(value: Value) -> tuple[T, ...]:
@@ -156,7 +156,7 @@ def listing(read: Reader[T], separators: str = ",;|") -> Reader[tuple[T, ...]]:
         marks = [-1, *(mark.start() for mark in between.finditer(value)), len(value)]
         first = 0
         while first < len(marks) - 1:
-            longest = 1 if read is text else min(2, len(marks) - 1 - first)
+            longest = 1 if read is text else min(most_parts, len(marks) - 1 - first)
             for parts in range(longest, 0, -1):
                 if words := value[marks[first] + 1 : marks[first + parts]].strip():
                     try:

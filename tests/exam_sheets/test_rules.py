@@ -1,6 +1,6 @@
 import pytest
 
-from tests.exam_sheets.sessions import checked, enrolled, faults, session
+from tests.exam_sheets.sessions import checked, enrolled, faults, periods, session, solved
 
 EXAMS = enrolled(A="a x", B="b", C="c x")
 ROOMS = "Hall,10\nLab,10\nQuiet,5,yes"
@@ -70,3 +70,37 @@ def test_a_faulty_rule_is_named(tmp_path, rule, cell, words):
     (fault,) = faults(session, tmp_path, EXAMS, rooms=ROOMS, rules=rule)
     assert f"rules.csv, cell {cell}" in fault
     assert words in fault
+
+
+@pytest.mark.parametrize(
+    ("typed", "days"),
+    [
+        ("Monday, May 10, 2027", {0}),
+        ("Monday, 10 May 2027 to Tuesday, 11 May 2027", {0, 1}),
+        ("Monday, May 10, 2027 to Tuesday, May 11, 2027, Thu", {0, 1, 3}),
+        ("Mon, Wed-Thu", {0, 2, 3, 7}),
+    ],
+)
+def test_rules_and_invigilators_read_days_alike(tmp_path, typed, days):
+    sheets = {"rules": f'only in periods,A,"{typed}"', "invigilators": f'Pat,"{typed}"'}
+    dated = session(tmp_path, EXAMS, periods=periods(8, ("09:00",)), **sheets).dated
+    assert dated.session.exams[0].periods == days
+    assert dated.invigilation.people[0].unavailable.periods == days
+
+
+@pytest.mark.parametrize(
+    ("must", "room", "cost"),
+    [
+        ("", "Lab", 0),
+        ("room closed,,Mon; Tue,,Lab", "Quiet", 7),
+        ("only in rooms,A,,,Hall; Quiet", "Quiet", 7),
+    ],
+)
+def test_apart_in_rooms_as_a_wish_yields_to_every_must(tmp_path, must, room, cost):
+    rules = f"apart in rooms,A,,,Lab,,,7\nnot in rooms,A,,,Hall,,,1\n{must}"
+    rooms = "Hall,10\nLab,10,yes\nQuiet,1,yes"
+    problem = session(tmp_path, enrolled(A="a b c"), rooms=rooms, students="a,,own", rules=rules)
+    result, rows = solved(problem, tmp_path)
+    assert {row["room"]: row["students"] for row in rows} == {"Hall": "2", room: "1"}
+    assert result.feasible and result.score.costs.get("apart in rooms", 0) == cost
+    assert not any("apart" in sentence for sentence in result.score.shareable().soft)

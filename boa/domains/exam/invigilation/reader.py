@@ -16,6 +16,7 @@ from boa.domains.exam.invigilation.model import (
 )
 from boa.domains.exam.model import MAX_NUMBER, Period
 from boa.domains.exam.sheets.basics import start_of
+from boa.domains.exam.sheets.days import days_named, list_of_days
 from boa.model.findings import Finding, Severity
 from boa.tables import cells, times
 from boa.tables.book import Book
@@ -35,10 +36,6 @@ _DAYS_AND_HOURS = re.compile(
     rf"|(?P<clock>{_TIME}(?: ?(?:-|–|to) ?{_TIME})?))",
     re.IGNORECASE,
 )
-_TO = re.compile(r" to | - |–")
-_WEEKDAY_RANGE = re.compile(r"([a-z]+) ?(?:-|–| to ) ?([a-z]+)", re.IGNORECASE)
-_NEAR = timedelta(days=60)
-"""A date further than this from the session is taken for a slip, most often in the year."""
 _LONGEST_ITEM = 100
 _LEAST_SHARE = 0.05
 
@@ -150,7 +147,7 @@ def _share(value: Value) -> float:
 
 
 def _times_in(row: Row, column: str, periods: dict[datetime, Period]) -> Times | None:
-    items = row.read(column, cells.listing(partial(_times, row.sheet, periods), ",;|\n"))
+    items = row.read(column, list_of_days(partial(_times, row.sheet, periods)))
     if items is None:
         return None
     spans: list[tuple[datetime, datetime]] = []
@@ -190,18 +187,8 @@ def _times(sheet: Sheet, periods: dict[datetime, Period], value: Value) -> Times
 
 
 def _days(sheet: Sheet, typed: str, days: Sequence[date]) -> set[date]:
-    """Those of the session that are meant: all, a weekday, a date, or a range of either."""
     if typed.casefold() in ("", "all", "any", "always"):
         return set(days)
     if typed.casefold() in ("none", "never", "-"):
         return set()
-    if typed.isalpha() or _WEEKDAY_RANGE.fullmatch(typed):
-        names = found.groups() if (found := _WEEKDAY_RANGE.fullmatch(typed)) else (typed, typed)
-        begin, end = map(times.weekday, names)
-        return {day for day in days if (day.weekday() - begin) % 7 <= (end - begin) % 7}
-    ends = [sheet.interpret(end, times.day) for end in _TO.split(typed, maxsplit=1)]
-    if ends[-1] < ends[0]:
-        raise CellError(f"{quoted(typed)} ends before it begins.")
-    if ends[-1] < days[0] - _NEAR or ends[0] > days[-1] + _NEAR:
-        raise CellError(f"{quoted(typed)} is months from any period. Correct it, or delete it.")
-    return {day for day in days if ends[0] <= day <= ends[-1]}
+    return days_named(sheet, typed, days)

@@ -134,7 +134,7 @@ def _seating(timetable: DatedTimetable) -> Page:
     names = np.array([student.name for student in session.students], object)
     timed = bool(session.with_extra_time)
     for run in timetable.seats():
-        extra, numbers = allowance_words(*timetable.allowances(run)), run.numbers
+        extra, numbers = _allowances(*timetable.allowances(run)), run.numbers
         place = *_date_and_time(run.start), run.end.time(), run.room
         for who, at in _in_rows(names[list(run.students)].tolist(), session.enrolments.nnz):
             first, last = numbers[at[0]], numbers[at[-1]]
@@ -150,7 +150,7 @@ def _seating(timetable: DatedTimetable) -> Page:
     return Page("Seating", header, rows, title=title, notes=notes, text_columns=(4, 5))
 
 
-def allowance_words(extra: int, rest: int) -> str:
+def _allowances(extra: int, rest: int) -> str:
     return ", ".join([f"{extra} min"] * bool(extra) + [f"{rest} min rest"] * bool(rest))
 
 

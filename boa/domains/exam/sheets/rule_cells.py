@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from boa.domains.exam.model import Period, Room
 from boa.domains.exam.policy import MUST, Span
+from boa.domains.exam.sheets.days import days_named, list_of_days
 from boa.domains.exam.sheets.lookup import Names
 from boa.domains.exam.sheets.papers import Paper
 from boa.domains.exam.sheets.weights import COST, Costs, Weight
@@ -79,8 +80,9 @@ class RuleCells:
         chosen = np.ones(len(self.starts), bool)
         if not self.starts:
             return chosen
-        for column, read in ("date", partial(self._on, row.sheet)), ("start", self._at):
-            if named := row.read(column, cells.listing(read)):
+        on, at = list_of_days(partial(self._on, row.sheet)), cells.listing(self._at)
+        for column, read in ("date", on), ("start", at):
+            if named := row.read(column, read):
                 chosen &= np.isin(np.arange(len(chosen)), [p for some in named for p in some])
         if not chosen.any():
             row.fault("start", "No period has this date and this start. See the periods sheet.")
@@ -90,7 +92,7 @@ class RuleCells:
         """Whole days, ranges of times on them, or the periods that start at a time."""
         if not self.starts:
             return ()
-        named = row.read("date", cells.listing(partial(self._days, row.sheet)))
+        named = row.read("date", list_of_days(partial(self._days, row.sheet)))
         days = sorted({day for some in named or [self._all_days()] for day in some})
         spans: list[Span] = []
         for start, end in row.read("start", cells.listing(_times)) or [(0, MINUTES_IN_DAY)]:
@@ -137,16 +139,9 @@ class RuleCells:
         return range(self.periods[-1].day + 1)
 
     def _days(self, sheet: Sheet, value: Value) -> tuple[int, ...]:
-        """The session's days on a date, on a day of the week, or from one date to another."""
-        words, first = cells.text(value), self.starts[0].toordinal()
-        dates = {day: date.fromordinal(first + day) for day in self._all_days()}
-        if words.isalpha():
-            weekday = times.weekday(value)
-            found = tuple(day for day, when in dates.items() if when.weekday() == weekday)
-        else:
-            ends = re.split(r" to | - |–", words, maxsplit=1) if words == value else [value]
-            span = [sheet.interpret(end, times.day) for end in ends]
-            found = tuple(day for day, when in dates.items() if span[0] <= when <= span[-1])
+        """Counted from the session's first."""
+        dates = [self.starts[0].date() + timedelta(day) for day in self._all_days()]
+        found = tuple(sorted((day - dates[0]).days for day in days_named(sheet, value, dates)))
         if not found:
             raise CellError(f"No period is on {quoted(value)}. See the periods sheet.")
         return found
