@@ -12,8 +12,6 @@ from boa.model.errors import InputError
 if TYPE_CHECKING:
     from boa.model.problem import Problem
 
-EXAMPLE_PREFIX = "example:"
-
 
 def moment(text: str) -> date:
     """A date or, if a time was typed too, a datetime."""
@@ -29,6 +27,10 @@ def moment(text: str) -> date:
     )
 
 
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
 ProblemPath = Annotated[
     Path,
     typer.Argument(
@@ -36,21 +38,15 @@ ProblemPath = Annotated[
         help="A workbook, a folder of CSV files, a benchmark file, or example:NAME.",
     ),
 ]
-Format = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The problem's format, if it is not recognised.")
-]
-Periods = Annotated[int | None, typer.Option(metavar="N", help="Periods of a Toronto problem.")]
+Format = Annotated[str | None, option("NAME", "The problem's format, if it is not recognised.")]
+Periods = Annotated[int | None, option("N", "Periods of a Toronto problem.")]
 History = Annotated[
     int | None, typer.Option(metavar="N", min=0, help="The history of an INRC-II problem.")
 ]
-Weeks = Annotated[
-    str | None, typer.Option(metavar="N-N-...", help="Its weeks in order, such as 6-2-9-1.")
-]
+Weeks = Annotated[str | None, option("N-N-...", "Its weeks in order, such as 6-2-9-1.")]
 Published = Annotated[
     Path | None,
-    typer.Option(
-        metavar="FILE", help="Re-plan: change this published schedule as little as can be."
-    ),
+    option("FILE", "Re-plan: change this published schedule as little as can be."),
 ]
 Since = Annotated[
     date | None,
@@ -62,37 +58,39 @@ Since = Annotated[
     ),
 ]
 Timetable = Annotated[Path, typer.Argument(help="An exam timetable, which may be edited by hand.")]
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the schedule.")
-]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page about it.")]
-CalendarFolder = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="Write each person's calendar.")
-]
+Output = Annotated[Path | None, option("FILE", "Write the schedule.", "--output", "-o")]
+Report = Annotated[Path | None, option("FILE.html", "Write a page about it.")]
+CalendarFolder = Annotated[Path | None, option("FOLDER", "Write each person's calendar.")]
 TimeZone = Annotated[
     str | None,
-    typer.Option(metavar="ZONE", help="The zone of the calendars' times, such as Europe/London."),
+    option("ZONE", "The zone of the calendars' times, such as Europe/London."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+def located(path: Path) -> Path:
+    """`example:NAME` stands for a problem that comes with boa."""
+    from boa.domains.formats import example_path
+
+    name = str(path).removeprefix("example:")
+    return path if name == str(path) else example_path(name)
+
+
 def open_problem(
     path: Path,
-    format: str | None,
-    periods: int | None,
+    format: str | None = None,
+    periods: int | None = None,
     published: Path | None = None,
     since: date | None = None,
     history: int | None = None,
     weeks: str | None = None,
 ) -> "Problem[Any]":
-    from boa.domains.formats import example_path, load
+    from boa.domains.formats import load
     from boa.model.dated import with_dates
 
     if since and not published:
         raise InputError("--from needs the schedule to start from. Give it with --published.")
-    if str(path).startswith(EXAMPLE_PREFIX):
-        path = example_path(str(path).removeprefix(EXAMPLE_PREFIX))
-    problem = load(path, format, periods, history=history, weeks=weeks)
+    problem = load(located(path), format, periods, history=history, weeks=weeks)
     if not published:
         return problem
     return with_dates(problem).replanning(published, since)

@@ -6,16 +6,14 @@ from typing import Annotated
 
 import typer
 
-from boa.cli.arguments import ProblemPath, Since, Timetable, moment, open_problem
+from boa.cli.arguments import ProblemPath, Since, Timetable, moment, open_problem, option
 from boa.cli.status import FEASIBLE, INFEASIBLE
 
 
 def exam_day(
     problem_path: ProblemPath,
     timetable: Timetable,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the papers go.")
-    ],
+    output: Annotated[Path, option("FOLDER", "Where the papers go.", "--output", "-o")],
     day: Annotated[
         date | None,
         typer.Option(
@@ -35,7 +33,7 @@ def exam_day(
     from boa.model.findings import Severity
     from boa.model.headings import HEADINGS
 
-    papers = papers_of(open_problem(problem_path, None, None), timetable, since, accept_clashes)
+    papers = papers_of(open_problem(problem_path), timetable, since, accept_clashes)
     paths = papers.write(output, day.date() if isinstance(day, datetime) else day)
     score = papers.score
     if score.shortcomings:

@@ -17,6 +17,7 @@ from boa.cli.arguments import (
     Timetable,
     moment,
     open_problem,
+    option,
 )
 from boa.cli.status import FEASIBLE, INFEASIBLE
 
@@ -55,12 +56,10 @@ def move(
     period: Annotated[
         str, typer.Argument(help="Such as '2027-05-11 14:00' or 'Tue 11 May 14:00'.")
     ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="Write the new timetable.")
-    ],
+    output: Annotated[Path, option("FILE", "Write the new timetable.", "--output", "-o")],
     rooms: Annotated[
         list[str] | None,
-        typer.Option("--room", metavar="NAME", help="A room to choose from. May be repeated."),
+        option("NAME", "A room to choose from. May be repeated.", "--room"),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -73,7 +72,7 @@ def move(
     from boa.model.schedule_files import with_files
 
     # As a re-plan, so that everybody else keeps a seat and the workbook says who has to be told.
-    plain = open_problem(problem_path, None, None)
+    plain = open_problem(problem_path)
     problem = with_dates(plain).replanning(timetable)
     with_files(problem).check_suffix(output)
     check_writable(output, problem.inputs)
@@ -93,13 +92,9 @@ def move(
 
 def fewest_days(
     problem_path: ProblemPath,
-    time: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds of search. [default: 30]")
-    ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The seed.")] = 0,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Searches at once. [default: every core]")
-    ] = None,
+    time: Annotated[float | None, option("S", "Seconds of search. [default: 30]")] = None,
+    seed: Annotated[int, option("N", "The seed.")] = 0,
+    jobs: Annotated[int | None, option("N", "Searches at once. [default: every core]")] = None,
     format: Format = None,
     periods: Periods = None,
     as_json: AsJson = False,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from boa.cli.arguments import option
 from boa.model.errors import InputError
 from boa.model.files import check_writable
 
@@ -17,9 +18,7 @@ class Which(StrEnum):
 
 def inspect(
     path: Annotated[Path, typer.Argument(metavar="RUN", help="A file from `boa solve --save`.")],
-    export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a network as .bif or .xmlbif.")
-    ] = None,
+    export: Annotated[Path | None, option("FILE", "Write a network as .bif or .xmlbif.")] = None,
     network: Annotated[
         Which | None, typer.Option(help="Show or export only this one. [default export: build]")
     ] = None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from boa.cli.arguments import option
 from boa.model.errors import InputError
 from boa.model.files import check_writable
 
@@ -15,15 +16,15 @@ def knowledge(
     ],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE.toml", help="Write them, for --knowledge."),
+        option("FILE.toml", "Write them, for --knowledge.", "--output", "-o"),
     ] = None,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.bif", help="Write the mean build network, for --prior."),
+        option("FILE.bif", "Write the mean build network, for --prior."),
     ] = None,
     support: Annotated[
         float | None,
-        typer.Option(metavar="SHARE", help="How often a rule must be taken. [default: 0.85]"),
+        option("SHARE", "How often a rule must be taken. [default: 0.85]"),
     ] = None,
     fix_rebuild: Annotated[
         bool, typer.Option("--fix-rebuild", help="Mark rebuild patterns to be fixed too.")

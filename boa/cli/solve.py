@@ -21,13 +21,10 @@ from boa.cli.arguments import (
     TimeZone,
     Weeks,
     open_problem,
+    option,
     parse_settings,
 )
 from boa.model.errors import InputError
-
-
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
 
 
 def solve(
@@ -36,29 +33,29 @@ def solve(
     report: Report = None,
     calendars: CalendarFolder = None,
     time_zone: TimeZone = None,
-    save: Annotated[Path | None, _option("RUN", "Save the run, to inspect or resume.")] = None,
-    time: Annotated[float | None, _option("S", "Seconds in all, with reading and writing.")] = None,
-    generations: Annotated[int | None, _option("N", "Generations of each search.")] = None,
-    evaluations: Annotated[int | None, _option("N", "Strings for each search to try.")] = None,
-    stall: Annotated[int | None, _option("N", "Stop after N generations with no gain.")] = None,
-    seed: Annotated[int | None, _option("N", "The seed. [default: 0]")] = None,
-    runs: Annotated[int | None, _option("N", "Searches. [default: one a job]")] = None,
-    jobs: Annotated[int | None, _option("N", "Searches at once. [default: every core]")] = None,
+    save: Annotated[Path | None, option("RUN", "Save the run, to inspect or resume.")] = None,
+    time: Annotated[float | None, option("S", "Seconds in all, with reading and writing.")] = None,
+    generations: Annotated[int | None, option("N", "Generations of each search.")] = None,
+    evaluations: Annotated[int | None, option("N", "Strings for each search to try.")] = None,
+    stall: Annotated[int | None, option("N", "Stop after N generations with no gain.")] = None,
+    seed: Annotated[int | None, option("N", "The seed. [default: 0]")] = None,
+    runs: Annotated[int | None, option("N", "Searches. [default: one a job]")] = None,
+    jobs: Annotated[int | None, option("N", "Searches at once. [default: every core]")] = None,
     method: Annotated[
         str | None,
-        _option("NAME", "auto, boa, lcs, boa-lcs or ga; for exams dynamic, linear, reinforcement."),
+        option("NAME", "auto, boa, lcs, boa-lcs or ga; for exams dynamic, linear, reinforcement."),
     ] = None,
     no_learning: Annotated[
         bool, typer.Option("--no-learning", help="Keep every rule equally likely.")
     ] = False,
-    rules: Annotated[str | None, _option("NAME|FILE", "Another rule alphabet.")] = None,
+    rules: Annotated[str | None, option("NAME|FILE", "Another rule alphabet.")] = None,
     assignments: Annotated[
-        list[str] | None, _option("NAME=VALUE", "Set a parameter. May be repeated.", "--set")
+        list[str] | None, option("NAME=VALUE", "Set a parameter. May be repeated.", "--set")
     ] = None,
-    knowledge: Annotated[Path | None, _option("FILE", "Fix the rules that it names.")] = None,
-    prior: Annotated[Path | None, _option("RUN", "Start from a learned network.")] = None,
-    start: Annotated[Path | None, _option("FILE", "Improve on this schedule.")] = None,
-    resume: Annotated[Path | None, _option("RUN", "Go on with a saved run.")] = None,
+    knowledge: Annotated[Path | None, option("FILE", "Fix the rules that it names.")] = None,
+    prior: Annotated[Path | None, option("RUN", "Start from a learned network.")] = None,
+    start: Annotated[Path | None, option("FILE", "Improve on this schedule.")] = None,
+    resume: Annotated[Path | None, option("RUN", "Go on with a saved run.")] = None,
     published: Published = None,
     since: Since = None,
     format: Format = None,

@@ -9,12 +9,13 @@ import typer
 
 from boa.cli import status
 from boa.cli.arguments import (
-    EXAMPLE_PREFIX,
     AsJson,
     Format,
     History,
     Periods,
     Weeks,
+    located,
+    option,
     parse_settings,
 )
 from boa.model.errors import InputError, suggestion
@@ -30,26 +31,22 @@ _METHOD_HELP = (
 )
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
-
-
 def study(
     paths: Annotated[list[Path], typer.Argument(metavar="PROBLEM...", help="As for solve.")],
-    methods: Annotated[list[str] | None, _option("METHOD", _METHOD_HELP, "--method")] = None,
-    seeds: Annotated[int, _option("N", "Seeds for each problem and method.")] = 10,
-    time: Annotated[float | None, _option("S", "Seconds for each run, reading included.")] = None,
-    generations: Annotated[int | None, _option("N", "Generations of each search.")] = None,
-    evaluations: Annotated[int | None, _option("N", "Strings for each search to try.")] = None,
+    methods: Annotated[list[str] | None, option("METHOD", _METHOD_HELP, "--method")] = None,
+    seeds: Annotated[int, option("N", "Seeds for each problem and method.")] = 10,
+    time: Annotated[float | None, option("S", "Seconds for each run, reading included.")] = None,
+    generations: Annotated[int | None, option("N", "Generations of each search.")] = None,
+    evaluations: Annotated[int | None, option("N", "Strings for each search to try.")] = None,
     assignments: Annotated[
-        list[str] | None, _option("NAME=VALUE", "Set a parameter of every method.", "--set")
+        list[str] | None, option("NAME=VALUE", "Set a parameter of every method.", "--set")
     ] = None,
-    baseline: Annotated[str | None, _option("METHOD", "Compare with this, not the first.")] = None,
-    jobs: Annotated[int | None, _option("N", "Runs at once. [default: every core]")] = None,
-    scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask cluster.")] = None,
-    folder: Annotated[Path, _option("FOLDER", "Keep finished runs here.")] = Path("boa-study"),
+    baseline: Annotated[str | None, option("METHOD", "Compare with this, not the first.")] = None,
+    jobs: Annotated[int | None, option("N", "Runs at once. [default: every core]")] = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Run on this Dask cluster.")] = None,
+    folder: Annotated[Path, option("FOLDER", "Keep finished runs here.")] = Path("boa-study"),
     output: Annotated[
-        Path | None, _option("FILE.csv", "Write a row for each run.", "--output", "-o")
+        Path | None, option("FILE.csv", "Write a row for each run.", "--output", "-o")
     ] = None,
     format: Format = None,
     periods: Periods = None,
@@ -111,12 +108,6 @@ def _method(label: str, shared: dict[str, str]) -> dict[str, Any]:
 
 def _by_name(paths: list[Path]) -> dict[str, Path]:
     """Problems go by their stems or, if those are not all different, by their paths."""
-    from boa.domains.formats import example_path
-
-    def located(path: Path) -> Path:
-        name = str(path).removeprefix(EXAMPLE_PREFIX)
-        return path if name == str(path) else example_path(name)
-
     files = list(dict.fromkeys(map(located, paths)))
     by_stem = {path.stem: path for path in files}
     return by_stem if len(by_stem) == len(files) else {str(path): path for path in files}

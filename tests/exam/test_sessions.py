@@ -193,4 +193,4 @@ def test_a_session_that_merely_has_no_timetable_gets_no_false_proof():
 )
 def test_a_session_is_checked_before_any_kernel_sees_it(wrong):
     with pytest.raises(InputError):
-        replace(session([[0]]), **wrong)
+        ExamProblem(replace(session([[0]]), **wrong))

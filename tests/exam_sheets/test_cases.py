@@ -69,7 +69,7 @@ def test_students_who_sit_apart_get_rooms_apart(tmp_path):
         students="a,,separate\nb,,separate\nc,,own",
     )
     result, _ = solved(problem, tmp_path)
-    seats = problem.dated_timetable(result.solution).seats()
+    seats = problem.dated_timetable(result.solution).seats
     rooms = sorted((student, seat.room) for seat in seats for student in seat.students)
     assert [room for _, room in rooms] == ["Quiet", "Quiet", "Office", "Hall", "Hall"]
 

@@ -197,7 +197,7 @@ def test_a_faulty_cell_is_named(tmp_path, sheets, cell, words):
 
 
 def test_too_many_pairs_under_rules_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("boa.domains.exam.model.MAX_LINKS", 5)
+    monkeypatch.setattr("boa.domains.exam.checks.MAX_LINKS", 5)
     exams, rule = enrolled(A="s t", B="s t", C="s t"), "never back to back\n"
     assert session(tmp_path, exams, rules=rule).session.policy.spacings
     (fault,) = faults(session, tmp_path, exams, rules=rule + "least gap,,,,,1h")

@@ -39,9 +39,7 @@ def test_what_is_written_reads_back(tmp_path, name):
     result.write(tmp_path / name)
     again = problem.read(tmp_path / name)
     assert result.feasible
-    assert (
-        problem.dated_timetable(again).seats() == problem.dated_timetable(result.solution).seats()
-    )
+    assert problem.dated_timetable(again).seats == problem.dated_timetable(result.solution).seats
 
 
 def test_sorting_the_rows_breaks_nothing(tmp_path):

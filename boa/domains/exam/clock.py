@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from boa.domains.exam.policy import MUST, Absence, Limit, Span, Tie
+from boa.domains.exam.enrolments import Enrolments
+from boa.domains.exam.entities import Period, Room, Sitting
+from boa.domains.exam.policy import MUST, Absence, Limit, Policy, Span, Tie
 from boa.model.arrays import Array, Floats
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-    from boa.domains.exam.model import Period, Session
 
 FAR = 10**9
 """More minutes than any rule asks for, and still a 32-bit integer."""
@@ -38,7 +35,7 @@ class Pairs(NamedTuple):
         return zip(*(column[chosen].tolist() for column in columns), strict=True)
 
 
-def back_to_back(periods: Sequence["Period"]) -> Array:
+def back_to_back(periods: Sequence[Period]) -> Array:
     """Period by period: whether they are on one day, with no whole period between them."""
     starts, days = _starts(periods), np.array([period.day for period in periods])
     ends = starts + [period.minutes for period in periods]
@@ -47,7 +44,7 @@ def back_to_back(periods: Sequence["Period"]) -> Array:
     return ahead | ahead.T
 
 
-def _starts(periods: Sequence["Period"]) -> Array:
+def _starts(periods: Sequence[Period]) -> Array:
     return np.array(
         [n * _UNTIMED_STEP if p.start is None else p.start for n, p in enumerate(periods)]
     )
@@ -60,12 +57,19 @@ class Clock:
     the period's end, so that each takes its whole period.
     """
 
-    def __init__(self, session: "Session") -> None:
-        self.session = session
-        periods = session.periods
+    def __init__(
+        self,
+        enrolled: Enrolments,
+        sittings: Sequence[Sitting],
+        periods: Sequence[Period],
+        rooms: Sequence[Room],
+        policy: Policy,
+    ) -> None:
+        self._enrolled, self._sittings = enrolled, sittings
+        self._periods, self._rooms, self._policy = periods, rooms, policy
         self.starts = _starts(periods)
         self.ends = self.starts + [period.minutes for period in periods]
-        has_lengths = any(exam.minutes for exam in session.exams)
+        has_lengths = any(exam.minutes for exam in enrolled.exams)
         self.origins = self.starts if has_lengths else self.ends
         self._pairs: dict[tuple[frozenset[int] | None, bool], list[Pairs]] = {}
 
@@ -77,23 +81,20 @@ class Clock:
 
     @cached_property
     def back_to_back(self) -> Array:
-        return back_to_back(self.session.periods)
+        return back_to_back(self._periods)
 
     @cached_property
     def exam_lengths(self) -> Array:
         """For whoever of its students takes longest."""
-        has_minutes = [exam.minutes > 0 for exam in self.session.exams]
-        return np.array(self.session.minutes_needed) * has_minutes
+        return np.array(self._enrolled.minutes_needed)
 
     @cached_property
     def sitting_lengths(self) -> Array:
-        session = self.session
-        own = ((session.exams[s.exam], s.students) for s in session.sittings)
-        return np.array([exam.minutes and session.minutes_for(exam, who) for exam, who in own])
+        exams, minutes_for = self._enrolled.exams, self._enrolled.minutes_for
+        return np.array([minutes_for(exams[own.exam], own.students) for own in self._sittings])
 
     def length_for(self, student: int, exam: int) -> int:
-        minutes = self.session.exams[exam].minutes
-        return minutes and self.session.students[student].minutes_for(minutes)
+        return self._enrolled.students[student].minutes_for(self._enrolled.exams[exam].minutes)
 
     def spare(self, first: Any, second: Any, first_length: Any, second_length: Any) -> Any:
         """The minutes between exams in two periods, or arrays of them. Negative in an overlap."""
@@ -120,7 +121,7 @@ class Clock:
         if limit.unit == "hour":
             places, length = self.starts, 60 * limit.length
         else:
-            places, length = np.array([p.day for p in self.session.periods]), limit.length
+            places, length = np.array([p.day for p in self._periods]), limit.length
         ends = np.searchsorted(places, places + length).tolist()
         return [range(p, end) for p, end in enumerate(ends) if not p or end > ends[p - 1]]
 
@@ -135,11 +136,11 @@ class Clock:
     @cached_property
     def room_time(self) -> Array:
         """Period by room: the greatest length that ends before the room is closed."""
-        rooms = self.session.rooms
+        rooms = self._rooms
         until = np.full((len(self.starts), len(rooms)), FAR)
         for number, room in enumerate(rooms):
             until[:, number] = self.time_until((self.starts[p], self.ends[p]) for p in room.closed)
-        for closed, spans, cost in self.session.policy.closures:
+        for closed, spans, cost in self._policy.closures:
             if cost == MUST:
                 free = self.time_until(spans)[:, None]
                 until[:, list(closed)] = np.minimum(until[:, list(closed)], free)
@@ -149,7 +150,7 @@ class Clock:
     def closure_costs(self) -> Floats:
         """Period by room: the cost of using a room that was wished closed in part of the period."""
         costs = np.zeros(self.room_time.shape)
-        for closed, spans, cost in self.session.policy.closures:
+        for closed, spans, cost in self._policy.closures:
             if cost < MUST:
                 touched = self.time_until(spans) < self.ends - self.origins
                 costs[:, list(closed)] += cost * touched[:, None]
@@ -159,43 +160,35 @@ class Clock:
     def missed(self) -> list[tuple[Absence, int, int, Array]]:
         """Each absence, student and exam, with the periods in which they would meet."""
         found = []
-        for absence in self.session.policy.absences:
+        for absence in self._policy.absences:
             until = self.time_until(absence.spans)
             found += [
                 (absence, student, exam, until < self.length_for(student, exam))
                 for student in sorted(absence.students)
-                for exam in self.session.exams_of(student)
+                for exam in self._enrolled.exams_of(student)
             ]
         return found
 
     def _find_pairs(self, students: frozenset[int] | None, sittings: bool) -> Iterator[Pairs]:
         from scipy.sparse import triu
 
-        session = self.session
-        chosen = frozenset(range(len(session.students))) if students is None else students
+        enrolled = self._enrolled
+        chosen = frozenset(range(len(enrolled.students))) if students is None else students
         alike: dict[tuple[float, ...], list[int]] = defaultdict(list)
-        alike[()] = sorted(chosen - session.with_extra_time)
-        for number in sorted(chosen & session.with_extra_time):
-            alike[session.students[number].allowances].append(number)
-        minutes, kind_of = np.unique([e.minutes for e in session.exams], return_inverse=True)
+        alike[()] = sorted(chosen - enrolled.with_extra_time)
+        for number in sorted(chosen & enrolled.with_extra_time):
+            alike[enrolled.students[number].allowances].append(number)
+        minutes, kind_of = np.unique([e.minutes for e in enrolled.exams], return_inverse=True)
+        by_student = enrolled.exams_taken
         if sittings:
-            kind_of = kind_of[[sitting.exam for sitting in session.sittings]]
+            kind_of = kind_of[[sitting.exam for sitting in self._sittings]]
+            by_student = enrolled.by_student([own.students for own in self._sittings]).T.tocsr()
         for members in filter(None, alike.values()):
-            if len(members) == len(session.students) and not sittings:
-                shared = session.shared.tocoo()
+            if len(members) == len(enrolled.students) and not sittings:
+                shared = enrolled.shared.tocoo()
             else:
-                taken = (self._sittings_taken if sittings else session.exams_taken)[members]
+                taken = by_student[members]
                 shared = triu(taken.T @ taken, k=1, format="coo")
-            student = session.students[members[0]]
-            lengths = np.array([m and student.minutes_for(m) for m in minutes.tolist()])
+            student = enrolled.students[members[0]]
+            lengths = np.array([student.minutes_for(m) for m in minutes.tolist()])
             yield Pairs(frozenset(members), lengths[kind_of], shared.row, shared.col, shared.data)
-
-    @cached_property
-    def _sittings_taken(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
-        sittings = self.session.sittings
-        starts = np.cumsum([0, *(len(sitting.students) for sitting in sittings)])
-        students = np.array([s for sitting in sittings for s in sitting.students], np.int32)
-        shape = len(sittings), len(self.session.students)
-        return csr_array((np.ones(len(students), np.int32), students, starts), shape).T.tocsr()

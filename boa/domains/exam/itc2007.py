@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from boa.domains.exam.checks import check_count
+from boa.domains.exam.entities import MAX_NUMBER
 from boa.domains.exam.lines import Line, lines_of
 from boa.domains.exam.model import (
-    MAX_NUMBER,
     UNPLACED,
     Exam,
     Period,
@@ -17,7 +18,6 @@ from boa.domains.exam.model import (
     Student,
     Tie,
     Weights,
-    check_count,
 )
 from boa.domains.exam.problem import ExamProblem
 from boa.domains.exam.timetable import NO_ROOM, pack

@@ -10,8 +10,7 @@ from boa.domains.exam.model import Session
 from boa.domains.exam.policy import MUST, Limit, Spacing
 from boa.domains.exam.room_layout import shared_rooms
 from boa.model.arrays import Array
-from boa.model.findings import Finding, Severity
-from boa.model.words import counted
+from boa.model.findings import Finding
 
 
 def crowded_students(session: Session, permitted: Array) -> Iterator[Finding | None]:
@@ -38,17 +37,8 @@ def crowded_students(session: Session, permitted: Array) -> Iterator[Finding | N
             if (key := (periods.tobytes(), shortest)) not in known:
                 known[key] = _most_exams(session, rule, periods.tolist(), shortest)
             if known[key] < len(exams) <= len(periods):
-                who = words.students(session.students[student].name for student in students)
-                names = words.exams(session, exams)
-                yield Finding(
-                    rule.rule,
-                    Severity.IMPOSSIBLE,
-                    f"S{who.private[1:]} {'has' if len(students) == 1 else 'have'} "
-                    f"{counted(len(exams), 'exam')} ({names}), and under the rule '{rule.rule}' "
-                    f"the periods allow only {known[key]}.",
-                    subjects=tuple(session.exams[exam].name for exam in exams),
-                    redacted=f"Exams {names} have too few periods, for {who.shared}.",
-                )
+                but = f"under the rule '{rule.rule}' the periods allow only {known[key]}"
+                yield words.too_many_exams(session, rule.rule, students, exams, but)
 
 
 def roomless_ties(session: Session, group_of: Array) -> Iterator[Finding | None]:
@@ -58,8 +48,7 @@ def roomless_ties(session: Session, group_of: Array) -> Iterator[Finding | None]
             exams = [session.sittings[row].exam for row in rows]
             names = words.exams(session, exams)
             said = f"Exams {names} must be in one room, but none that they may use is large enough."
-            subjects = tuple(session.exams[exam].name for exam in exams)
-            yield Finding("same room", Severity.IMPOSSIBLE, said, subjects=subjects)
+            yield words.proof(session, "same room", exams, said)
 
 
 def _most_exams(session: Session, rule: Spacing | Limit, periods: list[int], length: int) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from boa.domains.exam import changes, scorer, views
 from boa.domains.exam.breaches import unmet_wishes
 from boa.domains.exam.builder import Constructor, ExamBuilder
+from boa.domains.exam.checks import check_session
 from boa.domains.exam.compiled import Compiled
 from boa.domains.exam.model import Exam, Period, Room, Session, Student
 from boa.domains.exam.near_misses import near_misses
@@ -48,6 +49,7 @@ class ExamProblem(Problem[ExamSettings]):
     def __init__(
         self, session: Session, name: str = "exams", inputs: tuple[Path, ...] = ()
     ) -> None:
+        check_session(session)
         self.session = session
         self.name = name
         self.inputs = inputs

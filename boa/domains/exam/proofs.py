@@ -4,7 +4,7 @@ Every generator here yields None between its steps, so that the time limit can c
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 
@@ -16,7 +16,7 @@ from boa.domains.exam.policy import MUST
 from boa.domains.exam.policy_proofs import crowded_students, roomless_ties
 from boa.domains.exam.words import Phrase, fill
 from boa.model.arrays import Array
-from boa.model.findings import Finding, Severity
+from boa.model.findings import Finding
 from boa.model.words import counted
 
 Proofs = Iterator[Finding | None]
@@ -75,11 +75,6 @@ class _Prover:
         yield self._impossible_orders()
         yield self._impossible_ties()
 
-    def _proof(self, rule: str, exams: Iterable[int], sentence: str, shared: str = "") -> Finding:
-        names = tuple(self.session.exams[exam].name for exam in dict.fromkeys(exams))
-        redacted = "" if shared == sentence else shared
-        return Finding(rule, Severity.IMPOSSIBLE, sentence, subjects=names, redacted=redacted)
-
     def _exams_without_a_period(self) -> Proofs:
         session = self.session
         longest = max((p.minutes for p in session.periods[session.first_open :]), default=None)
@@ -94,11 +89,11 @@ class _Prover:
                 continue
             if longest is None:
                 said = f"Exam {exam.name} has no period, and none may change any more."
-                yield self._proof("the past", [number], said)
+                yield words.proof(session, "the past", [number], said)
                 continue
             if exam.periods is not None and max(exam.periods, default=-1) < session.first_open:
                 said = f"Exam {exam.name} has a rule that allows it none of the open periods."
-                yield self._proof("allowed periods", [number], said)
+                yield words.proof(session, "allowed periods", [number], said)
                 continue
             extra = redacted = ""
             if needed > exam.minutes:
@@ -122,7 +117,7 @@ class _Prover:
             else:
                 rule = "allowed periods"
                 said = f"{takes}, and its rules leave it no open period that is long enough."
-            yield self._proof(rule, [number], said, redacted)
+            yield words.proof(session, rule, [number], said, redacted)
 
     def _groups_without_a_period(self) -> Proofs:
         for number in np.flatnonzero(~self.common.any(axis=1)).tolist():
@@ -130,7 +125,7 @@ class _Prover:
             if self.permitted[group := self.groups[number]].any(axis=1).all():
                 names = words.exams(self.session, group)
                 said = f"Exams {names} must be at the same time, but no period suits them all."
-                yield self._proof("same time", group, said)
+                yield words.proof(self.session, "same time", group, said)
 
     def _too_few_seats(self) -> Proofs:
         """It also takes from each group the periods in which too few of its rooms are open."""
@@ -164,7 +159,9 @@ class _Prover:
                 enough = periods & (rooms >= self._rooms_needed(sittings)) & (seats >= students)
                 if not enough.any():
                     most = int(rooms[periods].max()), int(seats[periods].max())
-                    yield self._proof("rooms", group, *self._shortage(sittings, usable, *most))
+                    yield words.proof(
+                        session, "rooms", group, *self._shortage(sittings, usable, *most)
+                    )
                     break
                 periods &= enough
                 self.permitted[group] &= enough
@@ -224,7 +221,8 @@ class _Prover:
             if len(confined) > 1 and sizes[confined].sum() > seats[periods].sum():
                 exams = [exam for group in confined for exam in self.groups[group]]
                 names = words.in_full(session.periods[p].name for p in np.flatnonzero(periods))
-                yield self._proof(
+                yield words.proof(
+                    session,
                     "room capacity",
                     exams,
                     f"Exams {words.exams(session, exams)} need {sizes[confined].sum():,} seats in "
@@ -266,14 +264,7 @@ class _Prover:
                 if len(exams) <= (most := np.minimum(per_day, allowed).sum()):
                     continue
                 rule, but = "most exams a day", f"at {limit} a day the periods allow only {most}"
-            who = words.students(session.students[student].name for student in students)
-            have = f"{'has' if len(students) == 1 else 'have'} {counted(len(exams), 'exam')}"
-            yield self._proof(
-                rule,
-                exams,
-                f"S{who.private[1:]} {have} ({words.exams(session, exams)}), and {but}.",
-                f"Exams {words.exams(session, exams)} have too few periods, for {who.shared}.",
-            )
+            yield words.too_many_exams(session, rule, students, exams.tolist(), but)
 
     def _contradictions(self) -> Proofs:
         """Exams that must be apart, but are held together by same-time rules or by one period."""
@@ -300,12 +291,12 @@ class _Prover:
                 students=words.students_in_common(session, *pair),
                 together=together(*pair),
             )
-            yield self._proof("clashes", pair, *said)
+            yield words.proof(session, "clashes", pair, *said)
         for tie in session.hard_ties:
             yield None
             if tie.kind != "same" and slots[tie.first] == slots[tie.second] != -1:
                 fault = f"Exam {words.tie(session, tie)}, but {together(tie.first, tie.second)}."
-                yield self._proof(tie.rule, (tie.first, tie.second), fault)
+                yield words.proof(session, tie.rule, (tie.first, tie.second), fault)
 
     def _impossible_ties(self) -> Proofs:
         """Ties that ask for more than another period, or an earlier one."""
@@ -319,7 +310,7 @@ class _Prover:
                 yield None
                 if not session.clock.keeps(tie, first[:, None], second).any():
                     said = f"Exam {words.tie(session, tie)}, but no two of their periods are."
-                    yield self._proof(tie.rule, (tie.first, tie.second), said)
+                    yield words.proof(session, tie.rule, (tie.first, tie.second), said)
 
     def _impossible_orders(self) -> Proofs:
         before = events.predecessors(self.session, self.group_of)
@@ -327,7 +318,7 @@ class _Prover:
         def proof(opening: str, path: list[int]) -> Finding:
             order = " before ".join(words.exams(self.session, self.groups[g]) for g in path)
             exams = (exam for group in path for exam in self.groups[group])
-            return self._proof("before", exams, f"{opening} {order}.")
+            return words.proof(self.session, "before", exams, f"{opening} {order}.")
 
         yield None
         try:
@@ -377,5 +368,5 @@ class _Prover:
                     pair=words.exams(session, pair),
                     students=words.students_in_common(session, *pair),
                 )
-                yield self._proof("clashes", clique, *said)
+                yield words.proof(session, "clashes", clique, *said)
                 return

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from boa.domains.exam.checks import check_count
 from boa.domains.exam.lines import lines_of
-from boa.domains.exam.model import UNPLACED, Exam, Period, Session, Student, check_count
+from boa.domains.exam.model import UNPLACED, Exam, Period, Session, Student
 from boa.domains.exam.problem import ExamProblem
 from boa.model.arrays import Floats, Schedule
 from boa.model.errors import InputError

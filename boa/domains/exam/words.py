@@ -1,10 +1,11 @@
-"""Phrases that the findings share. No list of names is cut short."""
+"""Phrases and proofs that several findings share. No list of names is cut short."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from boa.domains.exam.model import Session, Sitting
 from boa.domains.exam.policy import MUST, Tie
+from boa.model.findings import Finding, Severity
 from boa.model.words import counted, listed
 
 _TIES = {
@@ -69,6 +70,24 @@ def tie(session: Session, rule: Tie) -> str:
     first, second = session.exams[rule.first].name, session.exams[rule.second].name
     relation = f"at least {length(rule.minutes)} from" if rule.kind == "gap" else _TIES[rule.kind]
     return f"{first} {'must' if rule.cost == MUST else 'should'} be {relation} {second}"
+
+
+def proof(
+    session: Session, rule: str, about: Iterable[int], sentence: str, shared: str = ""
+) -> Finding:
+    """That a rule cannot hold for these exams."""
+    names = tuple(session.exams[exam].name for exam in dict.fromkeys(about))
+    redacted = "" if shared == sentence else shared
+    return Finding(rule, Severity.IMPOSSIBLE, sentence, subjects=names, redacted=redacted)
+
+
+def too_many_exams(
+    session: Session, rule: str, sitters: Sequence[int], own: Sequence[int], but: str
+) -> Finding:
+    who, names = students(session.students[s].name for s in sitters), exams(session, own)
+    have = f"{'has' if len(sitters) == 1 else 'have'} {counted(len(own), 'exam')}"
+    said = f"S{who.private[1:]} {have} ({names}), and {but}."
+    return proof(session, rule, own, said, f"Exams {names} have too few periods, for {who.shared}.")
 
 
 def length(minutes: int) -> str:

@@ -92,7 +92,7 @@ def public_rows(timetable: DatedTimetable) -> Iterator[PublicRow]:
     apart = {
         (own.exam, s) for own in session.sittings if own.kind != "shared" for s in own.students
     }
-    for run in timetable.seats():
+    for run in timetable.seats:
         shared = [session.students[s].name for s in run.students if (run.exam, s) not in apart]
         if run.room and shared:
             rooms[run.exam][dated.place(run.room)] += shared

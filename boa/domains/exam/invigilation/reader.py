@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from boa.domains.exam import words
+from boa.domains.exam.entities import MAX_NUMBER
 from boa.domains.exam.invigilation.model import (
     MAX_INVIGILATORS,
     Duty,
@@ -14,7 +15,7 @@ from boa.domains.exam.invigilation.model import (
     Ratio,
     Times,
 )
-from boa.domains.exam.model import MAX_NUMBER, Period
+from boa.domains.exam.model import Period
 from boa.domains.exam.sheets.basics import start_of
 from boa.domains.exam.sheets.days import days_named, list_of_days
 from boa.model.findings import Finding, Severity

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
-from boa.domains.exam.model import LIMITS, MAX_NUMBER, Period, Room
+from boa.domains.exam.checks import LIMITS
+from boa.domains.exam.entities import MAX_NUMBER
+from boa.domains.exam.model import Period, Room
 from boa.domains.exam.sheets.dated_session import period_name
 from boa.tables import cells, times
 from boa.tables.book import Book

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import datetime, time, timedelta
 
-from boa.domains.exam.model import MAX_NUMBER
+from boa.domains.exam.entities import MAX_NUMBER
 from boa.domains.exam.sheets.basics import EXAM_HEADINGS, ROOM_HEADINGS, START_HEADINGS, start_of
 from boa.domains.exam.sheets.dated_session import Booking, DatedSession, Seat, period_name
 from boa.model.words import listed

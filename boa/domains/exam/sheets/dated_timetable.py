@@ -51,10 +51,6 @@ class DatedTimetable:
             ]
         return sorted(found, key=lambda booking: booking.start or datetime.min)
 
-    def seats(self) -> list[Seats]:
-        """By period, room and seat."""
-        return self._numbered_seats
-
     def allowances(self, run: Seats) -> tuple[int, int]:
         """The minutes of extra time, and of rest, that these students have."""
         session, minutes = self.dated.session, self.dated.session.exams[run.exam].minutes
@@ -65,7 +61,8 @@ class DatedTimetable:
         return student.minutes_for(minutes) - minutes - rest, rest
 
     @cached_property
-    def _numbered_seats(self) -> list[Seats]:
+    def seats(self) -> list[Seats]:
+        """By period, room and seat."""
         found: list[Seats] = []
         for (_, room), group in groupby(self._runs(), lambda run: run[:2]):
             runs = list(group)
@@ -112,7 +109,7 @@ class DatedTimetable:
     def end(self, exam: int, period: int, students: Iterable[int] = ()) -> datetime:
         """With these students' extra time. An exam of unknown length takes its whole period."""
         session = self.dated.session
-        minutes = session.exams[exam].minutes and session.minutes_for(session.exams[exam], students)
+        minutes = session.minutes_for(session.exams[exam], students)
         return self.dated.starts[period] + timedelta(
             minutes=minutes or session.periods[period].minutes
         )

@@ -63,7 +63,7 @@ class Differences:
         """Everybody who has to be told. Without the published seats, everybody who surely has."""
         session = self.now.dated.session
         seats: dict[str, dict[str, Seat]] = defaultdict(dict)
-        for run in self.now.seats():
+        for run in self.now.seats:
             own = seats[session.exams[run.exam].name]
             for sitter, number in zip(run.students, run.numbers, strict=True):
                 own[session.students[sitter].name] = Seat(run.start, run.end, run.room, number)

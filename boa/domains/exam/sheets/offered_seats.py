@@ -14,9 +14,9 @@ def seats_on_the_day(timetable: DatedTimetable) -> list[Seats]:
     """By start, room and seat. A seat that somebody leaves stays empty, so nobody else moves."""
     offers = other_sittings(timetable.timetable)
     if not offers:
-        return timetable.seats()
+        return timetable.seats
     dated, gone = timetable.dated, {(offer.exam, offer.student) for offer in offers}
-    found = [part for run in timetable.seats() for part in _without(run, gone)]
+    found = [part for run in timetable.seats for part in _without(run, gone)]
     offered: dict[tuple[datetime, str], list[Seats]] = defaultdict(list)
     for student, exam, period, delay, number in offers:
         later, room = timedelta(minutes=delay), ""

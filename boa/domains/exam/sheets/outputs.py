@@ -133,7 +133,7 @@ def _seating(timetable: DatedTimetable) -> Page:
     rows: list[list[Cell]] = []
     names = np.array([student.name for student in session.students], object)
     timed = bool(session.with_extra_time)
-    for run in timetable.seats():
+    for run in timetable.seats:
         extra, numbers = _allowances(*timetable.allowances(run)), run.numbers
         place = *_date_and_time(run.start), run.end.time(), run.room
         for who, at in _in_rows(names[list(run.students)].tolist(), session.enrolments.nnz):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Literal
 
-from boa.domains.exam.model import LIMITS, Room, Student
+from boa.domains.exam.checks import LIMITS
+from boa.domains.exam.model import Room, Student
 from boa.domains.exam.sheets.basics import (
     EXAM_HEADINGS,
     NEEDS_HEADINGS,
@@ -16,7 +17,7 @@ from boa.domains.exam.sheets.basics import (
     needs_among,
 )
 from boa.domains.exam.sheets.lookup import Names
-from boa.domains.exam.sheets.names import NAME_COLUMNS
+from boa.domains.exam.sheets.student_names import NAME_COLUMNS
 from boa.model.errors import suggestion
 from boa.tables import cells, times
 from boa.tables.book import MAX_FAULTS_SHOWN, Book

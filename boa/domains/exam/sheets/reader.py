@@ -9,15 +9,15 @@ from boa.domains.exam.invigilation.attendance import with_attendance_wishes
 from boa.domains.exam.invigilation.reader import read_invigilation
 from boa.domains.exam.model import Exam, Session
 from boa.domains.exam.sheets.basics import read_exam_list, read_periods, read_rooms
+from boa.domains.exam.sheets.cross_listing import find_papers
 from boa.domains.exam.sheets.dated_session import DatedSession
 from boa.domains.exam.sheets.lookup import Names
-from boa.domains.exam.sheets.names import student_names
-from boa.domains.exam.sheets.papers import find_papers
 from boa.domains.exam.sheets.people import in_order, read_enrolments, read_students
 from boa.domains.exam.sheets.problem import SheetExams
 from boa.domains.exam.sheets.rule_cells import RuleCells
 from boa.domains.exam.sheets.rule_forms import read_rule_rows
 from boa.domains.exam.sheets.rules import RulesSheet
+from boa.domains.exam.sheets.student_names import student_names
 from boa.domains.exam.sheets.weights import Weight, model_weights, read_weights, spread
 from boa.domains.exam.words import in_full
 from boa.model.findings import Finding, Severity

@@ -10,9 +10,9 @@ import numpy as np
 
 from boa.domains.exam.model import Period, Room
 from boa.domains.exam.policy import MUST, Span
+from boa.domains.exam.sheets.cross_listing import Paper
 from boa.domains.exam.sheets.days import days_named, list_of_days
 from boa.domains.exam.sheets.lookup import Names
-from boa.domains.exam.sheets.papers import Paper
 from boa.domains.exam.sheets.weights import COST, Costs, Weight
 from boa.model.arrays import Array
 from boa.tables import cells, times

@@ -7,7 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from boa.domains.exam.clock import back_to_back
-from boa.domains.exam.model import MAX_NUMBER, Period, Weights
+from boa.domains.exam.entities import MAX_NUMBER
+from boa.domains.exam.model import Period, Weights
 from boa.model.arrays import Floats
 from boa.tables import cells
 from boa.tables.book import Book
