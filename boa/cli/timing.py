@@ -12,6 +12,9 @@ _BEGAN = time.monotonic()
 # given a multiple of the time that reading took: a little more than a session of 8,000 students
 # needs.
 _WORKBOOK, _RUN, _REPORT, _CALENDARS = 1.8, 0.3, 0.5, 4.0
+_LONG_SHEETS, _LONG_WORKBOOK = 3.0, 0.3
+"""Long sheets put many students in a row, so a workbook never takes longer than the first of these
+multiples of start-up plus the second of reading."""
 _PLOTTING = 1.5
 """The report also loads Matplotlib and draws, in about this multiple of the time of start-up."""
 _MOST_KEPT_BACK = 0.5
@@ -33,7 +36,7 @@ def seconds_for_writing(outputs: "Outputs", limit: float, start_up: float, readi
     """
     is_workbook = outputs.schedule and outputs.schedule.suffix.lower() == ".xlsx"
     needs = [
-        (is_workbook, _WORKBOOK * reading),
+        (is_workbook, min(_WORKBOOK * reading, _LONG_SHEETS * start_up + _LONG_WORKBOOK * reading)),
         (outputs.run, _RUN * reading),
         (outputs.report, _REPORT * reading + _PLOTTING * start_up),
         (outputs.calendars, _CALENDARS * reading),

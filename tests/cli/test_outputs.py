@@ -166,4 +166,5 @@ def test_the_time_kept_back_grows_with_the_outputs_and_leaves_half_for_the_searc
     everything = Outputs(Path("a.xlsx"), Path("a.run"), Path("a.html"), Calendars(Path("a")))
     kept = [seconds_for_writing(outputs, 60, 1, 2) for outputs in (csv, workbook, everything)]
     assert 0 == kept[0] < kept[1] < kept[2]
+    assert 3.5 < seconds_for_writing(workbook, 60, 0.5, 12) < 6  # As at 10,000 exams.
     assert [seconds_for_writing(everything, limit, 1, 2) for limit in (2, 7)] == [0, 2]
