@@ -54,7 +54,7 @@ Since = Annotated[
         "--from",
         parser=moment,
         metavar="DATE",
-        help="When re-planning, change nothing earlier than 2027-05-11, or '2027-05-11 13:00'.",
+        help="What is earlier is past, and stays. Such as 2027-05-11 or '2027-05-11 13:00'.",
     ),
 ]
 Timetable = Annotated[Path, typer.Argument(help="An exam timetable, which may be edited by hand.")]

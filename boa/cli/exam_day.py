@@ -26,7 +26,7 @@ def exam_day(
         typer.Option("--accept-clashes", help="Students who clash will take their other sittings."),
     ] = False,
 ) -> None:
-    """Write door lists, attendance sheets, a mail merge, a public timetable and duties."""
+    """Write door lists, attendance sheets and other papers."""
     from boa.cli.summary import MOST_LINES, show_lines
     from boa.cli.terminal import say, warn
     from boa.domains.exam.day.papers import exam_day as papers_of

@@ -37,7 +37,7 @@ def where(
     periods: Periods = None,
     as_json: AsJson = False,
 ) -> None:
-    """Where else could this exam go? List each period's clashes, rooms and cost."""
+    """List where else an exam could go, and at what cost."""
     from boa.cli import summary
     from boa.domains.exam.questions.moves import where_else
 

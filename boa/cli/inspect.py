@@ -26,7 +26,7 @@ def inspect(
         bool, typer.Option("--all", help="Show every row, and networks that learned nothing.")
     ] = False,
 ) -> None:
-    """Explain a saved run: what it found, and what its networks learned."""
+    """Explain a saved run, and what its networks learned."""
     from boa.cli import explanation, terminal
     from boa.runs.saved import load_run
 

@@ -30,7 +30,7 @@ def knowledge(
         bool, typer.Option("--fix-rebuild", help="Mark rebuild patterns to be fixed too.")
     ] = False,
 ) -> None:
-    """Find the patterns that hold across saved runs, of one problem or of a family."""
+    """Find the patterns that hold across saved runs."""
     from dataclasses import replace
 
     from boa.cli.terminal import say, warn

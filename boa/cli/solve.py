@@ -26,6 +26,8 @@ from boa.cli.arguments import (
 )
 from boa.model.errors import InputError
 
+_METHOD_HELP = "auto, pyramid, boa, lcs, boa-lcs or ga; for exams dynamic, linear, reinforcement."
+
 
 def solve(
     problem_path: ProblemPath,
@@ -43,7 +45,7 @@ def solve(
     jobs: Annotated[int | None, option("N", "Searches at once. [default: every core]")] = None,
     method: Annotated[
         str | None,
-        option("NAME", "auto, boa, lcs, boa-lcs or ga; for exams dynamic, linear, reinforcement."),
+        option("NAME", _METHOD_HELP),
     ] = None,
     no_learning: Annotated[
         bool, typer.Option("--no-learning", help="Keep every rule equally likely.")

@@ -91,7 +91,7 @@ class Book:
         if source is None:
             self._absent.append(name)
             if required:
-                self.faults.append(self._lack_of(name))
+                self.faults.append(self._lack_of(name, or_only))
             return None
         self._unread = [other for other in self._unread if other is not source]
         try:
@@ -200,10 +200,12 @@ class Book:
         )
         return next(alike, None)
 
-    def _lack_of(self, name: str) -> str:
+    def _lack_of(self, name: str, or_only: bool) -> str:
         if self.path is None:
             return f"There is no table '{name}'. Add it."
         what = f"file {name}.csv" if self.path.is_dir() else f"sheet '{name}'"
+        if or_only:
+            return f"{self.path} has no {what}. Is it the right file?"
         mend = "Add it" if len(self._sources) != 1 else "Give a workbook or folder with it"
         return f"{self.path} has no {what}. {mend}: `boa new` shows how."
 

@@ -207,3 +207,9 @@ def test_tables_in_memory_without_rooms():
     assert [(duty.room, duty.students) for duty in day.duties] == [("", 7)] * 2
     assert "nobody sits in this session: Gone" in day.score.notices[0]
     assert "Monday 10 May 2027" in day.attendance()
+
+
+def test_a_dash_under_available_is_an_empty_cell(tmp_path):
+    problem = session(tmp_path, enrolled(A=1), invigilators="Pat,-,-\nQuin,,never")
+    day = boa.exam_day(problem, typed(tmp_path, "A,2027-05-10,09:00"))
+    assert [duty.invigilator for duty in day.duties] == ["Pat"]

@@ -45,7 +45,7 @@ def test_the_command_writes_every_paper(tmp_path):
         *[("Lab", "2", "10:20"), ("Office", "1", "10:20")],
         *[("Hall", "3", "10:00"), ("Hall", "4", "10:00")],
     ]
-    assert "10:40</b><small>+20 min" in (out / "attendance.html").read_text("utf-8")
+    assert "10:40</b><small>with 20 min extra" in (out / "attendance.html").read_text("utf-8")
     doors = (out / "door-lists.html").read_text("utf-8")
     assert doors.count("<section") == 3 and "S101" in doors
     assert not re.search(r"10:40|\bmin\b|own room|separate|extra", doors)
@@ -90,7 +90,7 @@ def test_whoever_loses_a_seat_is_told(tmp_path):
     }
     later = session(tmp_path, **SESSION | fewer | {"rooms": "Hall,3\nLab,2\nOffice,1,yes"})
     result = boa.solve(later.replanning(old), generations=5, jobs=1)
-    assert any(re.search("S107.*seat 4 to .*seat 1", said) for said in result.score.notices)
+    assert any(re.search("seat 4 to .*seat 1.*S107", said) for said in result.score.notices)
 
 
 def test_papers_follow_an_edit_by_hand(tmp_path):
@@ -128,7 +128,7 @@ def test_rest_breaks_and_campuses_are_shown():
         rooms=[{"room": "Hall", "seats": 5, "campus": "North"}],
         students=[{"student": "s", "extra_time": "25%", "rest_breaks": "5 min"}],
     )
-    assert re.search(r"09:55.*\+10 min<.*\+5 min rest", day.attendance())
+    assert re.search(r"09:55.*10 min extra.*5 min rest", day.attendance())
     assert "rest" not in day.door_lists()
     assert all("Hall, North" in page for page in (day.door_lists(), day.public_timetable()))
 
@@ -168,3 +168,9 @@ def test_a_title_is_no_name_and_two_people_with_one_number_are_asked_about():
 )
 def test_ranges_divide_the_rooms_and_name_nobody(rooms, words):
     assert ranges([room.split() for room in rooms.split("|")]) == words
+
+
+def test_a_long_code_may_break_at_its_slash_and_stays_text(tmp_path):
+    problem = session(tmp_path, "s,<i>/B")
+    day = boa.exam_day(problem, typed(tmp_path, "<i>/B,2027-05-10,09:00"))
+    assert "<td>&lt;i&gt;/<wbr>B</td>" in day.public_timetable()

@@ -149,7 +149,7 @@ def _share(value: Value) -> float:
 
 def _times_in(row: Row, column: str, periods: dict[datetime, Period]) -> Times | None:
     items = row.read(column, list_of_days(partial(_times, row.sheet, periods)))
-    if items is None:
+    if items is None or row.typed(column) == "-":
         return None
     spans: list[tuple[datetime, datetime]] = []
     for start, end in sorted(span for item in items for span in item.spans):

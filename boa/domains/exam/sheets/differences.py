@@ -123,7 +123,7 @@ class Differences:
         for exam, before, after, students in self.by_student:
             if exam in self.published.seats and self._keeps_its_time(exam):
                 who = words.students(students)
-                said = f"Changed: {exam} for {who.private}, from {before} to {after}."
+                said = f"Changed: {exam}, from {before} to {after}, for {who.private}."
                 yield finding(exam, CHANGED_ROOMS, said, f"Changed: {exam}, for {who.shared}.")
         yield from self.unknown
 
