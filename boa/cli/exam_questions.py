@@ -61,6 +61,7 @@ def move(
         list[str] | None,
         option("NAME", "A room to choose from. May be repeated.", "--room"),
     ] = None,
+    since: Since = None,
     as_json: AsJson = False,
 ) -> None:
     """Move one exam to a period, and find it rooms. Nothing else changes."""
@@ -73,7 +74,7 @@ def move(
 
     # As a re-plan, so that everybody else keeps a seat and the workbook says who has to be told.
     plain = open_problem(problem_path)
-    problem = with_dates(plain).replanning(timetable)
+    problem = with_dates(plain).replanning(timetable, since)
     with_files(problem).check_suffix(output)
     check_writable(output, problem.inputs)
     moved = move_exam(plain, timetable, exam, _period(period), rooms)

@@ -1,6 +1,6 @@
 import csv
 import re
-from datetime import date
+from datetime import date, datetime
 
 import openpyxl
 import pytest
@@ -174,3 +174,30 @@ def test_a_long_code_may_break_at_its_slash_and_stays_text(tmp_path):
     problem = session(tmp_path, "s,<i>/B")
     day = boa.exam_day(problem, typed(tmp_path, "<i>/B,2027-05-10,09:00"))
     assert "<td>&lt;i&gt;/<wbr>B</td>" in day.public_timetable()
+
+
+@pytest.mark.parametrize(("since", "is_to_come"), [("10 12:00", True), ("11 08:00", False)])
+def test_another_sitting_stays_once_its_clash_is_past(tmp_path, since, is_to_come):
+    problem = session(tmp_path, enrolled(A="s t", B="s"), rooms="Hall,9")
+    timetable = typed(tmp_path, "A,2027-05-10,09:00,Hall\nB,2027-05-10,09:00,Hall")
+    day = boa.exam_day(problem, timetable, datetime.fromisoformat(f"2027-05-{since}"))
+    assert day.students == boa.exam_day(problem, timetable).students
+    assert day.score.feasible and any("Offer" in said for said in day.score.notices) == is_to_come
+
+
+def test_a_move_into_the_past_is_not_ready(tmp_path):
+    folder, timetable = (
+        write_session(tmp_path, enrolled(A=1)),
+        typed(tmp_path, "A,2027-05-11,14:00"),
+    )
+    move = [
+        "move",
+        str(folder),
+        str(timetable),
+        "A",
+        "2027-05-10 09:00",
+        "-o",
+        f"{tmp_path}/new.csv",
+    ]
+    codes = [CliRunner().invoke(app, move + more).exit_code for more in ([], ["--from=2027-05-11"])]
+    assert codes == [0, 1]

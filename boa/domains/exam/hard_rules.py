@@ -58,14 +58,14 @@ def _periods(timetable: Timetable) -> Iterator[Finding]:
             )
 
 
-def clashes(timetable: Timetable) -> dict[tuple[int, int], set[int]]:
+def clashes(timetable: Timetable, past_too: bool = False) -> dict[tuple[int, int], set[int]]:
     """By pair of exams: the students who would have to be in both at once."""
     session, at = timetable.session, timetable.periods
     found: dict[tuple[int, int], set[int]] = defaultdict(set)
     for pairs in session.clock.pairs():
         one, other = at[pairs.first], at[pairs.second]
         meeting = (one == other) | (spare_minutes(session, pairs, at) < 0)
-        to_come = np.maximum(one, other) >= session.first_open
+        to_come = np.maximum(one, other) >= (0 if past_too else session.first_open)
         for a, b, _ in pairs.where(meeting & to_come & are_placed(pairs, at)):
             both = set(session.exams[a].students).intersection(session.exams[b].students)
             found[a, b] |= both & pairs.students

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,9 @@ def other_sittings(timetable: Timetable) -> list[OtherSitting]:
     The other goes to the next period that the student's hard rules leave free, since fewer can
     learn the questions from a late sitting than from an early one. Failing that it goes to the
     last such period before, and failing that it follows the student's other exams of that day.
+    A clash in the past keeps its offer, which may be still to come.
     """
-    students = sorted(set().union(*clashes(timetable).values()))
+    students = sorted(set().union(*clashes(timetable, past_too=True).values()))
     if not students:
         return []
     planner = _Planner(timetable)
@@ -55,10 +57,10 @@ def other_sittings(timetable: Timetable) -> list[OtherSitting]:
 
 def offers(timetable: Timetable) -> Iterator[Finding]:
     session, alike = timetable.session, defaultdict(list)
-    for student, *offer in other_sittings(timetable):
-        alike[tuple(offer)].append(session.students[student].name)
+    for offer in other_sittings(timetable):
+        if offer.period >= session.first_open:
+            alike[offer[1:]].append(session.students[offer.student].name)
     for (exam, period, delay, room), names in alike.items():
-        assert exam is not None and period is not None
         when = f"in {session.periods[period].name}"
         if delay:
             when = f"{words.length(delay)} after {session.periods[period].name}, under supervision"
@@ -80,7 +82,9 @@ class _Planner:
         self.session = session = timetable.session
         self.clock, self.at = session.clock, timetable.periods.tolist()
         self.within = events.minutes_within_period(session)
-        self.open = np.flatnonzero(events.permitted_periods(session).any(axis=0)).tolist()
+        as_planned = replace(session, published=None) if session.first_open else session
+        self.periods = np.flatnonzero(events.permitted_periods(as_planned).any(axis=0)).tolist()
+        """Those that some exam may take."""
         self.busy: dict[int, list[Span]] = defaultdict(list)
         """By room: when it is closed, or in use."""
         self.offered: dict[int, list[tuple[Span, object]]] = defaultdict(list)
@@ -101,7 +105,7 @@ class _Planner:
         moving = []
         for exam in sorted(exams, key=lambda exam: (at[exam], -session.sizes[exam])):
             taken = self._taken(student, exam, at[exam])
-            if at[exam] < session.first_open or not any(_meet(taken.span, k.span) for k in kept):
+            if not any(_meet(taken.span, k.span) for k in kept):
                 kept.append(taken)
             else:
                 moving.append(exam)
@@ -119,7 +123,11 @@ class _Planner:
 
     def _choose(self, student: int, exam: int, kept: list[_Taken]) -> tuple[_Taken, int | None]:
         session, own = self.session, self.at[exam]
-        periods = sorted(self.open, key=lambda period: (period < own, abs(period - own)))
+        first = session.first_open if own >= session.first_open else 0
+        periods = sorted(
+            (period for period in self.periods if period >= first),
+            key=lambda period: (period < own, abs(period - own)),
+        )
         long_enough = (p for p in periods if session.periods[p].minutes >= self.within[exam])
         times = (self._taken(student, exam, period) for period in long_enough)
         free = [taken for taken in times if self._suits(student, taken, kept)]
