@@ -103,8 +103,8 @@ def _of_building(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:
     if improved_beyond_chance(search.first_and_last):
         return Evidence(
             True,
-            "In building, rules that led to good schedules became more likely, and the last "
-            "generation of schedules was better than the first by more than chance explains.",
+            "In building, rules that led to good schedules became more likely, and the latest "
+            "schedules were better than the first, random ones by more than chance explains.",
             patterns,
         )
     if patterns:
@@ -138,7 +138,7 @@ def _of_rebuilding(search: SearchResult, patterns: Sequence[Pattern]) -> Evidenc
 
 
 def improved_beyond_chance(first_and_last: Sequence[Floats]) -> bool:
-    """Whether the last generation ranks above the first, by Mann and Whitney's test.
+    """Whether the latest strings rank above the random ones, by Mann and Whitney's test.
 
     Without learning, both are drawn from the same network. A network that only drifts may narrow
     onto strings that happen to be a little better, so the gain must also be large.

@@ -17,7 +17,13 @@ from boa.network import Network, structure
 from boa.network.plain import recalled
 
 
-class HoldsNetwork(Stateful, ABC):
+class ShowsNetworks(Stateful, ABC):
+    @abstractmethod
+    def networks(self) -> dict[str, Network]:
+        """What it has learned, by the name that a result gives each network."""
+
+
+class HoldsNetwork(ShowsNetworks):
     """`learned` stands for the network in `STATE`, since its edges may change as it learns."""
 
     network: Network
@@ -40,10 +46,10 @@ class Best(NamedTuple):
     cost: float
 
 
-class StringLearner(HoldsNetwork, Learner):
+class StringLearner(ShowsNetworks, Learner):
     """Asks for rule strings, as rows of rule numbers, and is told their costs."""
 
-    STATE: ClassVar[tuple[str, ...]] = ("learned", "best", "rng")
+    STATE: ClassVar[tuple[str, ...]] = ("best", "rng")
     best = Best(np.empty(0, np.int32), math.inf)
     """The cheapest string that it has been told of."""
     space: Space

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from boa.learners.base import StringLearner
+from boa.learners.base import HoldsNetwork, StringLearner
 from boa.learners.selection import SELECTIONS, replace_nearest
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.settings import Settings
@@ -21,7 +21,7 @@ from boa.model.state import require
 from boa.network import Guidance, Network, structure
 
 
-class BOA(StringLearner):
+class BOA(HoldsNetwork, StringLearner):
     """Count the rules of promising strings into a network, and sample the next strings from it.
 
     Args:
@@ -33,7 +33,7 @@ class BOA(StringLearner):
         guidance: Rules that are fixed or likely beforehand.
     """
 
-    STATE: ClassVar[tuple[str, ...]] = (*StringLearner.STATE, "population", "fitness")
+    STATE: ClassVar[tuple[str, ...]] = (*StringLearner.STATE, "learned", "population", "fitness")
 
     def __init__(
         self,

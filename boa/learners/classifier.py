@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boa.learners.base import StringLearner
+from boa.learners.base import HoldsNetwork, StringLearner
 from boa.learners.bayesian import BOA
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.settings import Settings
@@ -11,12 +11,14 @@ from boa.model.state import require
 from boa.network import Guidance, Network, structure
 
 
-class LCS(StringLearner):
+class LCS(HoldsNetwork, StringLearner):
     """Draw each stage's rule by its strength, and reinforce the rules of the fittest string.
 
     The strengths are the counts of a network without edges, so they are inspected like any other.
     The arguments are those of `BOA`.
     """
+
+    STATE = (*StringLearner.STATE, "learned")
 
     def __init__(
         self,

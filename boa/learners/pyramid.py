@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boa.learners import survey
 from boa.learners.base import StringLearner
 from boa.learners.levels import Pyramid
 from boa.learners.niches import Niches
+from boa.learners.survey import Survey
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.settings import Settings
 from boa.model.space import Space
@@ -57,8 +57,8 @@ class PyramidBOA(StringLearner):
     """
 
     STATE = (
-        *("best", "rng", "pyramid", "niches", "strength_counts"),
-        *("surveyed", "survey_costs", "unasked_survey", "awaited", "owed_to_niches"),
+        *StringLearner.STATE,
+        *("survey", "pyramid", "niches", "strength_counts", "awaited", "owed_to_niches"),
     )
     has_generations = False
 
@@ -84,18 +84,16 @@ class PyramidBOA(StringLearner):
         self.strength_counts += self._start.probabilities()
         self.pyramid = Pyramid(self._start, self.rng, learning)
         self.niches = Niches(self.strengths, self.rng, learning, guidance.start)
-        self.surveyed, self.survey_costs = self.niches.strings, self.niches.costs
-        surveys = learning and guidance.start is None  # A prior stands in for the survey.
-        self._survey_size = self.unasked_survey = survey.survey_size(self._start) * surveys
-        self.awaited = _awaiting(self.surveyed, _SURVEY)
+        # A prior stands in for the survey.
+        self.survey = Survey(self._start, is_wanted=learning and guidance.start is None)
+        self.awaited = _awaiting(self.survey.strings, _SURVEY)
         self.owed_to_niches = 0.0
 
     def ask(self, count: int | None = None) -> Strings:
-        surveying = self.unasked_survey if count is None else min(count, self.unasked_survey)
+        surveying = self.survey.unasked if count is None else min(count, self.survey.unasked)
         parts = []
         if surveying:
-            self.unasked_survey -= surveying
-            parts.append(_awaiting(survey.draw_survey(self._start, surveying, self.rng), _SURVEY))
+            parts.append(_awaiting(self.survey.draw(surveying, self.rng), _SURVEY))
         if count is not None or not surveying:
             parts += self._race(None if count is None else count - surveying)
         asked = _joined([self.awaited.rows(slice(0)), *parts])
@@ -137,16 +135,10 @@ class PyramidBOA(StringLearner):
                 self.pyramid.hear(owner, string, cost)
         if (own := owners == _NICHES).any():
             self.niches.hear(strings[own], fitness[own], source_costs[own], is_redrawn[own])
-        if len(self.surveyed) < self._survey_size and (own := owners == _SURVEY).any():
-            self._count_survey(strings[own], fitness[own])
-
-    def _count_survey(self, strings: Strings, costs: Floats) -> None:
-        self.surveyed = np.vstack([self.surveyed, strings])
-        self.survey_costs = np.concatenate([self.survey_costs, costs])
-        if len(self.surveyed) >= self._survey_size:
-            strengths = survey.surveyed_strengths(self._start, self.surveyed, self.survey_costs)
-            strengths *= self._start.probabilities()
-            self.strength_counts[...] = strengths / strengths.sum(axis=1, keepdims=True)
+        if not self.survey.is_complete and (own := owners == _SURVEY).any():
+            self.survey.hear(strings[own], fitness[own])
+            if self.survey.is_complete:
+                self.strength_counts[...] = self.survey.strengths()
 
     def _take_awaited(self, strings: Strings) -> Awaited:
         """Who asked for each string. One that nobody asked for goes to the niches."""
@@ -162,7 +154,7 @@ class PyramidBOA(StringLearner):
         return _joined([awaited, _awaiting(strings[:1], _NICHES)]).rows(found)
 
     @property
-    def network(self) -> Network:  # type: ignore[override]
+    def network(self) -> Network:
         """Counted from the strings of the side that leads, with the edges that pass the BIC."""
         leads = self.niches.best < self.pyramid.best
         strings = (self.niches.strings if leads else self.pyramid.held())[-SHOWN_STRINGS:]
@@ -177,15 +169,14 @@ class PyramidBOA(StringLearner):
         return {"build": self.network, "rebuild": self.strengths}
 
     def held(self) -> Strings:
-        return np.vstack([self.niches.strings, self.surveyed, self.awaited.strings])
+        return np.vstack([self.niches.strings, self.survey.strings, self.awaited.strings])
 
     def restored(self) -> None:
         strings, owners, source_costs, is_redrawn = self.awaited
         require(is_redrawn.shape == strings.shape, is_redrawn.dtype == bool)
         require(strings.dtype == np.int32, source_costs.shape == (len(strings), 2))
-        require(owners.shape == (len(strings),), self.survey_costs.shape == (len(self.surveyed),))
+        require(owners.shape == (len(strings),), abs(self.owed_to_niches) < 1e6)
         require(are_indices(owners - _SURVEY, len(self.pyramid.climbers) - _SURVEY))
-        require(0 <= self.unasked_survey <= self._survey_size, abs(self.owed_to_niches) < 1e6)
         require(((self.strength_counts >= 0) & (self.strength_counts < 1e9)).all())
 
 

@@ -7,6 +7,7 @@ stages of a kind from a lopsided mix of its own, and the cost is set against the
 import numpy as np
 
 from boa.model.arrays import Array, Floats, Strings
+from boa.model.state import Stateful, require
 from boa.network import Network
 
 STRINGS_A_RULE = 16
@@ -21,37 +22,51 @@ STEEPNESS = 2.0
 """Each further standard error divides the odds of a rule by e to this power."""
 
 
-def survey_size(start: Network) -> int:
-    return min(STRINGS_A_RULE * int(start.allowed.sum(axis=1).max()), MOST_STRINGS)
+class Survey(Stateful):
+    """`start` says which rules each stage may take, and how likely they are beforehand."""
 
+    STATE = ("strings", "costs", "unasked")
 
-def draw_survey(start: Network, count: int, rng: np.random.Generator) -> Strings:
-    kinds, usual = kinds_of_stages(start), start.probabilities()
-    strings = np.empty((count, len(kinds)), np.int32)
-    for string in strings:
-        mixes = rng.gamma(LOPSIDEDNESS, size=(kinds.max() + 1, usual.shape[1])) + 1e-9
-        string[:] = (usual * mixes[kinds] / rng.exponential(size=usual.shape)).argmax(axis=1)
-    return start.obeying(strings)
+    def __init__(self, start: Network, is_wanted: bool) -> None:
+        self.start = start
+        stages, rules = len(start.space.stages), int(start.allowed.sum(axis=1).max())
+        self.kinds = np.unique(start.space.kinds or ("",) * stages, return_inverse=True)[1]
+        self.size = self.unasked = min(STRINGS_A_RULE * rules, MOST_STRINGS) if is_wanted else 0
+        self.strings: Strings = np.empty((0, stages), np.int32)
+        self.costs: Floats = np.empty(0)
 
+    @property
+    def is_complete(self) -> bool:
+        return len(self.costs) >= self.size
 
-def surveyed_strengths(start: Network, strings: Strings, costs: Floats) -> Floats:
-    """Stage by rule, from `LEAST_STRENGTH` to 1: low where more of a rule meant a higher cost."""
-    ordered = np.sort(costs)
-    ranks = _standardised(ordered.searchsorted(costs) + ordered.searchsorted(costs, "right"))
-    kinds, strengths = kinds_of_stages(start), np.ones(start.allowed.shape)
-    rules = len(start.space.rules)
-    for kind in range(kinds.max() + 1):
-        own = kinds == kind
-        uses = np.array([np.bincount(row, minlength=rules) for row in strings[:, own]])
-        harm = ranks @ _standardised(uses) / np.sqrt(len(costs))  # In standard errors.
-        merit = 1 / (1 + np.exp(STEEPNESS * (harm - harm.clip(-DOUBT, DOUBT))))
-        strengths[own] = (merit / merit.max()).clip(LEAST_STRENGTH)
-    return strengths
+    def draw(self, count: int, rng: np.random.Generator) -> Strings:
+        self.unasked -= count
+        kinds, usual = self.kinds, self.start.probabilities()
+        strings = np.empty((count, len(kinds)), np.int32)
+        for string in strings:
+            mixes = rng.gamma(LOPSIDEDNESS, size=(kinds.max() + 1, usual.shape[1])) + 1e-9
+            string[:] = (usual * mixes[kinds] / rng.exponential(size=usual.shape)).argmax(axis=1)
+        return self.start.obeying(strings)
 
+    def hear(self, strings: Strings, costs: Floats) -> None:
+        self.strings = np.vstack([self.strings, strings])
+        self.costs = np.concatenate([self.costs, costs])
 
-def kinds_of_stages(network: Network) -> Array:
-    kinds = network.space.kinds or ("",) * len(network.space.stages)
-    return np.unique(kinds, return_inverse=True)[1]
+    def strengths(self) -> Floats:
+        """Stage by rule, each row summing to 1: low where more of a rule meant a higher cost."""
+        costs, ordered = self.costs, np.sort(self.costs)
+        ranks = _standardised(ordered.searchsorted(costs) + ordered.searchsorted(costs, "right"))
+        strengths, rules = self.start.probabilities(), len(self.start.space.rules)
+        for kind in range(self.kinds.max() + 1):
+            own = self.kinds == kind
+            uses = np.array([np.bincount(row, minlength=rules) for row in self.strings[:, own]])
+            harm = ranks @ _standardised(uses) / np.sqrt(len(costs))  # In standard errors.
+            merit = 1 / (1 + np.exp(STEEPNESS * (harm - harm.clip(-DOUBT, DOUBT))))
+            strengths[own] *= (merit / merit.max()).clip(LEAST_STRENGTH)
+        return strengths / strengths.sum(axis=1, keepdims=True)
+
+    def restored(self) -> None:
+        require(self.costs.shape == (len(self.strings),), 0 <= self.unasked <= self.size)
 
 
 def _standardised(values: Array) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boa.learners.base import HoldsNetwork
+from boa.learners.base import ShowsNetworks
 from boa.model.arrays import Array, Floats
 from boa.model.batches import BATCH_WORK, MAX_BATCH, next_batch
 from boa.model.errors import DecodeError
@@ -10,7 +10,7 @@ from boa.model.state import require
 from boa.model.steps import Builder, Decoded, Decoder, Found, Learner
 from boa.network import Network
 from boa.search.phases import Batch, Phase
-from boa.search.trials import Trials
+from boa.search.trials import MAX_TRIALS, Trials
 
 WORK_OF_ASKING = 100.0
 
@@ -47,11 +47,8 @@ class Build(Phase):
         self.opening = opening
         """A rule that the very first string takes at every stage."""
         self.has_built = False
-        self.first_and_last: list[Floats] = []
-        """The fitness of the first whole generation and of the latest, which shows learning.
-
-        Without generations, it is that of the random strings and of the latest new ones.
-        """
+        self.first_and_last: list[Floats] = [np.empty(0), np.empty(0)]
+        """The fitness of the random strings and of the latest chosen ones, which shows learning."""
         self.trials = Trials()
         self.unfinished: Found | None = None
         """The schedule of a string that takes many batches, as far as it has come."""
@@ -98,19 +95,21 @@ class Build(Phase):
             return
         is_random = drawn[len(self.fitness) :][: len(strings)]
         is_random[0] &= self.opening is None or self.has_built
-        self.trials.hear(strings, decoded.cost, decoded.fitness, is_random)
-        if not self.learner.has_generations:
+        if isinstance(self.decoder, Builder):
+            self.trials.hear(strings, decoded.cost, decoded.fitness, is_random)
+        chosen = decoded.fitness[~is_random]
+        if decoded.calls is not None and not self.learner.has_generations:
             # A string that comes again was chosen for its cost, so as many of the best go.
-            repeats = 0 if decoded.calls is None else len(strings) - decoded.calls
-            new = np.sort(decoded.fitness[~is_random])[repeats:]
-            latest = np.concatenate([*self.first_and_last[1:], new])[-self.population :]
-            self.first_and_last = [self.trials.fitness, latest]
+            chosen = np.sort(chosen)[len(strings) - decoded.calls :]
+        first, last = self.first_and_last
+        self.first_and_last = [
+            np.concatenate([first, decoded.fitness[is_random]])[:MAX_TRIALS],
+            np.concatenate([last, chosen])[-self.population :],
+        ]
 
     def _tell(self) -> int:
         """Return the number of generations that this ends."""
         self.learner.tell(self.pending, self.fitness)
-        if self.learner.has_generations:
-            self.first_and_last = [*self.first_and_last[:1], self.fitness]
         generations, self.told = divmod(self.told + len(self.pending), self.population)
         self.pending, self.fitness = np.empty((0, 0)), np.empty(0)
         return 1 if self.learner.has_generations else min(generations, 1)
@@ -119,13 +118,14 @@ class Build(Phase):
         self.done, self.bound = self.decoder.is_exhausted, self.decoder.bound
 
     def networks(self) -> dict[str, Network]:
-        return self.learner.networks() if isinstance(self.learner, HoldsNetwork) else {}
+        return self.learner.networks() if isinstance(self.learner, ShowsNetworks) else {}
 
     def restored(self) -> None:
         held = self.pending, self.learner.held()
         require(*(self.decoder.accepts(rows) for rows in held if len(rows)))
         require(self.fitness.ndim == 1, len(self.fitness) < max(1, len(self.pending)))
         require(*(isinstance(each, np.ndarray) and each.ndim == 1 for each in self.first_and_last))
+        require(len(self.first_and_last) == 2)
         require(1 <= self.batch <= MAX_BATCH, 0 <= self.told < self.population)
         if isinstance(self.decoder, Builder):
             self.trials.check(len(self.decoder.space.stages), len(self.decoder.space.rules))

@@ -12,7 +12,7 @@ from boa.knowledge import write_patterns
 from boa.knowledge.effects import effect_patterns
 from boa.knowledge.evidence import weigh_learning
 from boa.knowledge.experiment import RANK, Study
-from boa.learners.survey import draw_survey
+from boa.learners.survey import Survey
 from boa.search.trials import Trials
 
 RULES = ("A", "B", "C")
@@ -22,7 +22,7 @@ SPACE = boa.Space(tuple(map(str, range(1, 41))), RULES, kinds=("senior", "junior
 def found(cost, seed=0, count=600, noise=1.0):
     """From strings of lopsided mixes, in which any two stages tend to agree."""
     rng, trials = np.random.default_rng(seed), Trials()
-    strings = draw_survey(boa.Network(SPACE, [[]] * 40), count, rng)
+    strings = Survey(boa.Network(SPACE, [[]] * 40), is_wanted=True).draw(count, rng)
     costs = cost(strings) + noise * rng.normal(size=count)
     trials.hear(strings, costs, costs, np.ones(count, bool))
     return effect_patterns([Study(SPACE, "delay", False, [trials])], 0.85)
