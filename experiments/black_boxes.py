@@ -104,6 +104,31 @@ def ising(path: Path) -> BlackBox:
     return BlackBox(f"Ising {size}", size, ("0", "1"), _ising, (edges,), float(energy))
 
 
+def ising_cylinder(side: int, seed: int) -> BlackBox:
+    """A spin glass with couplings of 1 or -1, on a square grid whose rows wrap round."""
+    rng = np.random.default_rng([side, seed])
+    spins = rng.permutation(side * side).reshape(side, side)
+    across, down = rng.choice([-1, 1], (2, side, side))
+    down[0] = 0  # The first row has none above it.
+    pairs = (spins, np.roll(spins, -1, axis=1), across), (spins, np.roll(spins, 1, axis=0), down)
+    edges = np.vstack([np.reshape(each, (3, -1)).T for each in pairs])
+    data, name = (edges[edges[:, 2] != 0],), f"Ising cylinder {side * side}"
+    return BlackBox(name, side * side, ("0", "1"), _ising, data, _ground_energy(across, down))
+
+
+def _ground_energy(across: Array, down: Array) -> float:
+    """By dynamic programming over every state of one row, which moves down a spin at a time."""
+    side = len(across)
+    least = np.zeros((2,) * side, np.int16)
+    signs = np.ix_(*[np.array([1, -1], np.int16)] * side)
+    for beside, above in zip(across.tolist(), down.tolist(), strict=True):
+        for column, coupling in enumerate(above):
+            kept = least.reshape(2**column, 2, -1)
+            least = np.minimum(kept - coupling, kept[:, ::-1] + coupling).reshape(least.shape)
+        least -= sum(c * signs[at] * signs[(at + 1) % side] for at, c in enumerate(beside))
+    return float(least.min())
+
+
 def _disguise(size: int, seed: int) -> tuple[Array, Array]:
     rng = np.random.default_rng([size, seed])
     return rng.permutation(size), rng.integers(2, size=size)

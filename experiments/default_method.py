@@ -29,9 +29,10 @@ OWN: dict[str, dict[str, Any]] = {
 METHODS = {
     "landscapes": ["default", "P3"],
     "growth": ["default", "P3"],
+    "rugged": ["default", "P3"],
     "shops": [*OWN, "annealer", "gomea", "pymoo GA"],
 }
-BUDGETS = {"landscapes": 1_000_000, "growth": 3_000_000, "shops": 20_000}
+BUDGETS = {"landscapes": 1_000_000, "growth": 3_000_000, "rugged": 1_000_000, "shops": 20_000}
 
 
 def problems_of(part: str, data: Path) -> Iterator[Callable[[int], BlackBox]]:
@@ -45,6 +46,9 @@ def problems_of(part: str, data: Path) -> Iterator[Callable[[int], BlackBox]]:
     elif part == "growth":
         yield from (partial(black_boxes.traps, size) for size in (100, 200, 400))
         yield from (partial(black_boxes.hiff, size) for size in (128, 256))
+    elif part == "rugged":
+        yield from (partial(black_boxes.ising_cylinder, side) for side in (10, 14, 20))
+        yield from (partial(black_boxes.nk, size) for size in (100, 200, 400))
     else:
         for name, optimum in pd.read_csv(data / "jobshop" / "optima.csv").to_numpy():
             shop = black_boxes.job_shop(data / "jobshop" / f"{name}.txt", optimum)
@@ -52,26 +56,29 @@ def problems_of(part: str, data: Path) -> Iterator[Callable[[int], BlackBox]]:
 
 
 def one_run(box: BlackBox, method: str, budget: int, seed: int) -> dict[str, Any]:
-    box.cost(np.zeros(box.stages, np.int32), *box.data)  # Compile it off the clock.
-    began = time.perf_counter()
+    """Its seconds are the CPU's, so that other work on the machine matters little."""
+    boa.solve(box.problem(), evaluations=200, runs=1)  # Compiles and loads off the clock.
+    began = time.process_time()
     if method in PEERS:
         cost, evaluations = run_peer(method, box, budget, seed)
-        seconds = time.perf_counter() - began
     else:
         limits: dict[str, Any] = {"evaluations": budget, "target": box.optimum}
         result = boa.solve(box.problem(), seed=seed, runs=1, **limits, **OWN[method])
-        cost, evaluations, seconds = result.cost, result.evaluations, result.seconds
+        cost, evaluations = result.cost, result.evaluations
+    seconds = time.process_time() - began
     outcome = {"cost": cost, "optimum": box.optimum, "evaluations": evaluations}
     return {"problem": box.name, "method": method, "seed": seed, **outcome, "seconds": seconds}
 
 
 def evaluations_table(runs: pd.DataFrame) -> pd.DataFrame:
-    runs = runs.assign(solved=runs["cost"] <= runs["optimum"])
+    gap = 100 * (runs["cost"] - runs["optimum"]) / runs["optimum"].abs()
+    runs = runs.assign(solved=gap <= 0, gap=gap)
     groups = runs.groupby(["problem", "method"], sort=False)
     columns = {
         "optimal": groups["solved"].agg(lambda each: f"{each.sum()} of {len(each)}"),
         "median evaluations": groups["evaluations"].median().round(),
         "most": groups["evaluations"].max(),
+        "mean gap %": groups["gap"].mean().round(2),
         "seconds, seed 0": runs[runs["seed"] == 0].set_index(KEYS[:2])["seconds"].round(1),
     }
     return pd.DataFrame(columns).reset_index()
