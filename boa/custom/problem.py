@@ -1,7 +1,7 @@
 """A user's own problem: stages, named rules and a cost. Its schedule is the rule string itself."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 USUAL_BATCH = 64
+LEAST_SMOOTHING = 0.01
 
 
 class CustomProblem(Problem[Settings]):
@@ -140,6 +141,12 @@ class CustomProblem(Problem[Settings]):
             raise InputError(f"The rules of '{self.name}' are in its code, so it reads no others.")
         own = Alphabet(self.name, tuple(Rule(name=name) for name in self.space.rules))
         return RuleSet(own, own)
+
+    def settings(self, values: Mapping[str, Any]) -> Settings:
+        """In a large chain, the usual smoothing would redraw many stages of each string."""
+        usual, cells = Settings(), (self.space.offered().sum(axis=1) ** 2).sum()
+        smoothing = np.clip(usual.population / cells, LEAST_SMOOTHING, usual.smoothing)
+        return super().settings({"smoothing": round(float(smoothing), 3), **values})
 
     def builder(self, rules: Alphabet, settings: Settings) -> StringBuilder:
         return StringBuilder(self.cost, rules.names)

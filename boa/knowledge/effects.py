@@ -13,14 +13,12 @@ from scipy.special import ndtri
 
 from boa.knowledge.candidates import RARE
 from boa.knowledge.experiment import Experiment, Study, Term, occurrences
-from boa.knowledge.pattern import Pattern, rounded
+from boa.knowledge.pattern import ODDS, Pattern, rounded
 from boa.knowledge.regression import Fit
 from boa.knowledge.selection import explaining_terms
 from boa.model.arrays import Array, Floats
 
 DOUBT = 0.05
-ODDS = 0.1
-"""Of a worse rule. To bar it would stall a search, since some stage nearly always needs it."""
 LEAST_WITNESSES = 5
 """The stages of best strings that it takes to bear a pattern out."""
 _BREADTH = ("all", "kind", "state", "tenth", "stage", "after", "agree")

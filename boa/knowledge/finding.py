@@ -8,7 +8,7 @@ import numpy as np
 from boa.knowledge.candidates import Candidate, rule_candidates, sequence_candidates
 from boa.knowledge.earnings import is_earned
 from boa.knowledge.effects import effect_patterns
-from boa.knowledge.pattern import NEARLY_ALWAYS, Pattern
+from boa.knowledge.pattern import NEARLY_ALWAYS, ODDS, Pattern
 from boa.knowledge.repeats import said_once
 from boa.knowledge.runs import Source, check_same_rules, distinct, independent_searches, studies_of
 from boa.model.errors import InputError
@@ -108,7 +108,8 @@ def _judge(candidate: Candidate, phase: Phase) -> Pattern | None:
         "agreeing": agree.sum(),
         "searches": len(agree),
     }
-    return Pattern(network=phase, fix=bool(strong), **evidence, **candidate.fields)
+    odds = ODDS if phase == "build" and _family(candidate) == "avoids" else None
+    return Pattern(network=phase, fix=bool(strong), odds=odds, **evidence, **candidate.fields)
 
 
 def _family(candidate: Candidate) -> str:

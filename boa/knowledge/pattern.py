@@ -6,6 +6,8 @@ from boa.model.settings import Share
 from boa.search.fixes import Fix
 
 NEARLY_ALWAYS = 0.85
+ODDS = 0.02
+"""Of a rule to avoid. To bar it would stall a search, since some stage nearly always needs it."""
 
 
 class Pattern(Fix):

@@ -50,7 +50,7 @@ def _merged(effects: Sequence[Pattern], habits: Sequence[Pattern]) -> list[Patte
             left = [each for each in left if each not in ranking]
             merged.append(habit.model_copy(update=ranking[-1].model_dump(include=_SIZE)))
         elif same := [each for each in ranking if each.avoids == habit.avoids]:
-            left[left.index(same[0])] = same[0].model_copy(update={"fix": True, "odds": None})
+            left[left.index(same[0])] = same[0].model_copy(update={"fix": True})
         else:
             merged.append(habit)
     in_sequences = {habit.after for habit in habits if habit.times}

@@ -20,6 +20,9 @@ from boa.model.space import Space
 from boa.model.state import require
 from boa.network import Guidance, Network, structure
 
+WORTH_OF_ODDS = 3_000
+"""Given odds count half as much after so many strings, so wrong ones do no lasting harm."""
+
 
 class BOA(HoldsNetwork, StringLearner):
     """Count the rules of promising strings into a network, and sample the next strings from it.
@@ -33,7 +36,13 @@ class BOA(HoldsNetwork, StringLearner):
         guidance: Rules that are fixed or likely beforehand.
     """
 
-    STATE: ClassVar[tuple[str, ...]] = (*StringLearner.STATE, "learned", "population", "fitness")
+    STATE: ClassVar[tuple[str, ...]] = (
+        *StringLearner.STATE,
+        "learned",
+        "population",
+        "fitness",
+        "told",
+    )
 
     def __init__(
         self,
@@ -56,6 +65,7 @@ class BOA(HoldsNetwork, StringLearner):
         )
         self.population: Strings = np.empty((0, len(space.stages)), np.int32)
         self.fitness: Floats = np.empty(0)
+        self.told, self._given_odds = 0, self.network.odds
 
     def ask(self, count: int | None = None) -> Strings:
         size, held = self.settings.population, len(self.population)
@@ -72,6 +82,11 @@ class BOA(HoldsNetwork, StringLearner):
             if self.learns_edges:
                 self._learn_edges(promising)
             self.network.fit(promising)
+            self.told += len(strings)
+            self._fade_odds()
+
+    def _fade_odds(self) -> None:
+        self.network.take_odds(self._given_odds ** (WORTH_OF_ODDS / (WORTH_OF_ODDS + self.told)))
 
     def _replace(self, offspring: Strings, fitness: Floats) -> None:
         """A generation may come in parts, so only a full population makes room."""
@@ -106,4 +121,5 @@ class BOA(HoldsNetwork, StringLearner):
 
     def restored(self) -> None:
         require(self.fitness.shape == (len(self.population),))
-        require(self.population.shape[1:] == (len(self.space.stages),))
+        require(self.population.shape[1:] == (len(self.space.stages),), 0 <= self.told < 2**62)
+        self._fade_odds()

@@ -77,11 +77,14 @@ class Tables:
         self.stage_of_row = np.repeat(np.arange(len(parents)), np.diff(self.layout.first_row))
         self.counts: Floats = np.zeros((len(self.stage_of_row), len(self.space.rules)))
         self.context_counts: list[Floats] = [np.zeros(len(c.states)) for c in self.space.context]
-        self._root_odds = np.sqrt(self.odds)[self.stage_of_row]
-        self._uncounted = (self.smoothing + self.prior)[self.stage_of_row] * self._root_odds
+        self.take_odds(self.odds)
         self._allowed_by_row = self.allowed[self.stage_of_row]
         for limit in self.limits:
             self._impose(limit)
+
+    def take_odds(self, odds: Floats) -> None:
+        self.odds, self._root_odds = odds, np.sqrt(odds)[self.stage_of_row]
+        self._uncounted = (self.smoothing + self.prior)[self.stage_of_row] * self._root_odds
 
     def _impose(self, limit: Limit) -> None:
         own = self.parents[limit.stage]

@@ -95,3 +95,9 @@ def test_workers_share_the_strings_of_one_search(tmp_path):
     result = boa.solve(boa.CustomProblem(20, "ab", cost, workers=2), evaluations=100)
     assert len(result.searches) == 1
     assert {path.name for path in tmp_path.iterdir()} - {str(os.getpid())}
+
+
+def test_a_large_problem_gets_less_smoothing_unless_it_is_set():
+    small, large = (boa.CustomProblem(stages, "abcdef", len) for stages in (8, 100))
+    assert [each.settings({}).smoothing for each in (small, large)] == [0.3, 0.039]
+    assert large.settings({"smoothing": "0.3"}).smoothing == 0.3

@@ -88,6 +88,15 @@ def test_a_rule_with_odds_starts_rare_and_the_search_can_overrule_that(method):
     assert advice.effects(result.networks) == ["Knowledge made Random less likely in building."]
 
 
+def test_odds_fade_as_the_boa_is_told_more():
+    space = boa.Space(tuple("abcdef"), RULES)
+    guidance = load_advice([Pattern(avoids="Random", odds=0.04)]).guidance(space, "build")
+    learner = boa.BOA(space, guidance=guidance)
+    learner.tell(learner.ask(3000), np.zeros(3000))
+    assert learner.network.odds[0] == pytest.approx([1, 1, 0.2])
+    assert guidance.odds[0, 2] == 0.04
+
+
 def test_a_file_about_the_rebuild_rules_of_0_1_0_opens_and_is_not_used(tmp_path):
     (tmp_path / "old.toml").write_text(
         '[[pattern]]\nnetwork = "rebuild"\ncontext = "kind"\nstate = "senior"\n'

@@ -31,6 +31,11 @@ def test_a_planted_stage_is_found_and_those_that_drift_are_not():
     assert pattern.support > 0.9
 
 
+def test_a_rule_to_avoid_is_made_rare_and_never_barred():
+    patterns = find_patterns([runs_of(lambda string: string.count("Random"))])
+    assert {(each.avoids, each.odds) for each in patterns if each.fix} == {(("Random",), 0.02)}
+
+
 def test_a_kind_is_found_across_a_family_and_carries_over_as_a_prior():
     def ward(seed):
         kinds = np.random.default_rng(seed).permutation(["senior"] * 3 + ["junior"] * (4 + seed))

@@ -66,7 +66,7 @@ def test_the_search_gives_knowledge_by_state_that_can_be_fixed():
     first = next(p for p in boa.find_patterns([search]) if p.context)
     assert first.sentence.startswith("When building where queue is 'long', First is worse than")
     odds = boa.load_advice([first]).guidance(search.problem.space, "build").odds
-    assert odds[:, 0].tolist() == [1] * 6 + [0.1] * 6
+    assert odds[:, 0].tolist() == [1] * 6 + [0.02] * 6
 
 
 def test_a_policy_reads_as_sentences_a_table_and_a_network(tmp_path):
