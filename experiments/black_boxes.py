@@ -18,6 +18,9 @@ from boa.model.arrays import Array
 TRAP, NK_WIDTH = 5, 6
 """The variables in a trap, and in a term of an NK landscape with k = 5."""
 DISPATCHING_RULES = ("SPT", "LPT", "MWKR", "LWKR", "MOR", "Earliest")
+DONE, READY, START = range(3)
+
+Shop = tuple[Array, Array, Array]
 
 
 class BlackBox(NamedTuple):
@@ -135,33 +138,68 @@ def _disguise(size: int, seed: int) -> tuple[Array, Array]:
 
 
 @numba.njit(cache=True)
-def makespan(string: Array, machines: Array, minutes: Array, work_left: Array) -> float:
-    """Giffler and Thompson's active schedule. Each conflict is settled by that stage's rule."""
+def next_queue(shop: Shop, floor: Array, free: Array, queue: Array) -> Array:
+    """Giffler and Thompson's conflict: the jobs that want the machine that could finish soonest.
+
+    For each job, `floor` has its steps done, when it is ready and when its next step could start.
+    `free` has when each machine is, and `queue` is room for the answer.
+    """
+    machines, minutes, _ = shop
     jobs, steps = machines.shape
-    done, ready, starts = np.zeros((3, jobs), np.int64)
-    free = np.zeros(steps, np.int64)
+    soonest, machine, length = 2**62, 0, 0
+    for job in range(jobs):
+        step = floor[DONE, job]
+        if step < steps:
+            start = max(floor[READY, job], free[machines[job, step]])
+            floor[START, job] = start
+            if start + minutes[job, step] < soonest:
+                soonest, machine = start + minutes[job, step], machines[job, step]
+    for job in range(jobs):
+        step = floor[DONE, job]
+        if step < steps and machines[job, step] == machine and floor[START, job] < soonest:
+            queue[length] = job
+            length += 1
+    return queue[:length]
+
+
+@numba.njit(cache=True)
+def pick(rule: int, queue: Array, shop: Shop, floor: Array) -> int:
+    """The job that one of `DISPATCHING_RULES` takes first."""
+    chosen, least = 0, 2**62
+    for job in queue:
+        step = floor[DONE, job]
+        time, work = shop[1][job, step], shop[2][job, step]
+        rating = (time, -time, -work, work, step, floor[START, job])[rule]
+        if rating < least:
+            chosen, least = job, rating
+    return chosen
+
+
+@numba.njit(cache=True)
+def dispatch(job: int, shop: Shop, floor: Array, free: Array) -> None:
+    step = floor[DONE, job]
+    floor[READY, job] = free[shop[0][job, step]] = floor[START, job] + shop[1][job, step]
+    floor[DONE, job] += 1
+
+
+@numba.njit(cache=True)
+def empty_floor(shop: Shop) -> tuple[Array, Array, Array]:
+    """The `floor`, `free` and `queue` of `next_queue`."""
+    jobs, steps = shop[0].shape
+    return np.zeros((3, jobs), np.int64), np.zeros(steps, np.int64), np.zeros(jobs, np.int64)
+
+
+@numba.njit(cache=True)
+def makespan(string: Array, machines: Array, minutes: Array, work_left: Array) -> float:
+    """An active schedule, in which each conflict is settled by that stage's rule."""
+    shop = machines, minutes, work_left
+    floor, free, room = empty_floor(shop)
     for rule in string:
-        soonest, machine = 2**62, 0
-        for job in range(jobs):
-            if done[job] < steps:
-                starts[job] = max(ready[job], free[machines[job, done[job]]])
-                if starts[job] + minutes[job, done[job]] < soonest:
-                    soonest = starts[job] + minutes[job, done[job]]
-                    machine = machines[job, done[job]]
-        chosen, least = 0, 2**62
-        for job in range(jobs):
-            step = done[job]
-            if step < steps and machines[job, step] == machine and starts[job] < soonest:
-                time, work = minutes[job, step], work_left[job, step]
-                rating = (time, -time, -work, work, step, starts[job])[rule]
-                if rating < least:
-                    chosen, least = job, rating
-        ready[chosen] = free[machine] = starts[chosen] + minutes[chosen, done[chosen]]
-        done[chosen] += 1
-    return ready.max()
+        dispatch(pick(rule, next_queue(shop, floor, free, room), shop, floor), shop, floor, free)
+    return free.max()
 
 
-def read_shop(path: Path) -> tuple[Array, Array, Array]:
+def read_shop(path: Path) -> Shop:
     """For each job and operation: its machine, its minutes, and the work left from it on."""
     lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
     jobs, steps, *pairs = map(int, " ".join(lines).split())

@@ -5,12 +5,20 @@ from pathlib import Path
 
 import numba
 import numpy as np
-from black_boxes import DISPATCHING_RULES, read_shop
+from black_boxes import (
+    DISPATCHING_RULES,
+    DONE,
+    START,
+    Shop,
+    dispatch,
+    empty_floor,
+    next_queue,
+    pick,
+    read_shop,
+)
 
 import boa
 from boa.model.arrays import Array
-
-Shop = tuple[Array, Array, Array]
 
 STATES = {
     "the queue": ["up to two jobs", "longer"],
@@ -24,46 +32,29 @@ waits for a job, and a lead is in work left, over the job that could start first
 TRAINING_SIZES, TRAINING_SHOPS = ((10, 10), (12, 8)), 150
 """Jobs and machines, and the number of shops of each size."""
 UNSEEN_SIZES, UNSEEN_SHOPS = ((15, 15), (20, 15), (20, 20), (30, 20), (50, 20)), 40
+SPT, MWKR, EARLIEST = map(DISPATCHING_RULES.index, ("SPT", "MWKR", "Earliest"))
 
 
-@numba.njit(cache=True)
+@numba.njit
 def makespan(policy: Array, shop: Shop) -> float:
-    """Giffler and Thompson's active schedule. The state of each conflict picks its rule."""
-    machines, minutes, work_left = shop
-    jobs, steps = machines.shape
-    done, ready, starts = np.zeros((3, jobs), np.int64)
-    free, usual = np.zeros(steps, np.int64), minutes.mean()
-    picks, least = np.zeros((2, len(DISPATCHING_RULES)), np.int64)
-    for stage in range(jobs * steps):
-        soonest, machine = 2**62, 0
-        for job in range(jobs):
-            if done[job] < steps:
-                starts[job] = max(ready[job], free[machines[job, done[job]]])
-                if starts[job] + minutes[job, done[job]] < soonest:
-                    soonest = starts[job] + minutes[job, done[job]]
-                    machine = machines[job, done[job]]
-        least[:], queue = 2**62, 0
-        for job in range(jobs):
-            step = done[job]
-            if step < steps and machines[job, step] == machine and starts[job] < soonest:
-                queue += 1
-                time, work = minutes[job, step], work_left[job, step]
-                for rule, rating in enumerate((time, -time, -work, work, step, starts[job])):
-                    if rating < least[rule]:
-                        picks[rule], least[rule] = job, rating
-        shortest, longest, first = picks[0], picks[2], picks[5]
+    """An active schedule, in which the state of each conflict picks its rule."""
+    _, minutes, work_left = shop
+    floor, free, room = empty_floor(shop)
+    done, starts, usual = floor[DONE], floor[START], minutes.mean()
+    for stage in range(minutes.size):
+        queue = next_queue(shop, floor, free, room)
+        shortest, longest = pick(SPT, queue, shop, floor), pick(MWKR, queue, shop, floor)
+        first = pick(EARLIEST, queue, shop, floor)
         lead = work_left[longest, done[longest]] - work_left[first, done[first]]
         rule = policy[
-            int(queue > 2),
-            3 * stage // (jobs * steps),
+            int(len(queue) > 2),
+            3 * stage // minutes.size,
             _level(starts[longest] - starts[first], 0, usual / 3),
             _level(lead, usual, 3 * usual),
             _level(starts[shortest] - starts[first], 0, usual / 3),
         ]
-        chosen = picks[rule]
-        ready[chosen] = free[machine] = starts[chosen] + minutes[chosen, done[chosen]]
-        done[chosen] += 1
-    return ready.max()
+        dispatch(pick(rule, queue, shop, floor), shop, floor, free)
+    return free.max()
 
 
 @numba.njit(cache=True)
