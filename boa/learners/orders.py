@@ -14,7 +14,7 @@ STEPS = 8
 """Of priority, and of each weight. With few, good strings agree often enough to show a pattern."""
 
 
-def order_of(priorities: Strings) -> Array:
+def order_of(priorities: Array) -> Array:
     return priorities.argsort(axis=-1, kind="stable")
 
 
