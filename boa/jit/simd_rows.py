@@ -75,6 +75,14 @@ def lowest_bit(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
+@intrinsic
+def count_bits(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
+
+    return types.int64(types.uint64), generate
+
+
 def _rows(context: Any, builder: Any, signature: Any, values: Any, block: Any) -> tuple[Any, ...]:
     """Pointers to the blocks of both rows, and the number of blocks in a row."""
     pointers = []

@@ -1,11 +1,12 @@
 """Improving a timetable by rebuild strings."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from boa.domains.exam.compiled import Compiled, rank_of
+from boa.domains.exam.cooling import TRIAL, Cooling
+from boa.domains.exam.drafter import Drafter, can_draft
 from boa.domains.exam.kernels import rebuilding
 from boa.domains.exam.kernels.rebuilding import FEATURES, MOVES, Batch, Best
 from boa.domains.exam.near_misses import least_clashing_periods
@@ -23,14 +24,6 @@ STAGES = ("first burst", "second burst")
 SIZES = {"large": (0.0, 0.15), "medium": (0.15, 0.5), "small": (0.5, 1.0)}
 """Each kind of exam's share of the events, from the largest."""
 _ROOM_MOVES = ("room", "repack")
-_HOT = 1.0
-"""The first temperature over the exams' typical deviation of cost: most of them can then move."""
-_COLD = 0.04
-"""The last temperature over a small exam's least step in cost, which it then seldom takes."""
-_HOT_PENALTY, _COLD_PENALTY = 0.5, 0.1
-"""The same for a penalty: it is accepted one time in 7 at first, and one in 22,000 at last."""
-_SMALL_EXAM = 0.25
-"""The quantile of the deviations that stands for a small exam. The least may be an outlier."""
 _INSISTING = 0.7
 """The share of the cooling in which placing every exam comes before the cost."""
 _UNTANGLING = 0.9
@@ -50,7 +43,7 @@ class _Position(NamedTuple):
 
 
 class ExamRebuilder(Rebuilder):
-    STATE = ("position", "kept", "insisting", "untangling")
+    STATE = ("position", "kept", "insisting", "untangling", "cooling", "round", "drafter")
 
     def __init__(self, compiled: Compiled, rules: Alphabet, settings: ExamSettings) -> None:
         rules = _usable(rules, has_rooms=bool(compiled.session.rooms))
@@ -67,7 +60,13 @@ class ExamRebuilder(Rebuilder):
         shares = np.array(list(SIZES.values())) * compiled.events
         self._ranges = np.column_stack([np.floor(shares[:, 0]), np.ceil(shares[:, 1])]).astype(int)
         self._sizes = np.empty(0, np.int32)
-        self._temperatures = _temperatures(compiled)
+        self.cooling = Cooling(compiled, settings)
+        self.round = TRIAL
+        drafts = can_draft(compiled, self.cooling)
+        self.drafter = Drafter(compiled, self.cooling) if drafts else None
+
+    def restored(self) -> None:
+        require(TRIAL <= self.round <= self.cooling.rounds)
 
     @property
     def position(self) -> _Position:
@@ -90,6 +89,9 @@ class ExamRebuilder(Rebuilder):
             state.events["position"][members[:count]] = np.arange(count)
 
     def start(self, schedule: Schedule, rng: np.random.Generator) -> None:
+        if self.cooling.rounds:  # Each round starts from the best, which an exchange must not lose.
+            self._adopt(schedule)
+            return
         self.state = self.compiled.new_state(schedule)
         allows_clashes = self.compiled.session.policy.allows_clashes
         if allows_clashes and not self.insisting and self.state.totals["waiting"][0]:
@@ -97,7 +99,7 @@ class ExamRebuilder(Rebuilder):
         self.kept = Best(np.array(rank_of(self.state)), self.state.schedule.copy())
 
     def temperatures(self) -> tuple[float, float]:
-        hot, cold = self._temperatures
+        hot, cold = self.cooling.extremes
         return hot / self.compiled.session.divisor, cold / self.compiled.session.divisor
 
     def propose(self, count: int, rng: np.random.Generator) -> Strings:
@@ -107,17 +109,29 @@ class ExamRebuilder(Rebuilder):
     def apply(self, strings: Strings, temperature: float, rng: np.random.Generator) -> Outcomes:
         compiled = self.compiled
         heat = max(float(temperature) * compiled.session.divisor, 1e-9)
-        cooled = self._cooled(heat)
+        cooled = self.cooling.cooled(heat)
         self._insist_while_hot(cooled, rng)
         heat = self._untangle(cooled, rng) or heat
         outcomes = Outcomes(np.zeros(strings.shape), np.ones(strings.shape))
-        if compiled.events:
-            # Keeping the best schedule takes a copy, which a burst has to be worth.
-            burst = max(1000 * self.settings.burst, 2 * self.state.schedule.size)
-            starts = self._ranges[self._sizes]
-            batch = Batch(strings, starts, burst, heat, self.insisting, *outcomes)
-            tables = compiled.layout, self.state, self._chains
-            rebuilding.rebuild(tables, self._rules, batch, self.kept, splitmix.seeded(rng))
+        if not compiled.events:
+            return outcomes
+        # Keeping the best schedule takes a copy, which a burst has to be worth.
+        burst = max(1000 * self.settings.burst, 2 * self.state.schedule.size)
+        batch = Batch(strings, self._ranges[self._sizes], burst, heat, self.insisting, *outcomes)
+        share = self._follow_plan(cooled)
+        if self.drafter and self.drafter.is_active:
+            legal = self.drafter.advance(self._rules, batch, self.round, share, rng)
+            if legal is not None:
+                self._adopt(legal)
+            return outcomes
+        if self.round == self.cooling.rounds > 0:  # The polish.
+            batch = batch._replace(temperature=float(self.cooling.heats[-1]), insist=True)
+        elif self.round < self.cooling.rounds and share:
+            batch = batch._replace(temperature=self.cooling.temperature(self.round, share))
+        tables = compiled.layout, self.state, self._chains
+        rebuilding.rebuild(tables, self._rules, batch, self.kept, splitmix.seeded(rng))
+        if self.round == TRIAL:
+            self.cooling.note(share, rank_of(self.state)[1], float(outcomes.work.sum()))
         return outcomes
 
     def current(self) -> Found:
@@ -127,13 +141,36 @@ class ExamRebuilder(Rebuilder):
         waiting, cost = self.kept.rank.tolist()
         return self.compiled.found(waiting, cost, self.kept.schedule)
 
-    def _cooled(self, heat: float) -> float:
-        """The share of the cooling that is over."""
-        hot, cold = self._temperatures
-        hot, cold = hot * self.settings.heat, cold * self.settings.chill
-        if not hot > cold > 0:
-            return float(heat < min(hot, cold))
-        return math.log(hot / heat) / math.log(hot / cold)
+    def _follow_plan(self, cooled: float) -> float:
+        """Begin the next round if it is due, and return the share of the round that is over.
+
+        There is a plan only if the trial placed every exam.
+        """
+        cooling, drafter = self.cooling, self.drafter
+        ends_trial = self.round == TRIAL and cooling.round_at(cooled)[0] != TRIAL
+        if ends_trial and not self.kept.rank[0]:
+            cooling.plan(is_rugged=cooling.is_tight and drafter is not None)
+        number, share = cooling.round_at(cooled)
+        if number == self.round:
+            return share
+        self.round = number
+        if drafter and drafter.is_active:
+            self._adopt(drafter.finish())
+        if number == TRIAL:  # Another of the engine's cycles begins.
+            cooling.forget()
+        elif number < cooling.rounds:
+            self._adopt(self.kept.schedule)
+            if drafter and drafter.can_begin(self.best()):
+                drafter.begin(self.kept.schedule, number)
+        elif cooling.rounds > 1:  # The polish is for the best round. A lone draft is repaired.
+            self._adopt(self.kept.schedule)
+        return share
+
+    def _adopt(self, schedule: Schedule) -> None:
+        """Go on from as much of this schedule as is legal, without forgetting the best."""
+        self.state = self.compiled.new_state(schedule)
+        if rank_of(self.state) < tuple(self.kept.rank):
+            self.kept = Best(np.array(rank_of(self.state)), self.state.schedule.copy())
 
     def _untangle(self, cooled: float, rng: np.random.Generator) -> float:
         """The temperature at which to anneal the clashes, or 0 if it is not the time for that.
@@ -190,22 +227,3 @@ def _as_records(rules: Alphabet) -> Array:
     for feature, weights in zip(FEATURES, rules.weights(FEATURES).T, strict=True):
         records[feature] = weights.clip(0, 1000)
     return records
-
-
-def _temperatures(compiled: Compiled) -> tuple[float, float]:
-    """Hot enough for large exams to move, and cold enough for small ones to feel the least step.
-
-    Splits and changes to a published timetable are left out: they are never worth trying for luck.
-    """
-    layout, session = compiled.layout, compiled.session
-    penalties = [session.weights.mixed_durations, session.weights.front_load]
-    penalties += [room.penalty for room in session.rooms] + [p.penalty for p in session.periods]
-    penalties += [room.opening_cost for room in session.rooms]
-    hot = [_HOT_PENALTY * penalty for penalty in penalties if penalty]
-    cold = [_COLD_PENALTY * penalty for penalty in penalties if penalty]
-    if len(deviations := layout.cost_deviation[layout.cost_deviation > 0]):
-        spread = layout.spread[: layout.no_period, : layout.no_period].astype(float)
-        least_step = np.diff(np.unique(spread)).min()
-        hot = [_HOT * np.sqrt(np.mean(deviations**2))]
-        cold.append(_COLD * least_step * np.quantile(deviations, _SMALL_EXAM) / spread.std())
-    return (float(max(*hot, min(cold))), float(min(cold))) if cold else (1.0, 0.1)

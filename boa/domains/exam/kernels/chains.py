@@ -40,7 +40,7 @@ def evaluate_pair(layout: Layout, state: State, chains: Chains, one: int, other:
         for event in state.members[source, : state.counts[source]]:
             cost = period_costs[event, target] - period_costs[event, source]
             chains.change[event] = cost + sign * dot(load, event, shift, 0)
-            bits[_UNCHAINED, event >> 6] |= _bit(event)
+            bits[_UNCHAINED, event >> 6] |= bit(event)
             chains.pair[count] = event
             count += 1
     state.totals[0].work += 60 + count * (6 + chains.shift.shape[1] // 16)
@@ -49,7 +49,7 @@ def evaluate_pair(layout: Layout, state: State, chains: Chains, one: int, other:
 
 @helper
 def is_unchained(chains: Chains, event: int) -> bool:
-    return chains.bits[_UNCHAINED, event >> 6] & _bit(event) != 0
+    return chains.bits[_UNCHAINED, event >> 6] & bit(event) != 0
 
 
 @helper
@@ -58,7 +58,7 @@ def follow(
 ) -> tuple[int, float]:
     """Add the event's chain after the first `length` links. Return the new length, and its cost."""
     bits, words = chains.bits, (len(state.events) + 63) >> 6
-    bits[_UNCHAINED, event >> 6] ^= _bit(event)
+    bits[_UNCHAINED, event >> 6] ^= bit(event)
     chains.chain[length] = event
     done, length, change = length, length + 1, chains.change[event]
     while done < length:
@@ -124,5 +124,5 @@ def exchange(
 
 
 @helper
-def _bit(event: int) -> np.uint64:
+def bit(event: int) -> np.uint64:
     return np.uint64(1) << np.uint64(event & 63)

@@ -46,7 +46,7 @@ def kempe(
 ) -> None:
     """Offer every chain between the event's period and another."""
     one = state.events[event].period
-    other = _draw_period(layout, rule, one, rng)
+    other = draw_period(layout, rule, one, rng)
     allowed = tolerance(rng, temperature)
     singles = uniform(rng) < rule.singles
     for start in chains.pair[: evaluate_pair(layout, state, chains, one, other)]:
@@ -77,7 +77,7 @@ def swap(
 ) -> None:
     """Exchange the event and one of another period, each with its chain; or both whole periods."""
     one = state.events[event].period
-    other = _draw_period(layout, rule, one, rng)
+    other = draw_period(layout, rule, one, rng)
     count = evaluate_pair(layout, state, chains, one, other)
     allowed = tolerance(rng, temperature)
     if uniform(rng) < rule.whole:
@@ -114,7 +114,7 @@ def _try_exchange(
     if exchange(layout, state, chains, length, both, slack, rng):
         _reward_change(state, cost_of(state) - before, temperature)
         for link in chains.chain[:length]:
-            _reward_mobility(layout, state, link, temperature)
+            state.totals[0].reward += mobility(layout, link, temperature)
 
 
 @helper
@@ -147,7 +147,7 @@ def move(layout: Layout, state: State, event: int, temperature: float, rng: Rand
         ):
             commit(layout, state)
             _reward_change(state, cost_of(state) - before, temperature)
-            _reward_mobility(layout, state, event, temperature)
+            state.totals[0].reward += mobility(layout, event, temperature)
         break
     undo(layout, state)
 
@@ -159,7 +159,7 @@ def reinsert(
     """Force the event into a good period, and put each one it displaces in its cheapest."""
     one, totals = state.events[event].period, state.totals[0]
     allowed = tolerance(rng, temperature)
-    other = _draw_period(layout, rule, one, rng)
+    other = draw_period(layout, rule, one, rng)
     totals.work += 20
     if (
         insertion_cost(layout, state, event, other) - insertion_cost(layout, state, event, one)
@@ -241,7 +241,7 @@ def _decide(
     if state.totals[0].waiting == waiting and cost_of(state) - before <= allowed:
         for note in state.journal[: state.totals[0].notes]:
             if note.period != state.events[note.event].period:
-                _reward_mobility(layout, state, note.event, temperature)
+                state.totals[0].reward += mobility(layout, note.event, temperature)
         commit(layout, state)
         _reward_change(state, cost_of(state) - before, temperature)
     else:
@@ -249,7 +249,7 @@ def _decide(
 
 
 @helper
-def _draw_period(layout: Layout, rule: Any, one: int, rng: RandomState) -> int:
+def draw_period(layout: Layout, rule: Any, one: int, rng: RandomState) -> int:
     """Another period: by the rule's chance, one that is near."""
     first, end = 0, layout.no_period
     if uniform(rng) < rule.near:
@@ -265,8 +265,6 @@ def _reward_change(state: State, change: float, temperature: float) -> None:
 
 
 @helper
-def _reward_mobility(layout: Layout, state: State, event: int, temperature: float) -> None:
+def mobility(layout: Layout, event: int, temperature: float) -> float:
     """Moving an event that is nearly frozen is progress. One that drifts freely earns little."""
-    state.totals[0].reward += (
-        min(layout.cost_deviation[event] / temperature, _GREATEST_RATIO) ** 2 / _GREATEST_RATIO
-    )
+    return min(layout.cost_deviation[event] / temperature, _GREATEST_RATIO) ** 2 / _GREATEST_RATIO

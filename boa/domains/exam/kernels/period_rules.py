@@ -9,7 +9,12 @@ from boa.jit.compiled import helper
 
 @helper
 def breaches(layout: Layout, state: State, link: Any, period: int) -> bool:
-    other = state.events[link.event].period
+    return is_breached(layout, link, period, state.events[link.event].period)
+
+
+@helper
+def is_breached(layout: Layout, link: Any, period: int, other: int) -> bool:
+    """If its own event is in `period`, and the linked one in `other`."""
     gap, needed = layout.gaps[period, other], link.ahead if period < other else link.behind
     related = layout.relations[period, other] & link.relations != 0
     return related | ((link.floor <= gap) & (gap < needed))

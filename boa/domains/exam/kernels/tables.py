@@ -15,11 +15,11 @@ import numpy as np
 from boa.model.arrays import Array
 
 
-def _record(**fields: type) -> np.dtype:
+def record(**fields: type) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
-FIRST = _record(
+FIRST = record(
     neighbour=np.int32,
     bar=np.int32,
     overlap=np.int32,
@@ -28,8 +28,8 @@ FIRST = _record(
     sitting=np.int32,
 )
 """An event's links are its bars, then its overlaps, then its wishes."""
-NEIGHBOUR = _record(event=np.uint32, shared=np.float32)
-LINK = _record(
+NEIGHBOUR = record(event=np.uint32, shared=np.float32)
+LINK = record(
     event=np.int32,
     relations=np.int32,
     floor=np.int32,
@@ -40,7 +40,7 @@ LINK = _record(
 """A rule between two events. It is breached if their periods are in one of the `relations`, or if
 their gap is at least `floor` and less than is needed: `ahead` if the other event is the later, and
 else `behind`. An overlap's `cost` is its number of students."""
-ROOM_LINK = _record(
+ROOM_LINK = record(
     row=np.int32,
     event=np.int32,
     students=np.int32,
@@ -49,7 +49,7 @@ ROOM_LINK = _record(
     cost=np.float64,
 )
 """A rule between the rooms of two sittings: a journey of some `students`, or else the same room."""
-SITTING = _record(
+SITTING = record(
     row=np.int32,
     size=np.int32,
     sharing_class=np.int32,
@@ -62,7 +62,7 @@ SITTING = _record(
     sharing_cost=np.float64,
 )
 """`published` is the period in which it has published rooms, or -1."""
-ROOM = _record(number=np.int32, seats=np.int32)
+ROOM = record(number=np.int32, seats=np.int32)
 
 SAME, LATER, EARLIER, JUST_LATER, JUST_EARLIER, IN_A_WINDOW = (1 << bit for bit in range(6))
 """Where another period lies. It is in one of the first five relations, and perhaps in the last."""
@@ -129,14 +129,12 @@ class Layout(NamedTuple):
     """Whether there are no rooms, links or limits, so that a Kempe chain is always legal."""
 
 
-EVENT = _record(
-    period=np.int32, booked=np.int32, position=np.int32, noted=np.int32, weight=np.int64
-)
-CELL = _record(free=np.int32, held=np.int32, sharing_class=np.int32, durations=np.int32)
-USE = _record(blocked=np.int32, sharing_cost=np.float64)
+EVENT = record(period=np.int32, booked=np.int32, position=np.int32, noted=np.int32, weight=np.int64)
+CELL = record(free=np.int32, held=np.int32, sharing_class=np.int32, durations=np.int32)
+USE = record(blocked=np.int32, sharing_cost=np.float64)
 """The sittings of earlier periods that are still in a room, and what its own pay for company."""
-NOTE = _record(event=np.int32, period=np.int32)
-TOTALS = _record(
+NOTE = record(event=np.int32, period=np.int32)
+TOTALS = record(
     period_cost=np.float64,
     placing_cost=np.float64,
     clash_cost=np.float64,
