@@ -19,8 +19,9 @@ from tests.exam.sessions import random_session, session, solve
 @pytest.fixture
 def short_trials(monkeypatch):
     """So that a few milliseconds are enough for a plan of several rounds."""
-    for name, value in (("_LEAST_TRIAL", 0), ("_LEAST_ROUND", 40_000), ("_ROUND_PER_PAIR", 0)):
-        monkeypatch.setattr(f"boa.domains.exam.cooling.{name}", value)
+    monkeypatch.setattr("boa.domains.exam.cooling._LEAST_ROUND", 40_000)
+    for name in ("_LEAST_TRIAL", "_RUGGED_ROUND_PER_PAIR"):
+        monkeypatch.setattr(f"boa.domains.exam.cooling.{name}", 0)
 
 
 def plain_session(seed):
@@ -73,7 +74,7 @@ def test_a_drafts_tables_follow_its_moves_and_it_knows_when_it_is_legal(seed):
 
 @pytest.mark.parametrize("runs", [1, 2])
 def test_a_run_that_stops_within_a_draft_goes_on_as_if_it_had_not(short_trials, runs, tmp_path):
-    problem = ExamProblem(planted_session(exams=60, students=200, days=10, rooms=3))
+    problem = boa.load(boa.example_path("session.exam"))
     options = {"evaluations": 700, "runs": runs, "jobs": 1, "settings": {"population": 2}}
     straight = boa.solve(problem, **options)
     stopped = boa.solve(problem, stop=lambda status: status.progress > 0.5, **options)
@@ -88,7 +89,7 @@ def test_a_run_that_stops_within_a_draft_goes_on_as_if_it_had_not(short_trials, 
 
 def test_a_session_is_tight_if_a_clique_needs_most_periods():
     def is_tight(days):
-        problem = ExamProblem(session([[0]] * 6, days=days))
+        problem = ExamProblem(session([[0]] * 7, days=days))
         return Cooling(problem.compiled, problem.settings({})).is_tight
 
     assert is_tight(days=4)

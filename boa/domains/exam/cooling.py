@@ -39,7 +39,8 @@ gains more than a slower first."""
 _MOST_ROUNDS = 1000
 _MOST_SKIPPED = 0.5
 """The share of the cooling, from its hot end, that the last round leaves out."""
-_TIGHT = 0.73
+_TIGHT = 0.78
+"""The share of the periods that the largest clique takes in a tight session."""
 _CLIQUE_STARTS = 30
 _HOT = 1.0
 """The first temperature over the exams' typical deviation of cost: most of them can then move."""
@@ -127,14 +128,14 @@ class Cooling(Stateful):
 
 def _clique_size(layout: Layout) -> int:
     """The most events, found greedily, of which every two share a student."""
-    first, largest = layout.first["neighbour"], 0
-    degrees = np.diff(first)
+    adjacent, largest = layout.adjacent, 0
+    degrees = np.diff(layout.first["neighbour"])
     for event in np.argsort(-degrees, kind="stable")[:_CLIQUE_STARTS]:
-        size, candidates = 0, np.arange(len(degrees))
-        while len(candidates):
-            event = candidates[degrees[candidates].argmax()] if size else event
-            neighbours = layout.neighbours["event"][first[event] : first[event + 1]]
-            size, candidates = size + 1, np.intersect1d(candidates, neighbours, assume_unique=True)
+        size, common = 1, adjacent[event]
+        while common.any():
+            candidates = np.flatnonzero(np.unpackbits(common.view(np.uint8), bitorder="little"))
+            left = adjacent[candidates] & common
+            size, common = size + 1, left[np.bitwise_count(left).sum(axis=1).argmax()]
         largest = max(largest, size)
     return largest
 

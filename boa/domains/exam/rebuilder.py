@@ -66,7 +66,9 @@ class ExamRebuilder(Rebuilder):
         self.drafter = Drafter(compiled, self.cooling) if drafts else None
 
     def restored(self) -> None:
-        require(TRIAL <= self.round <= self.cooling.rounds)
+        require(
+            TRIAL <= self.round <= self.cooling.rounds, isinstance(self.drafter, Drafter | None)
+        )
 
     @property
     def position(self) -> _Position:
