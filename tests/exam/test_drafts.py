@@ -44,23 +44,22 @@ def begun_drafter(problem, heat):
     rebuilder.cooling.heats[:], rebuilder.cooling.rounds = heat, 1
     rebuilder.cooling.is_tight = False
     rebuilder.drafter.begin(start.solution, 0)
-    return rebuilder.drafter, rebuilder._rules
+    return rebuilder.drafter
 
 
 @settings(max_examples=40)
 @given(st.integers(0, 2**32))
 def test_a_drafts_tables_follow_its_moves_and_it_knows_when_it_is_legal(seed):
     problem, rng = ExamProblem(plain_session(seed)), np.random.default_rng(seed)
-    drafter, rules = begun_drafter(problem, heat=8)
+    drafter = begun_drafter(problem, heat=8)
     draft, layout = drafter.draft, problem.compiled.layout
     unchanged = drafter._tariff(0, 0.0)._replace(rise=1.0, seat_rise=1.0, fall=1.0)
     for temperature in (400.0, 8.0, 0.01):
-        strings = rng.integers(len(rules), size=(8, 2), dtype=np.int32)
+        strings = rng.integers(len(drafter.rules), size=(8, 2), dtype=np.int32)
         starts, outcomes = np.zeros((8, 2), int), np.zeros((2, 8, 2))
         batch = Batch(strings, starts, 5000, temperature, True, *outcomes)
         lots, luck = drafter._lots(temperature), np.array([seed], np.uint64)
-        drafter._clear_index()
-        drafting.redraft(layout, draft, rules, batch, lots, luck)
+        drafter._redraft(batch, lots, luck)
         tables = draft.costs, draft.free, draft.held, draft.durations, draft.inside
         followed = [table.copy() for table in tables]
         drafter._clear_index()
@@ -84,6 +83,7 @@ def test_a_run_that_stops_within_a_draft_goes_on_as_if_it_had_not(short_trials, 
     assert rebuilder["drafter"]["is_active"]
     resumed = boa.resume(run, problem, jobs=1)
     assert straight.feasible
+    assert len(drafting.redraft.signatures) == 1, "The first call did not compile what rounds need."
     assert resumed.solution.tolist() == straight.solution.tolist()
 
 

@@ -78,11 +78,12 @@ class Drafter(Stateful):
 
     STATE = ("changing", "is_active", "broken", "legal_at", "revised_at", "work")
 
-    def __init__(self, compiled: Compiled, cooling: Cooling) -> None:
+    def __init__(self, compiled: Compiled, cooling: Cooling, rules: Array) -> None:
         self.compiled = compiled
         self.draft = _new_draft(compiled)
         self.changing = _Changing(*self.draft[: len(_Changing._fields)])
         self.cooling = cooling
+        self.rules = rules
         self.is_active = False
         self.revised_at = 0.0
         """The progress at the last revision of the fines."""
@@ -92,6 +93,7 @@ class Drafter(Stateful):
         """In nanoseconds, since then."""
         self.legal_at = 1.0
         """The progress at which the round's tail was first legal."""
+        self._load_kernels()
 
     def restored(self) -> None:
         draft, layout = self.draft, self.compiled.layout
@@ -118,7 +120,7 @@ class Drafter(Stateful):
         self._revise(number, 0.0)
 
     def advance(
-        self, rules: Array, batch: Batch, number: int, progress: float, rng: np.random.Generator
+        self, batch: Batch, number: int, progress: float, rng: np.random.Generator
     ) -> Schedule | None:
         """Anneal on to this share of the cooling. Return the last timetable seen to be legal."""
         layout, legal = self.compiled.layout, None
@@ -135,8 +137,7 @@ class Drafter(Stateful):
                 reward=batch.reward[part],
                 work=batch.work[part],
             )
-            self._clear_index()
-            drafting.redraft(layout, self.draft, rules, own, lots, splitmix.seeded(rng))
+            self._redraft(own, lots, splitmix.seeded(rng))
             self.work += 1000 * float(own.work.sum())
             if due > 0 and self.work >= _REVISION_WORK * len(layout.neighbours):
                 self._revise(number, share)
@@ -148,6 +149,17 @@ class Drafter(Stateful):
         """The timetable as it stands, which may still break a rule."""
         self.is_active = False
         return self._schedule()
+
+    def _load_kernels(self) -> None:
+        """Call each once, so that no search stops to compile them in its first round."""
+        self._revise(0, 0.0)
+        strings, starts = np.zeros((0, 2), np.int32), np.zeros((0, 2), int)
+        nothing = Batch(strings, starts, 0, 1.0, True, np.zeros((0, 2)), np.zeros((0, 2)))
+        self._redraft(nothing, self._lots(1.0), np.zeros(1, np.uint64))
+
+    def _redraft(self, batch: Batch, lots: Array, rng: splitmix.RandomState) -> None:
+        self._clear_index()
+        drafting.redraft(self.compiled.layout, self.draft, self.rules, batch, lots, rng)
 
     def _schedule(self) -> Schedule:
         draft, layout = self.draft, self.compiled.layout

@@ -112,7 +112,9 @@ class ExamProblem(Problem[ExamSettings]):
         exams = Exam("A", (0,)), Exam("B", (0,))
         periods = Period("first"), Period("second")
         spread = {"spread": np.ones((2, 2))}
-        return ExamProblem(Session((Student("S"),), exams, periods, (Room("R", 1),), (), spread))
+        # A closed room rules out drafts, whose kernels only some sessions need.
+        rooms = Room("R", 1), Room("closed", 1, closed=frozenset({0}))
+        return ExamProblem(Session((Student("S"),), exams, periods, rooms, (), spread))
 
     @property
     def determined(self) -> bool:

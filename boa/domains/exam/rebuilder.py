@@ -63,7 +63,7 @@ class ExamRebuilder(Rebuilder):
         self.cooling = Cooling(compiled, settings)
         self.round = TRIAL
         drafts = can_draft(compiled, self.cooling)
-        self.drafter = Drafter(compiled, self.cooling) if drafts else None
+        self.drafter = Drafter(compiled, self.cooling, self._rules) if drafts else None
 
     def restored(self) -> None:
         require(
@@ -122,7 +122,7 @@ class ExamRebuilder(Rebuilder):
         batch = Batch(strings, self._ranges[self._sizes], burst, heat, self.insisting, *outcomes)
         share = self._follow_plan(cooled)
         if self.drafter and self.drafter.is_active:
-            legal = self.drafter.advance(self._rules, batch, self.round, share, rng)
+            legal = self.drafter.advance(batch, self.round, share, rng)
             if legal is not None:
                 self._adopt(legal)
             return outcomes
