@@ -11,12 +11,14 @@ from boa.domains.ward import scorer
 from boa.domains.ward.builder import WardBuilder
 from boa.domains.ward.dives import Dives
 from boa.domains.ward.kernels.arrays import Packed
+from boa.domains.ward.mean_field import MeanField
 from boa.domains.ward.model import OFF, Cover, Person, Ward
 from boa.domains.ward.packing import pack
 from boa.domains.ward.proofs import impossibilities
 from boa.domains.ward.rebuilder import WardRebuilder
 from boa.domains.ward.relaxation import RootRelaxation
 from boa.domains.ward.settings import SMALL, WardSettings, defaults_for
+from boa.domains.ward.smoothed_lp import fills_teams
 from boa.model.arrays import Schedule
 from boa.model.findings import Finding
 from boa.model.grid import Grid
@@ -82,6 +84,8 @@ class WardProblem(Problem[WardSettings], HasFiles):
 
     def subsolvers(self, settings: WardSettings) -> Sequence[Subsolver]:
         root = RootRelaxation(self.packed, settings, self.ward.first_open)
+        if settings.mean_field_share and not self.ward.first_open and fills_teams(self.packed):
+            return [MeanField(self.packed, settings), root, Dives(root)]
         return [root, Dives(root)]
 
     def rebuilder(self, rules: Alphabet, settings: WardSettings) -> WardRebuilder:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from boa.domains.ward.kernels.arrays import BROKEN, WEIGHT, Packed
+from boa.domains.ward.kernels.arrays import BROKEN, WEIGHT, Demand, Packed
 from boa.domains.ward.master import RestrictedMaster
 from boa.domains.ward.settings import WardSettings
 from boa.domains.ward.windows import Windows
@@ -51,6 +51,8 @@ class RootRelaxation(Relaxation):
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> None:
         windows, master = self.windows, self.master
         batch_end = windows.work + BATCH_WORK
+        if not windows.probed:
+            windows.began = progress
         if not windows.are_probed:
             while not windows.are_probed and windows.work < batch_end:
                 windows.probe(master, best.schedule, rng)
@@ -90,21 +92,12 @@ class RootRelaxation(Relaxation):
             self.sums[1] = -math.inf
         self.priced += len(people)
         if self.priced == master.people:
-            self.bound = max(self.bound, self._lagrangian(self.sums[0], duals, 1))
-            dearest = gap_duals.max(initial=1e-3)
-            gaps = self._lagrangian(self.sums[1], gap_duals, dearest)
+            days, dearest = self.windows.length, gap_duals.max(initial=1e-3)
+            self.bound = max(self.bound, lagrangian_bound(demand, self.sums[:1], duals, days))
+            gaps = lagrangian_bound(demand, self.sums[1:], gap_duals, days, dearest)
             self.least_shortfall = max(self.least_shortfall, gaps)
             self.priced, self.sums[:], self.done = 0, 0, True
             self.saved = snapshot(master)
-
-    def _lagrangian(self, rows: float, duals: Floats, unit: float) -> float:
-        """The bound in whole units, given the sum of everyone's least price."""
-        if not math.isfinite(rows):
-            return -math.inf
-        cover = duals * np.where(duals < 0, self.ward.demand.most, self.ward.demand.least)
-        size = abs(rows) + abs(cover).sum() + 1
-        slack = _FLOAT_ERROR * math.sqrt(self.windows.length) * size
-        return math.ceil((rows + cover.sum() - slack) / unit)
 
     @cached_property
     def _costless(self) -> Packed:
@@ -119,3 +112,14 @@ class RootRelaxation(Relaxation):
             ),
             sums=sums._replace(limits=limits),
         )
+
+
+def lagrangian_bound(
+    demand: Demand, least_prices: Floats, duals: Floats, days: int, unit: float = 1
+) -> float:
+    """The bound in whole units, given the least prices of all that the cover rows link."""
+    if not np.isfinite(least_prices).all():
+        return -math.inf
+    parts = np.append(least_prices, duals * np.where(duals < 0, demand.most, demand.least))
+    slack = _FLOAT_ERROR * math.sqrt(days) * (abs(parts).sum() + 1)
+    return math.ceil((parts.sum() - slack) / unit)

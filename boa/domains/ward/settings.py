@@ -12,12 +12,17 @@ SMALL, LARGE = 1500, 25_000
 """People times days."""
 _MEDIUM = 15_000
 """People times days times shifts."""
+_LONG = 84
+"""Days."""
 _EVEN = 5
 """Weights are even if none but a gap's is over this many cost scales."""
 
 _FOR_LARGE_WARDS = {"relax_from": 0.2, "relax_share": 0.95, "stiffness": 0.015, "least_rounds": 80}
 """Their dives afford only short windows and few rounds. So rebuilding first moves hours to where
 they are short, and soft prices let weight move in long steps."""
+_FOR_LONG_WARDS = {"mean_field_share": 1, "relax_from": 0, "relax_share": 0.75, "heat": 0.3}
+"""No window sees where hours and weekends are best spent, and the mean field does. Rebuilding then
+only polishes its roster."""
 _FOR_MINIMUM_COVER = {"least_rounds": 40, "weekend_toll": 0, "mending_sweeps": 1}
 """A gap costs far more than all else, so a multiplier that follows its cost would be too steep.
 The fair shares that are left to settle need long windows, and short ones then mend what rounding
@@ -42,7 +47,7 @@ def defaults_for(ward: Ward) -> dict[str, float]:
     """The parameters that suit a ward's cover, weights and size."""
     defaults: dict[str, float] = {}
     size = len(ward.people) * len(ward.days)
-    if any(cover.is_minimum for cover in ward.cover):
+    if has_minimum := any(cover.is_minimum for cover in ward.cover):
         defaults |= _FOR_MINIMUM_COVER
         weights = [rule.weight or 0 for rule in ward.rules]
         weights += [max(cover.over, 0 if cover.is_minimum else cover.under) for cover in ward.cover]
@@ -52,7 +57,11 @@ def defaults_for(ward: Ward) -> dict[str, float]:
             defaults |= _FOR_SMALL
         elif size * len(ward.shifts) <= _MEDIUM:
             defaults |= _FOR_MEDIUM
-    return defaults | (_FOR_LARGE_WARDS if size > LARGE else {})
+    if size > LARGE:
+        defaults |= _FOR_LARGE_WARDS
+        if len(ward.days) > _LONG and not (has_minimum or ward.published):
+            defaults |= _FOR_LONG_WARDS
+    return defaults
 
 
 class WardSettings(Settings):
@@ -74,3 +83,4 @@ class WardSettings(Settings):
     least_rounds: Count = 80  # A window is tried only if the budget allows it this many.
     mending_sweeps: CountFromZero = 0  # In short windows, after each dive over all days.
     dive_rounds: Count = 150
+    mean_field_share: Share = 0.0  # Of `relax_share`. Dives have what it leaves.

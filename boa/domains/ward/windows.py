@@ -28,7 +28,7 @@ class Windows(Stateful):
 
     STATE = (
         *("round_work", "probed", "work", "starts", "start", "length", "sweeps"),
-        *("allowance", "depth", "progress", "mend"),
+        *("allowance", "depth", "progress", "began", "mend"),
     )
 
     def __init__(self, first: int, end: int, settings: WardSettings) -> None:
@@ -40,6 +40,8 @@ class Windows(Stateful):
         self.probed = 0
         self.work = 0.0
         """All that has been spent on probing, the LP and dives."""
+        self.began = 0.0
+        """The progress before any of that work."""
         self.starts: list[int] = []
         self.start, self.length, self.sweeps = first, days, 0
         self.mend = 0
@@ -107,7 +109,7 @@ class Windows(Stateful):
             self._lay_out(self.lengths[0], (1 - progress) * _SHARE_OF_REST, rng)
             return True
         # Until some progress has been seen, take the budget to be a thousand batches.
-        budget, left = (self.work + BATCH_WORK) / (progress + 0.001), 1 - progress
+        budget, left = (self.work + BATCH_WORK) / (progress - self.began + 0.001), 1 - progress
         affordable = [
             length
             for length, work in zip(self.lengths, self.round_work, strict=True)

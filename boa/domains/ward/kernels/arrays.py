@@ -10,6 +10,8 @@ from typing import NamedTuple
 from boa.model.arrays import Array
 
 BROKEN = 1 << 40
+FAR = 1 << 28
+"""More than any total."""
 OFF = 0
 """The choice of a day off."""
 

@@ -130,10 +130,10 @@ def trace(
                     key = key * 1_000_003 + (counts[side] + amount) * is_open
                 place, grown = _make_room(beam, day + 1, grown, width, key, rank)
                 if place >= 0:
-                    for field, value in enumerate((target, hours, ticks, key, parent, choice)):
-                        beam.whole[day + 1, place, field] = value
-                    for field, price in enumerate((paid, owed, rank)):
-                        beam.real[day + 1, place, field] = price
+                    whole, real = beam.whole[day + 1, place], beam.real[day + 1, place]
+                    whole[STATE], whole[HOURS_SO_FAR], whole[TICKS] = target, hours, ticks
+                    whole[KEY], whole[PARENT], whole[CHOICE] = key, parent, choice
+                    real[PAID], real[OWED], real[RANK] = paid, owed, rank
         table.work[0] += 12 * size * len(table.hours)
         size = grown
         if size == 0:

@@ -49,7 +49,7 @@ def build(
                 pricer.reserved[place] = round(later[place, end])
         else:
             # A tight contract may need its weekends chosen over the whole row at once.
-            start, end = (0, days) if turn == pieces else _anywhere(days, rng)
+            start, end = (0, days) if turn == pieces else anywhere(days, _PIECE_DAYS, rng)
         window = Window(person, start, end, open_ended, job.urgency)
         roster.penalty[0] += staff(ward.demand, roster, person, start, end, -1)
         price_cells(ward, roster, pricer, window, rules, job.rule_of[person], rng)
@@ -65,7 +65,8 @@ def build(
 
 
 @helper
-def _anywhere(days: int, rng: RandomState) -> tuple[int, int]:
-    length = min(days, 7 + below(rng, _PIECE_DAYS - 6))
+def anywhere(days: int, longest: int, rng: RandomState) -> tuple[int, int]:
+    """A random window of at least a week."""
+    length = min(days, 7 + below(rng, longest - 6))
     start = min(max(0, below(rng, days + length) - length), days - length)
     return start, start + length

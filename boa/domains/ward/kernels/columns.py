@@ -16,6 +16,8 @@ from boa.domains.ward.kernels.beam import OUTSIDE, REACH, SUM
 from boa.domains.ward.kernels.penalties import (
     as_price,
     breaches,
+    cover_price,
+    least_less_multiplier,
     own_change,
     pair_days,
     sum_penalty,
@@ -62,12 +64,8 @@ class Sweep(NamedTuple):
 
 @helper
 def _price(demand: Demand, pool: ColumnPool, row: int, mixing: float) -> float:
-    under, over = pool.cap[row], demand.over[row]
-    slope, staffed = mixing * pool.slope[row], pool.staffed[row]
-    rising = pool.dual[row] + slope * (demand.least[row] - staffed)
-    if rising > 0:
-        return min(rising, under)
-    return max(min(0.0, pool.dual[row] + slope * (demand.most[row] - staffed)), -over)
+    slope = mixing * pool.slope[row]
+    return cover_price(demand, row, pool.dual[row], slope, pool.staffed[row], pool.cap[row])
 
 
 @helper
@@ -245,11 +243,12 @@ def _least_for_sides(sums: Sums, pricer: Pricer) -> float:
     """The least that her side sums can cost, less their multipliers."""
     sides, total = pricer.sides, 0.0
     for side in range(sides.number[0]):
-        which, least = sides.facts[side, SUM], np.inf
-        for count in range(sides.facts[side, REACH] + 1):
-            penalty = sum_penalty(sums, which, sides.facts[side, OUTSIDE] + count, False)
-            least = min(least, as_price(penalty, np.inf) - sides.multiplier[which] * count)
-        total += least
+        which, outside, reach = (
+            sides.facts[side, SUM],
+            sides.facts[side, OUTSIDE],
+            sides.facts[side, REACH],
+        )
+        total += least_less_multiplier(sums, which, outside, reach, sides.multiplier[which])
     return total
 
 

@@ -1,7 +1,10 @@
 """The exact, incremental penalty of a roster. `row` holds new choices from day `start` to `end`."""
 
+import numpy as np
+
 from boa.domains.ward.kernels.arrays import (
     BROKEN,
+    FAR,
     LEAST,
     MOST,
     SQUARED,
@@ -74,6 +77,38 @@ def sum_penalty(sums: Sums, which: int, total: int, only_excess: bool) -> int:
             else:
                 penalty += -(-weight * miss // unit)
     return penalty
+
+
+@helper
+def legal_range(sums: Sums, which: int) -> tuple[int, int]:
+    fewest, most = 0, FAR
+    for limit in range(sums.first_limit[which], sums.first_limit[which + 1]):
+        if sums.limits[limit, WEIGHT] == BROKEN:
+            fewest = max(fewest, -(-sums.limits[limit, LEAST] // sums.scale[which]))
+            most = min(most, sums.limits[limit, MOST] // sums.scale[which])
+    return min(fewest, FAR), most
+
+
+@helper
+def least_less_multiplier(
+    sums: Sums, which: int, outside: int, reach: int, multiplier: float
+) -> float:
+    """The least that a sum can cost with up to `reach` more, less its multiplier on each."""
+    least = np.inf
+    for count in range(reach + 1):
+        penalty = sum_penalty(sums, which, outside + count, False)
+        least = min(least, as_price(penalty, np.inf) - multiplier * count)
+    return least
+
+
+@helper
+def cover_price(
+    demand: Demand, row: int, dual: float, slope: float, staffed: float, cap: float
+) -> float:
+    """In an augmented Lagrangian: its dual, plus a slope times the people that it lacks."""
+    rising = min(dual + slope * (demand.least[row] - staffed), cap)
+    falling = max(dual + slope * (demand.most[row] - staffed), -demand.over[row])
+    return max(rising, 0.0) + min(falling, 0.0)
 
 
 @helper
@@ -244,11 +279,23 @@ def recount_person(ward: Packed, roster: Roster, person: int) -> int:
     return penalty
 
 
+@helper
+def pairs_penalty(pairs: Pairs, roster: Roster, person: int, only_as_first: bool) -> int:
+    penalty, days = 0, roster.choice.shape[1]
+    for pair in range(pairs.first[person], pairs.first[person + 1]):
+        first, last = pair_days(pairs, pair, 0, days, days)
+        for day in range(first, 0 if only_as_first and pairs.table[pair] & 1 else last):
+            hers = roster.choice[person, day]
+            others = roster.choice[pairs.other[pair], day + pairs.offset[pair]]
+            penalty += pairs.penalty[pair] * is_barred(pairs, roster, pair, day, hers, others)
+    return penalty
+
+
 @kernel
 def recount(ward: Packed, roster: Roster) -> None:
     """Work out everything else from the choices."""
     ward, roster = by_reference(ward), by_reference(roster)
-    pairs, (people, days) = ward.pairs, roster.choice.shape
+    people, days = roster.choice.shape
     penalty = roster.shortfall[0] = 0
     for row in range(len(roster.staffed)):
         roster.staffed[row] = 0
@@ -257,10 +304,5 @@ def recount(ward: Packed, roster: Roster) -> None:
     for person in range(people):
         penalty += recount_person(ward, roster, person)
         penalty += staff(ward.demand, roster, person, 0, days, 1)
-        for pair in range(pairs.first[person], pairs.first[person + 1]):
-            first, last = pair_days(pairs, pair, 0, days, days)
-            for day in range(first, 0 if pairs.table[pair] & 1 else last):
-                hers = roster.choice[person, day]
-                others = roster.choice[pairs.other[pair], day + pairs.offset[pair]]
-                penalty += pairs.penalty[pair] * is_barred(pairs, roster, pair, day, hers, others)
+        penalty += pairs_penalty(ward.pairs, roster, person, True)
     roster.penalty[0] = penalty

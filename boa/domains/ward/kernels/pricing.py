@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from boa.domains.ward.kernels.arrays import (
-    BROKEN,
+    FAR,
     HOURS,
-    LEAST,
     MOST,
     WEEKENDS,
-    WEIGHT,
     Packed,
     Roster,
     Sequences,
@@ -30,9 +28,14 @@ from boa.domains.ward.kernels.beam import (
     read_row,
     trace,
 )
-from boa.domains.ward.kernels.penalties import added_up, as_price, sum_penalty, walk_change
+from boa.domains.ward.kernels.penalties import (
+    added_up,
+    as_price,
+    legal_range,
+    sum_penalty,
+    walk_change,
+)
 from boa.domains.ward.kernels.table import (
-    FAR,
     NEVER,
     Frame,
     Table,
@@ -135,7 +138,7 @@ def _fill(
     hours = sums.first[window.person] + HOURS
     outside = pricer.outside[HOURS]
     if by_hours and frame.broken_price == NEVER:
-        fewest, most = _legal_range(sums, hours)
+        fewest, most = legal_range(sums, hours)
         for last in range(frame.states):
             table.fewest[frame.days, last] = max(table.fewest[frame.days, last], fewest - outside)
             table.most[frame.days, last] = min(table.most[frame.days, last], most - outside)
@@ -146,16 +149,6 @@ def _fill(
     _price_last_day(sequences, sums, roster, pricer, window, frame, by_hours)
     fill_backward(sequences, table, frame)
     return True
-
-
-@helper
-def _legal_range(sums: Sums, which: int) -> tuple[int, int]:
-    fewest, most = 0, FAR
-    for limit in range(sums.first_limit[which], sums.first_limit[which + 1]):
-        if sums.limits[limit, WEIGHT] == BROKEN:
-            fewest = max(fewest, -(-sums.limits[limit, LEAST] // sums.scale[which]))
-            most = min(most, sums.limits[limit, MOST] // sums.scale[which])
-    return min(fewest, FAR), most
 
 
 @helper
@@ -191,7 +184,7 @@ def _frame(ward: Packed, sides: SideSums, window: Window, outside: int, strict: 
     matters = sum_penalty(sums, which, outside - cut, False) > 0
     matters |= sum_penalty(sums, which, outside + touched + cut, False) > 0
     if strict:
-        touched = max(0, min(touched, _legal_range(sums, which)[1] - outside + cut))
+        touched = max(0, min(touched, legal_range(sums, which)[1] - outside + cut))
     automaton = sequences.automaton[person]
     first, end = sequences.first_state[automaton], sequences.first_state[automaton + 1]
     days, price = window.end - window.start, np.inf if strict else breach_price(ward, window)
@@ -268,7 +261,7 @@ def _take_prices(
         ):
             continue
         table.work[0] += (window.end - window.start) * choices
-        room = max(0, _legal_range(sums, which)[1] - outside) if strict else FAR
+        room = max(0, legal_range(sums, which)[1] - outside) if strict else FAR
         reach, last_day = _take_multipliers(
             sums, table, window, which, sides.multiplier[which], room
         )

@@ -12,6 +12,7 @@ import numpy as np
 
 from boa.domains.ward.kernels.arrays import (
     END_EDGE,
+    FAR,
     FIRST_EDGE,
     KIND,
     LEGAL_END,
@@ -24,7 +25,6 @@ from boa.jit.compiled import helper
 from boa.jit.simd import LANES, Block, load, lower, spread, store
 from boa.model.arrays import Array
 
-FAR = 1 << 28
 NEVER = math.inf
 Index = np.uint64  # An unsigned index spares the test for one that counts from the end.
 
