@@ -7,6 +7,7 @@ noisy runs looks better than it is. Run costs are from one search on one core.
 from argparse import Namespace
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -19,7 +20,7 @@ from instances import (
 )
 from records import record, tell
 
-from boa import Problem, example_path
+from boa import Problem
 from boa.study import markdown, run_study
 from boa.study.parcel import Source, pack
 
@@ -31,17 +32,14 @@ def main() -> None:
     parser = instance_parser(__doc__)
     add_solve_options(parser)
     add = parser.add_argument
-    add("--example", choices=("ward", "exams"), help="this workbook, in place of public instances")
+    add("--file", nargs="+", type=Path, default=[], help="workbooks, in place of public instances")
     add("--mixes", nargs="+", default=["*"], help="patterns, such as 'without *'; all by default")
     add("--trial-seeds", type=int, default=1, help="for picking the best mix")
     add("--seeds", type=int, default=4, help="new ones, for comparing it with the other two")
     add("--jobs", type=int, help="runs at once, each on one core; every core by default")
     arguments = parser.parse_args()
-    problems: dict[str, Source] = (
-        {f"example {arguments.example}": example_path(arguments.example)}
-        if arguments.example
-        else {each.name: each.file for each in chosen_instances(arguments)}
-    )
+    problems: dict[str, Source] = {path.stem: path for path in arguments.file}
+    problems = problems or {each.name: each.file for each in chosen_instances(arguments)}
     print(markdown(pd.DataFrame([measure(*each, arguments) for each in problems.items()])))
 
 

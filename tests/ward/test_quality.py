@@ -39,3 +39,16 @@ def test_the_root_only_bounds_and_one_dive_finds_a_good_roster(data):
     found = next(filter(None, (dives.advance(built, 0.0, rng) for _ in range(200))))
     assert found.violation == 0
     assert found.cost <= 1170 < 1500 <= built.cost
+
+
+def test_a_year_comes_close_to_its_bound_in_one_pass_of_the_mean_field(data):
+    settings = {"build_share": 0, "relax_share": 1}
+    result = boa.solve(
+        instance(data, 23),
+        evaluations=10**6,
+        runs=1,
+        settings=settings,
+        stop=lambda now: now.cost < 30_000,
+    )
+    assert result.feasible
+    assert 16_000 <= result.bound <= result.cost <= 18_500

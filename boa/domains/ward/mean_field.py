@@ -26,7 +26,7 @@ _HOT = 0.4
 _COLD, _LAST_BIAS = 0.25, 0.7
 """In cost scales. The bias starts as large as the cold smoothing."""
 _LP_DEPTH, _BOUNDED_DEPTH, _DEEPEST = 0.35, 0.6, 1.3
-"""Depth goes from 0 to about 1 in a pass. The duals give the best bounds just after the LP's end."""
+"""Depth goes from 0 to about 1 in a pass. Bounds are best just after the LP's end."""
 _WHOLE = 0.999
 _FIRST_SWEEPS, _GROWTH, _MOST_PASSES = 250, 4, 4
 _SWEEPS_A_BOUND = 40

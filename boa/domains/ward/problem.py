@@ -32,6 +32,9 @@ from boa.tables import cells
 from boa.tables.named_rows import read_named_rows
 from boa.tables.writing import write_csv
 
+_QUICK_PRICING = 300_000
+"""The states of everyone's automaton, times the days."""
+
 
 class WardProblem(Problem[WardSettings], HasFiles):
     domain = "ward"
@@ -41,7 +44,14 @@ class WardProblem(Problem[WardSettings], HasFiles):
 
     def __init__(self, ward: Ward, name: str = "ward", inputs: tuple[Path, ...] = ()) -> None:
         self.ward, self.name, self.inputs = ward, name, inputs
-        self.default_seconds = 10.0 if len(ward.people) * len(ward.days) <= SMALL else 30.0
+
+    @cached_property
+    def default_seconds(self) -> float:  # type: ignore[override]
+        """A small ward needs as long as a large one if its rules make pricing slow."""
+        sequences, days = self.packed.sequences, len(self.ward.days)
+        states = np.diff(sequences.first_state)[sequences.automaton].sum()
+        is_quick = len(self.ward.people) * days <= SMALL and states * days <= _QUICK_PRICING
+        return 10.0 if is_quick else 30.0
 
     @cached_property
     def packed(self) -> Packed:
@@ -77,7 +87,7 @@ class WardProblem(Problem[WardSettings], HasFiles):
         return impossibilities(self.ward, attempt.tolist())
 
     def settings(self, values: Mapping[str, Any]) -> WardSettings:
-        return super().settings({**defaults_for(self.ward), **values})
+        return super().settings({**defaults_for(self.ward, fills_teams(self.packed)), **values})
 
     def builder(self, rules: Alphabet, settings: WardSettings) -> WardBuilder:
         return WardBuilder(self.ward, self.packed, rules, settings)

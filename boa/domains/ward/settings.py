@@ -43,8 +43,8 @@ _FOR_EVEN_WEIGHTS = _SOFT_PRICES | {
 swing. With soft ones a small bias rounds the LP, and annealing finds little to add."""
 
 
-def defaults_for(ward: Ward) -> dict[str, float]:
-    """The parameters that suit a ward's cover, weights and size."""
+def defaults_for(ward: Ward, fills_teams: bool) -> dict[str, float]:
+    """The parameters that suit a ward's cover, weights and size, and the mean field's teams."""
     defaults: dict[str, float] = {}
     size = len(ward.people) * len(ward.days)
     if has_minimum := any(cover.is_minimum for cover in ward.cover):
@@ -59,7 +59,7 @@ def defaults_for(ward: Ward) -> dict[str, float]:
             defaults |= _FOR_MEDIUM
     if size > LARGE:
         defaults |= _FOR_LARGE_WARDS
-        if len(ward.days) > _LONG and not (has_minimum or ward.published):
+        if len(ward.days) > _LONG and fills_teams and not (has_minimum or ward.published):
             defaults |= _FOR_LONG_WARDS
     return defaults
 

@@ -30,7 +30,8 @@ class SmoothedLP(Stateful):
         _, self.days, self.choices = ward.cells.penalty.shape
         self.members = _teams_of(ward)
         self.teams: list[Team] = []
-        self.shares = _blocks(len(self.members), self.days * self.choices)
+        teams = len(self.members)
+        self.shares = _blocks(teams * self.days * self.choices).reshape(teams, -1)
         rows, count = len(ward.demand.least), len(sums.scale)
         self.field = Field(*np.zeros((3, rows)), *np.zeros((2, count)))
         self.former = np.zeros(rows + count)
@@ -43,17 +44,16 @@ class SmoothedLP(Stateful):
         largest, counted = sums.amounts.max(axis=1).clip(1), sums.counted.sum(axis=1)[sums.calendar]
         self.reach, self.variance = largest * counted, largest**2 * counted.clip(1)
         states, kinds = np.diff(ward.sequences.first_state).max(), ward.sequences.target.shape[2]
-        sizes = Room(
-            price=self.days * self.choices,
-            to_go=(self.days + 1) * states,
-            of_kind=kinds,
-            choice_gate=self.choices,
-            edge_gate=states * kinds,
-            flow=2 * states,
-            by_calendar=len(sums.counted) * self.choices,
-            weekends=1,
+        self.room = Room(
+            price=_blocks(self.days * self.choices),
+            to_go=_blocks((self.days + 1) * states),
+            of_kind=_blocks(kinds),
+            choice_gate=_blocks(self.choices),
+            edge_gate=_blocks(states * kinds),
+            flow=_blocks(2 * states),
+            by_calendar=_blocks(len(sums.counted) * self.choices),
+            weekends=_blocks(1),
         )
-        self.room = Room._make(_blocks(1, size)[0] for size in sizes)
 
     def restored(self) -> None:
         require(self.queue.ndim == 1, are_indices(self.queue, len(self.members)))
@@ -128,7 +128,7 @@ class SmoothedLP(Stateful):
         if noise:
             own += _NOISE * self.ward.cost_scale * noise.random(own.shape, np.float32)
         own[~cells.allowed[people]] = BARRED
-        cost = _blocks(1, own[0].size)[0]
+        cost = _blocks(own[0].size)
         cost.reshape(-1, LANES)[:, : len(people)] = own.reshape(len(people), -1).T
         in_group = self.ward.demand.member[:, people] @ (1 << np.arange(len(people)))
         return Team(people, in_group.astype(np.uint16), cost, self.shares[number])
@@ -147,8 +147,8 @@ def _teams_of(ward: Packed) -> list[Array]:
     return teams
 
 
-def _blocks(rows: int, count: int) -> Array:
+def _blocks(count: int) -> Array:
     """Zeros that start on a cache line, since a block across two lines is slower."""
-    room = np.zeros((rows * count + 1) * LANES, np.float32)
+    room = np.zeros((count + 1) * LANES, np.float32)
     first = -room.ctypes.data % (LANES * room.itemsize) // room.itemsize
-    return room[first : first + rows * count * LANES].reshape(rows, -1)
+    return room[first : first + count * LANES]

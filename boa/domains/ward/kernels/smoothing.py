@@ -4,6 +4,9 @@ The shares are the gradient of the smoothed price (Mensch and Blondel, 2018), so
 and everything else is 0 or 1. All her sums are met by multipliers, which leaves one number for each
 state where pricing needs a table. A **team** of up to 16 people with one automaton is therefore
 done at once, one person in each lane of a block. All arrays of blocks are flat.
+
+Going backward, each way on is offered to its state in turn, and a **gate** notes the part of the
+flow that it takes from all earlier offers. Going forward, the flow passes the gates in reverse.
 """
 
 from typing import NamedTuple
@@ -45,7 +48,7 @@ class Room(NamedTuple):
     price: Array  # By day and choice. On the way forward, the new shares take its place.
     to_go: Array  # By day and state.
     of_kind: Array
-    choice_gate: Array  # This and the next: the part that each takes from all that came before it.
+    choice_gate: Array
     edge_gate: Array
     flow: Array  # By the day's parity and state.
     by_calendar: Array  # By calendar and choice.
@@ -87,7 +90,7 @@ def respond(
         least += room.to_go[at]
     if step.pace:
         for day in range(days):
-            # Working out the gates again is quicker than keeping those of every day.
+            # The gates are worked out again, since those of every day would not fit in the cache.
             gates = _smooth_day(sequences, room, automaton, day, step.smoothing)
             weekends = weekends + _flow_on(sequences, room, automaton, day, gates)
         store(room.weekends, 0, weekends)
@@ -131,36 +134,26 @@ def _smooth_day(
     """A day's prices to go, from the next day's. Return where its edges' gates end."""
     states = sequences.first_state[automaton + 1] - sequences.first_state[automaton]
     kinds, bundles, sources = sequences.kind[automaton], sequences.bundles, sequences.edge_source
-    to_go, of_kind, gates, penalties = (
-        room.to_go,
-        room.of_kind,
-        room.edge_gate,
-        sequences.edge_penalty,
-    )
+    to_go, of_kind, gates = room.to_go, room.of_kind, room.edge_gate
+    today, tomorrow, penalties = day * states, (day + 1) * states, sequences.edge_penalty
     width, steepness, weekend = spread(smoothing), spread(0.5 / smoothing), load(room.weekends, 0)
     _fill(of_kind, 0, len(of_kind) // LANES, BARRED)
     for choice in range(len(kinds)):
         price = load(room.price, (day * len(kinds) + choice) * LANES)
-        store(
-            room.choice_gate,
-            choice * LANES,
-            _offer(of_kind, kinds[choice], price, width, steepness),
-        )
-    _fill(to_go, day * states, states, BARRED)
+        part = _offer(of_kind, kinds[choice], price, width, steepness)
+        store(room.choice_gate, choice * LANES, part)
+    _fill(to_go, today, states, BARRED)
     ends = sequences.bundle_range[automaton, sequences.day_type[day]]
     gate = 0
     for bundle in range(np.uint64(ends[0]), np.uint64(ends[1])):
-        price = load(to_go, ((day + 1) * states + bundles[bundle, TARGET]) * LANES)
+        price = load(to_go, (tomorrow + bundles[bundle, TARGET]) * LANES)
         price = price + load(of_kind, bundles[bundle, KIND] * LANES)
         if bundles[bundle, TICK]:
             price = price + weekend
-        for edge in range(
-            np.uint64(bundles[bundle, FIRST_EDGE]), np.uint64(bundles[bundle, LEGAL_END])
-        ):
+        first, end = bundles[bundle, FIRST_EDGE], bundles[bundle, LEGAL_END]
+        for edge in range(np.uint64(first), np.uint64(end)):
             offered = price + spread(penalties[edge]) if penalties[edge] else price
-            store(
-                gates, gate, _offer(to_go, day * states + sources[edge], offered, width, steepness)
-            )
+            store(gates, gate, _offer(to_go, today + sources[edge], offered, width, steepness))
             gate += LANES
     return gate
 
@@ -198,7 +191,7 @@ def _price_cover(demand: Demand, team: Team, field: Field, room: Room, step: Ste
             at = (day * choices + choice) * LANES
             price = load(team.cost, at) - spread(step.bias) * load(team.share, at)
             for place in range(demand.first[day, choice], demand.first[day, choice + 1]):
-                row = np.uint64(demand.rows[np.uint64(place)])
+                row = demand.rows[np.uint64(place)]
                 dual, slope = field.dual[row], field.slope[row] if step.pace else 0.0
                 worth = cover_price(demand, row, dual, slope, field.staffed[row], demand.under[row])
                 price = price - only(team.in_group[np.uint64(demand.group[row])], spread(worth))
