@@ -59,11 +59,14 @@ def test_a_judge_that_differs_stops_the_benchmark(script, tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-def test_the_ablation_has_every_variant(script):
+def test_the_best_fixed_mix_is_picked_on_one_seed_and_judged_on_others(script):
     options = ["--name", "week1", "--generations", "4", "--seeds", "2", "--jobs", "1", "--fresh"]
-    printed = script("learning.py", ".", *options)
-    methods = set(pd.read_csv("results/learning-weekly.csv")["method"])
+    printed = script("room.py", ".", *options)
+    runs = pd.read_csv("results/room.csv")
+    tried, judged = runs[runs["seed"] == 0], runs[runs["seed"] > 0]
     rules = boa.load("week1.json").rules().rebuild.names
-    assert {"default", "no learning", *(f"only {rule}" for rule in rules)} < methods
-    assert any(method.endswith(" alone") for method in methods)
-    assert all(method in printed for method in methods)
+    assert {f"only {rule}" for rule in rules} < set(tried["method"])
+    (best,) = set(judged["method"]) - {"default", "equal shares"}
+    costs = tried["cost"].where(tried["feasible"], float("inf")).set_axis(tried["method"])
+    assert costs[best] == costs.min()
+    assert best in printed
