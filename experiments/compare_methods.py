@@ -18,6 +18,8 @@ EVALUATIONS = {"weekly": 40_000, "mall": 4_000, "cover": 4_000}
 WEEKLY_WARDS = 13
 COVER = ["scp4[123]", "scp5[12]", "scp61", "scpa1", "bus-r[45]", "bus-c1"]
 BASELINE = "BOA"
+DUEL = "order BOA", "GA"
+"""These two are close, so they are compared over more seeds."""
 
 
 def problems_of(domain: str, data: Path) -> dict[str, Problem[Any]]:
@@ -38,6 +40,7 @@ def methods_for(rules: RuleSet, evaluations: int) -> dict[str, dict[str, Any]]:
     uniform = {"method": "boa", "learning": False}
     methods: dict[str, dict[str, Any]] = {
         "default": {},
+        "order BOA": {"method": "boa-order"},
         "pyramid": {"method": "pyramid"},
         BASELINE: {"method": "boa"},
         "BOA with LCS": {"method": "boa-lcs"},
@@ -52,7 +55,7 @@ def methods_for(rules: RuleSet, evaluations: int) -> dict[str, dict[str, Any]]:
     return {label: options | {"evaluations": evaluations} for label, options in methods.items()}
 
 
-def table_of(study: Study) -> pd.DataFrame:
+def table_of(study: Study, baseline: str) -> pd.DataFrame:
     """Gaps are from the best feasible result of any method on each problem, in per cent."""
     runs = study.runs
     cost = runs["cost"].where(runs["feasible"])
@@ -60,12 +63,12 @@ def table_of(study: Study) -> pd.DataFrame:
     by_method = runs.assign(gap=100 * (cost - best) / best.abs().clip(lower=1)).groupby(
         "method", sort=False
     )
-    tests = study.paired(BASELINE).set_index("method")
+    tests = study.paired(baseline).set_index("method")
     columns = {
         "feasible": by_method["feasible"].agg(lambda each: f"{each.sum()}/{len(each)}"),
         "median gap %": by_method["gap"].median().round(2),
         "mean gap %": by_method["gap"].mean().round(2),
-        f"wins-ties-losses v {BASELINE}": tests[["wins", "ties", "losses"]]
+        f"wins-ties-losses v {baseline}": tests[["wins", "ties", "losses"]]
         .astype(str)
         .agg("-".join, axis=1),
         "p (Holm)": tests["p_holm"].map("{:.2g}".format),
@@ -80,6 +83,7 @@ def main() -> None:
     add("--domain", nargs="+", choices=list(EVALUATIONS), default=list(EVALUATIONS))
     add("--evaluations", type=int, help=f"for each run; by default {EVALUATIONS}")
     add("--seeds", type=int, default=1, help="how many, from 0")
+    add("--duel-seeds", type=int, default=5, help=f"how many for {' against '.join(DUEL)}")
     add("--jobs", type=int, help="how many runs at once; the results are the same")
     add("--results", type=Path, default=RESULTS, help="the folder for CSV files")
     add("--work", type=Path, default=WORK, help="the folder for kept runs")
@@ -89,15 +93,21 @@ def main() -> None:
         evaluations = arguments.evaluations or EVALUATIONS[domain]
         methods = methods_for(next(iter(problems.values())).rules(), evaluations)
         folder = arguments.work / f"compare-{domain}"
-        study = run_study(
-            problems, methods, arguments.seeds, jobs=arguments.jobs, folder=folder, progress=tell
-        )
-        if study.runs["error"].any():
-            raise RuntimeError(study.runs["error"].max())
-        columns = [*KEYS, "feasible", "value", "optimal", "found_by", "evaluations"]
-        record(arguments.results / f"compare-{domain}-{evaluations}.csv", study.runs[columns], KEYS)
-        print(f"\n{domain}: {len(problems)} problems, {evaluations:,} evaluations a run\n")
-        print(markdown(table_of(study)), flush=True)
+        print(f"\n{domain}: {len(problems)} problems, {evaluations:,} evaluations a run")
+        for chosen, seeds, baseline in (
+            (methods, arguments.seeds, BASELINE),
+            ({label: methods[label] for label in DUEL}, arguments.duel_seeds, DUEL[1]),
+        ):
+            if not seeds:
+                continue
+            study = run_study(
+                problems, chosen, seeds, jobs=arguments.jobs, folder=folder, progress=tell
+            )
+            if study.runs["error"].any():
+                raise RuntimeError(study.runs["error"].max())
+            runs = study.runs[[*KEYS, "feasible", "value", "optimal", "found_by", "evaluations"]]
+            record(arguments.results / f"compare-{domain}-{evaluations}.csv", runs, KEYS)
+            print("", markdown(table_of(study, baseline)), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

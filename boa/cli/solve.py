@@ -26,7 +26,9 @@ from boa.cli.arguments import (
 )
 from boa.model.errors import InputError
 
-_METHOD_HELP = "auto, pyramid, boa, lcs, boa-lcs or ga; for exams dynamic, linear, reinforcement."
+_METHOD_HELP = (
+    "auto, pyramid, boa, lcs, boa-lcs, boa-order or ga; for exams dynamic, linear, reinforcement."
+)
 
 
 def solve(

@@ -7,11 +7,11 @@ import numpy as np
 from boa.learners.bayesian import BOA
 from boa.learners.classifier import LCS, ClimbingBOA
 from boa.learners.genetic import IndirectGA
-from boa.learners.orders import OrderBuilder
+from boa.learners.ordering import OrderBOA
 from boa.learners.pyramid import PyramidBOA
 from boa.model.errors import InputError, suggestion
 from boa.model.problem import Solvable
-from boa.model.steps import Builder, Learner
+from boa.model.steps import Learner
 from boa.search.advice import guidance_for
 from boa.search.build import Build
 from boa.search.options import Options
@@ -48,13 +48,20 @@ def _build(problem: Solvable[Any], options: Options, rng: np.random.Generator) -
     method, settings, learning = options.method, options.settings, options.learning
     if method in (*_PUBLISHED, "auto", "pyramid"):
         return _build_by_network(problem, options, rng)
-    valid = ["auto", "pyramid", *_PUBLISHED, "ga", *problem.strategies()]
+    valid = ["auto", "pyramid", *_PUBLISHED, "boa-order", "ga", *problem.strategies()]
     if method not in valid:
         raise InputError(
             f"There is no method '{method}' for this problem. {suggestion(method, valid)}"
         )
     if options.advice is not None:
-        raise InputError(f"The method '{method}' has no network, so it cannot use knowledge.")
+        lack = "rule strings" if method == "boa-order" else "network"
+        raise InputError(f"The method '{method}' has no {lack}, so it cannot use knowledge.")
+    if method == "boa-order":
+        is_black_box = problem.builder(options.rules.build, settings).is_black_box
+        if is_black_box or (decoder := problem.order_decoder(settings)) is None:
+            raise InputError(f"The method '{method}' does not work on {problem.domain} problems.")
+        ordering = OrderBOA(decoder.items, decoder.weight_ranges, rng, learning=learning)
+        return Build(ordering, decoder, settings.population)
     if method == "ga":
         if (decoder := problem.order_decoder(settings)) is None:
             raise InputError(f"The method 'ga' does not work on {problem.domain} problems.")
@@ -70,10 +77,7 @@ def _build(problem: Solvable[Any], options: Options, rng: np.random.Generator) -
 
 def _build_by_network(problem: Solvable[Any], options: Options, rng: np.random.Generator) -> Build:
     method, settings = options.method, options.settings
-    builder: Builder = problem.builder(options.rules.build, settings)
-    if method == "pyramid" and not builder.is_black_box:
-        decoder = problem.order_decoder(settings)
-        builder = OrderBuilder(decoder) if decoder else builder
+    builder = problem.builder(options.rules.build, settings)
     space, opening = builder.space, None
     shared: dict[str, Any] = {
         "learning": options.learning,

@@ -53,7 +53,7 @@ class SearchResult:
     """The rebuild network with each rule's share of the time, which is what shows its merit."""
     earnings: Earnings | None = None
     first_and_last: list[Floats] = field(default_factory=list)
-    """The fitness of each string in the first and the last whole generation of building."""
+    """The fitness of the random strings of building, and of the latest chosen ones."""
     trials: Trials = field(default_factory=Trials)
 
     @property

@@ -62,7 +62,7 @@ def solve(
 
     Args:
         problem: From `boa.load`, `boa.ward`, `boa.exams` or `boa.CustomProblem`.
-        method: "auto", "pyramid", "boa", "lcs", "boa-lcs", "ga", or one that the domain adds.
+        method: "auto", "pyramid", "boa", "lcs", "boa-lcs", "boa-order", "ga", or a domain's own.
         time: Seconds for all the searches together. With no limit at all, the problem's default.
         generations: A limit for each search. With a seed, a counted limit fixes the result.
         evaluations: A limit on the strings that each search tries.

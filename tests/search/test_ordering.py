@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+import boa
+from boa.domains.mall.generator import generate
+from boa.knowledge.evidence import weigh_learning
 from boa.learners.genetic import IndirectGA
 from boa.learners.ordering import OrderBOA
 from boa.model.settings import Settings
@@ -71,3 +74,17 @@ def test_few_items_no_weights_and_no_feasible_row(items, ranges):
         learner.tell(rows, np.full(len(rows), np.inf))
         assert (np.sort(rows[:, :items]) == np.arange(items)).all()
         assert np.isfinite(rows).all()
+
+
+def test_on_a_mall_it_beats_a_fixed_order_and_can_be_saved(tmp_path):
+    options = {"evaluations": 1500, "runs": 1}
+    ordered, fixed = (boa.solve(generate(), method=m, **options) for m in ("boa-order", "boa"))
+    assert ordered.feasible
+    assert ordered.cost < fixed.cost
+    boa.save_run(ordered, tmp_path / "mall.run")
+    assert weigh_learning(boa.load_run(tmp_path / "mall.run"))["build"].learned
+
+
+def test_it_refuses_a_problem_without_a_decoder_of_orders():
+    with pytest.raises(boa.InputError, match="does not work on"):
+        boa.solve(boa.CustomProblem(3, "ab", len), method="boa-order", evaluations=9, runs=1)

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 import boa
-from boa.domains.mall.generator import generate
 from boa.jit import splitmix
 from boa.learners.kernels.blocks import joint_entropies, redraw_next_block
 from boa.learners.linkage import learn_linkage
@@ -84,10 +83,3 @@ def test_blocks_are_drawn_from_what_was_counted(count, stages, rules, seed):
     inside = linkage.order[slice(*linkage.blocks[block])] if block >= 0 else []
     assert np.flatnonzero(trial < rules).tolist() == sorted(inside)
     assert all(trial[stage] in strings[:, stage] for stage in inside)
-
-
-def test_on_a_domain_it_learns_the_order_of_the_items_too():
-    options = {"evaluations": 1500, "runs": 1}
-    ordered, fixed = (boa.solve(generate(), method=m, **options) for m in ("pyramid", "boa"))
-    assert ordered.feasible
-    assert ordered.cost < fixed.cost
