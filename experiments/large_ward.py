@@ -17,9 +17,9 @@ from pathlib import Path
 import pandas as pd
 
 import boa
+from boa.domains.ward.sheets.kinds import Kind
 from boa.domains.ward.sheets.reader import read_ward
 from boa.domains.ward.sheets.roster import Roster
-from boa.domains.ward.sheets.spec import Kind
 from boa.tables.pages import Cell, Page
 from boa.tables.times import WEEKDAYS
 from boa.tables.writing import write_book

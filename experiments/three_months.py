@@ -19,8 +19,9 @@ import pandas as pd
 
 import boa
 from boa.domains.ward.sheets.balances import closing_balances
+from boa.domains.ward.sheets.kinds import Kind
 from boa.domains.ward.sheets.reader import read_ward
-from boa.domains.ward.sheets.spec import Balance, Kind
+from boa.domains.ward.sheets.spec import Balance
 from boa.study import markdown
 from boa.tables.pages import Cell, Page
 from boa.tables.writing import write_book

@@ -24,7 +24,7 @@ from plain_rules import LEAVE, OFF, SEQUENCES, WORK, Fact, Roster, breaches, ext
 import boa
 from boa.domains.ward.learning.rows import LearnedRule
 from boa.domains.ward.learning.ward import LearnedWard
-from boa.domains.ward.sheets.spec import Kind, Priority
+from boa.domains.ward.sheets.kinds import Kind, Priority
 
 RESULTS = Path(__file__).parent / "results" / "ward-learning.csv"
 _SHOWN = 7

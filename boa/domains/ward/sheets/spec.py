@@ -8,8 +8,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.prices import Price
-from boa.domains.ward.sheets.kinds import Kind as Kind
-from boa.domains.ward.sheets.kinds import Priority as Priority
 from boa.domains.ward.sheets.kinds import RuleRow
 from boa.domains.ward.sheets.parts import (
     NOMINAL_SHIFT,
