@@ -20,7 +20,7 @@ from tests.exam.sessions import random_session, session, solve
 def short_trials(monkeypatch):
     """So that a few milliseconds are enough for a plan of several rounds."""
     monkeypatch.setattr("boa.domains.exam.cooling._LEAST_ROUND", 40_000)
-    for name in ("_LEAST_TRIAL", "_RUGGED_ROUND_PER_PAIR"):
+    for name in ("_LEAST_TRIAL", "_TIGHT_ROUND_PER_PAIR"):
         monkeypatch.setattr(f"boa.domains.exam.cooling.{name}", 0)
 
 
@@ -102,7 +102,7 @@ def test_rounds_spend_their_time_where_the_trials_cost_came_near_to_its_last():
     cooling.first, cooling.last = 1000.0, 0.1
     for share in (np.arange(32) + 0.5) / 32:
         cooling.note(share, 100 + 10 * cooling.temperature(TRIAL, share), 2000)
-    cooling.plan(is_rugged=False)
+    cooling.plan()
     assert cooling.heats[1:3] == pytest.approx([10, 1], rel=0.1)
     last = cooling.rounds - 1
     assert last > 0

@@ -33,7 +33,7 @@ _LEAST_SPAN = 4
 """The least ratio of those two temperatures."""
 _TAIL_END = 0.4
 """A round ends at this share of the trial's last temperature."""
-_ROUND_PER_PAIR, _RUGGED_ROUND_PER_PAIR, _LEAST_ROUND = 100, 20, 300_000
+_ROUND_PER_PAIR, _TIGHT_ROUND_PER_PAIR, _LEAST_ROUND = 100, 25, 300_000
 """Microseconds for the square of the number of events, and at the least. Past that, a second round
 gains more than a slower first."""
 _MOST_ROUNDS = 1000
@@ -105,10 +105,10 @@ class Cooling(Stateful):
         self.costs[min(int(share * _READINGS), _READINGS - 1)] = cost
         self.work += work
 
-    def plan(self, is_rugged: bool) -> None:
+    def plan(self) -> None:
         """Give the rounds the temperatures at which the trial's cost came near to its last.
 
-        If rounds end far apart by luck, the session `is_rugged`, and gets more and shorter ones.
+        A tight session's rounds end far apart by luck, so it gets more and shorter ones.
         """
         compiled, read = self.compiled, np.flatnonzero(self.costs > 0)[::-1]
         least_work = max(_LEAST_TRIAL, _TRIAL_PER_NEIGHBOUR * len(compiled.layout.neighbours))
@@ -121,7 +121,7 @@ class Cooling(Stateful):
         hot, cool = np.exp(np.interp(levels, costs, np.log(heats)))
         cool = max(self.last, min(cool, hot / _LEAST_SPAN))
         self.heats[:] = self.first, hot, cool, _TAIL_END * self.last
-        per_pair = _RUGGED_ROUND_PER_PAIR if is_rugged else _ROUND_PER_PAIR
+        per_pair = _TIGHT_ROUND_PER_PAIR if self.is_tight else _ROUND_PER_PAIR
         rounds = self.work / _TRIAL_END / max(_LEAST_ROUND, per_pair * compiled.events**2)
         self.rounds = int(np.clip(rounds, 1, _MOST_ROUNDS))
 

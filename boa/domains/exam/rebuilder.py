@@ -125,6 +125,9 @@ class ExamRebuilder(Rebuilder):
             legal = self.drafter.advance(batch, self.round, share, rng)
             if legal is not None:
                 self._adopt(legal)
+            if self.cooling.is_tight:
+                # The rare long chains matter most here, and rewards would starve them.
+                outcomes.reward[:] = outcomes.work
             return outcomes
         if self.round == self.cooling.rounds > 0:  # The polish.
             batch = batch._replace(temperature=float(self.cooling.heats[-1]), insist=True)
@@ -151,7 +154,7 @@ class ExamRebuilder(Rebuilder):
         cooling, drafter = self.cooling, self.drafter
         ends_trial = self.round == TRIAL and cooling.round_at(cooled)[0] != TRIAL
         if ends_trial and not self.kept.rank[0]:
-            cooling.plan(is_rugged=cooling.is_tight and drafter is not None)
+            cooling.plan()
         number, share = cooling.round_at(cooled)
         if number == self.round:
             return share
