@@ -93,7 +93,7 @@ def test_a_session_is_tight_if_a_clique_needs_most_periods():
         return Cooling(problem.compiled, problem.settings({})).is_tight
 
     assert is_tight(days=4)
-    assert not is_tight(days=5)
+    assert not is_tight(days=6)
 
 
 def test_rounds_spend_their_time_where_the_trials_cost_came_near_to_its_last():

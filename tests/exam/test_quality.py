@@ -11,8 +11,8 @@ import boa
         # About 1% above the worst of three seeds, so that a change of luck alone passes.
         ("toronto/hec-s-92.stu", 18, 10.35),
         ("toronto/yor-f-83.stu", 21, 36.1),
-        ("itc2007/exam_comp_set1.exam", None, 4320),
-        ("itc2007/exam_comp_set6.exam", None, 26_100),
+        ("itc2007/exam_comp_set1.exam", None, 3780),
+        ("itc2007/exam_comp_set6.exam", None, 26_400),
     ],
 )
 def test_a_short_search_comes_close_to_the_best_known(data, file, periods, most):

@@ -33,14 +33,14 @@ _LEAST_SPAN = 4
 """The least ratio of those two temperatures."""
 _TAIL_END = 0.4
 """A round ends at this share of the trial's last temperature."""
-_ROUND_PER_PAIR, _TIGHT_ROUND_PER_PAIR, _LEAST_ROUND = 100, 25, 300_000
+_ROUND_PER_PAIR, _TIGHT_ROUND_PER_PAIR, _LEAST_ROUND = 100, 25, 600_000
 """Microseconds for the square of the number of events, and at the least. Past that, a second round
 gains more than a slower first."""
 _MOST_ROUNDS = 1000
 _MOST_SKIPPED = 0.5
 """The share of the cooling, from its hot end, that the last round leaves out."""
-_TIGHT = 0.78
-"""The share of the periods that the largest clique takes in a tight session."""
+_TIGHT, _VERY_TIGHT = 0.7, 0.78
+"""The share of the periods that the largest clique takes."""
 _CLIQUE_STARTS = 30
 _HOT = 1.0
 """The first temperature over the exams' typical deviation of cost: most of them can then move."""
@@ -59,7 +59,8 @@ class Cooling(Stateful):
         self.compiled = compiled
         self.extremes = _temperatures(compiled)
         self.first, self.last = self.extremes[0] * settings.heat, self.extremes[1] * settings.chill
-        self.is_tight = _clique_size(compiled.layout) >= _TIGHT * compiled.layout.no_period
+        self._tightness = _clique_size(compiled.layout) / compiled.layout.no_period
+        self.is_tight = self._tightness >= _TIGHT
         """Whether some exams that all share students need most of the periods between them."""
         self.costs = np.zeros(_READINGS)
         """Through the trial. 0 where no batch ended."""
@@ -108,7 +109,7 @@ class Cooling(Stateful):
     def plan(self) -> None:
         """Give the rounds the temperatures at which the trial's cost came near to its last.
 
-        A tight session's rounds end far apart by luck, so it gets more and shorter ones.
+        A very tight session's rounds end far apart by luck, so it gets more and shorter ones.
         """
         compiled, read = self.compiled, np.flatnonzero(self.costs > 0)[::-1]
         least_work = max(_LEAST_TRIAL, _TRIAL_PER_NEIGHBOUR * len(compiled.layout.neighbours))
@@ -121,7 +122,7 @@ class Cooling(Stateful):
         hot, cool = np.exp(np.interp(levels, costs, np.log(heats)))
         cool = max(self.last, min(cool, hot / _LEAST_SPAN))
         self.heats[:] = self.first, hot, cool, _TAIL_END * self.last
-        per_pair = _TIGHT_ROUND_PER_PAIR if self.is_tight else _ROUND_PER_PAIR
+        per_pair = _TIGHT_ROUND_PER_PAIR if self._tightness >= _VERY_TIGHT else _ROUND_PER_PAIR
         rounds = self.work / _TRIAL_END / max(_LEAST_ROUND, per_pair * compiled.events**2)
         self.rounds = int(np.clip(rounds, 1, _MOST_ROUNDS))
 
