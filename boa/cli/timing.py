@@ -12,7 +12,7 @@ _BEGAN = time.monotonic()
 # given a multiple of the time that reading took: a little more than a session of 8,000 students
 # needs.
 _WORKBOOK, _RUN, _REPORT, _CALENDARS = 1.8, 0.3, 0.5, 4.0
-_LONG_SHEETS, _LONG_WORKBOOK = 3.0, 0.3
+_LONG_SHEETS, _LONG_WORKBOOK = 4.0, 0.3
 """Long sheets put many students in a row, so a workbook never takes longer than the first of these
 multiples of start-up plus the second of reading."""
 _PLOTTING = 1.5
