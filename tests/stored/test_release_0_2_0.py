@@ -1,0 +1,52 @@
+"""Files that release 0.2.0 wrote. They are never edited, and must always open whole."""
+
+import shutil
+from contextlib import closing
+from pathlib import Path
+from threading import RLock
+
+import pytest
+
+import boa
+from boa.editor.workspace import Workspace
+from boa.knowledge import read_patterns
+from tests.stored.test_release_0_1_0 import seniors
+
+STORED = Path(__file__).with_name("0.2.0")
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "cost"), [("ward", "roster", 58), ("exams", "timetable", 1238)]
+)
+def test_workbooks_and_their_schedules_are_read_back(name, written, cost):
+    problem = boa.load(STORED / f"{name}.xlsx")
+    score = problem.score(problem.read(STORED / f"{written}.xlsx"))
+    assert (score.feasible, score.shortfall, score.cost) == (True, 0, cost)
+
+
+def test_a_run_opens_and_resumes():
+    run = boa.load_run(STORED / "custom.run")
+    assert (run.release, list(run.networks)) == ("0.2.0", ["build", "rebuild"])
+    resumed = boa.resume(run, seniors(), evaluations=400)
+    assert (resumed.cost, resumed.evaluations) == (0, 400)
+
+
+def test_knowledge_keeps_its_effects():
+    patterns = read_patterns(STORED / "known.toml")
+    assert [(each.avoids, each.than) for each in patterns] == [
+        (("Random",), "Cover"),
+        (("Cheapest",), "Cover"),
+    ]
+
+
+def test_a_policy_still_decides():
+    policy = boa.load_policy(STORED / "policy.toml")
+    assert (policy["short",], policy["long",]) == ("Wait", "Rush")
+
+
+def test_the_editors_work_is_there(tmp_path):
+    shutil.copy(STORED / "ward.xlsx", tmp_path)
+    shutil.copy(STORED / "editor-work", tmp_path / "ward.xlsx.boa")
+    with closing(Workspace(tmp_path / "ward.xlsx", RLock())) as workspace:
+        row = workspace.view()["plan"]["cells"][0]
+    assert (row[2]["text"], row[4]["request"]) == ("N", "leave")
