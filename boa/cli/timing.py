@@ -9,10 +9,10 @@ if TYPE_CHECKING:
 _BEGAN = time.monotonic()
 
 # Writing grows with the problem and with the machine's load, as reading does. So each output is
-# given a multiple of the time that reading took: a little more than a session of 8,000 students
-# needs.
-_WORKBOOK, _RUN, _REPORT, _CALENDARS = 1.8, 0.3, 0.5, 4.0
-_LONG_SHEETS, _LONG_WORKBOOK = 4.0, 0.3
+# given a multiple of the time that reading took: a little more than a ward of 1,000 or a session of
+# 8,000 students needs.
+_WORKBOOK, _RUN, _REPORT, _CALENDARS = 3.0, 0.3, 0.5, 4.0
+_LONG_SHEETS, _LONG_WORKBOOK = 4.5, 0.3
 """Long sheets put many students in a row, so a workbook never takes longer than the first of these
 multiples of start-up plus the second of reading."""
 _PLOTTING = 1.5
