@@ -1,7 +1,7 @@
 """Helpers that exist only to be linked into kernels.
 
 Numba would optimise each helper and make machine code for it, and then do both again in every
-caller. That is nearly half of a first compilation.
+caller. That adds about a third to a ward's first compilation.
 """
 
 from typing import Any
