@@ -2,8 +2,9 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ SHARED_SOURCES = (
     _HERE.parent / "model" / "rewards.py",
 )
 """All that a kernel may take code or constants from, outside its own folder."""
+_SEAL_BYTES = hashlib.sha256().digest_size
 
 
 @cache
@@ -59,15 +61,44 @@ class _Storage(caching.CompileResultCacheImpl):
     _locator_classes = (_Locator,)
 
 
+class _SealedFiles(caching.IndexDataCacheFile):
+    """Each file ends in its checksum. Damaged machine code unpickles well, and then crashes."""
+
+    @contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        yield (content := io.BytesIO())
+        with super()._open_for_write(path) as file:
+            file.write(content.getvalue() + hashlib.sha256(content.getvalue()).digest())
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_whole(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_whole(self._data_path(name)) else None
+
+
+def _is_whole(path: str) -> bool:
+    try:
+        sealed = Path(path).read_bytes()
+    except FileNotFoundError:
+        return False
+    return hashlib.sha256(sealed[:-_SEAL_BYTES]).digest() == sealed[-_SEAL_BYTES:]
+
+
 class KernelCache(caching.FunctionCache):
     """A damaged entry is compiled again, and one that cannot be written is done without."""
 
     _impl_class = _Storage
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _SealedFiles(self._cache_path, self._impl.filename_base, stamp)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             loaded = super().load_overload(signature, context)
-        except Exception:  # Reading a damaged pickle can raise anything.
+        except Exception:  # A whole pickle may still name a class that has since moved.
             self._forget()
             return None
         # Two processes that save different signatures at once may take the same file.

@@ -67,6 +67,20 @@ def test_a_damaged_file_is_compiled_again_and_mended(advance, tmp_path, pattern,
     assert [advance(), advance()] == [(11, True), (11, False)]
 
 
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize("length", [1, 4096])
+def test_zeros_anywhere_in_a_file_are_never_run(advance, tmp_path, pattern, length):
+    advance()
+    (file,) = (tmp_path / "cache").rglob(pattern)
+    for share in (0, 0.05, 0.2, 0.5, 0.8, 0.99):
+        content = bytearray(file.read_bytes())
+        start = next(at for at in range(int(share * len(content)), len(content)) if content[at])
+        content[start : start + length] = bytes(len(content[start : start + length]))
+        file.write_bytes(content)
+        assert advance() == (11, True)
+    assert advance() == (11, False)
+
+
 def test_a_full_disk_only_costs_a_compilation(advance, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
