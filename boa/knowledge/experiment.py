@@ -9,7 +9,7 @@ import numpy as np
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.space import Space
 from boa.search.fixes import tenths_of
-from boa.search.trials import Trials
+from boa.search.random_strings import RandomStrings
 
 MOST_RULES = 30
 """Stages with more rules than this are not compared: a search draws too few strings."""
@@ -26,7 +26,7 @@ class Study(NamedTuple):
     space: Space
     measure: str
     maximises: bool
-    searches: list[Trials]
+    searches: list[RandomStrings]
 
 
 class Term(NamedTuple):

@@ -56,7 +56,7 @@ def _of_building(sources: Sequence[Source], support: float) -> list[Pattern]:
     check_same_rules(spaces, "build")
     learned = [search.networks["build"] for search in searches if not search.is_pyramid]
     # A pyramid holds poor strings on purpose, so it votes with its best one.
-    linked = [_only_best(s) for s in searches if s.is_pyramid and len(s.trials.best)]
+    linked = [_only_best(s) for s in searches if s.is_pyramid and len(s.random_strings.best)]
     habits = _habits(distinct([*given, *learned], "build"), linked, "build", support)
     return said_once(effect_patterns(studies_of(witnesses), support), habits, spaces)
 
@@ -70,7 +70,9 @@ def _of_rebuilding(sources: Sequence[Source], support: float) -> list[Pattern]:
 
 def _only_best(search: SearchResult) -> Network:
     space = search.networks["build"].space
-    return Network(space, structure.chain(space, memory=0), smoothing=0).fit([search.trials.best])
+    return Network(space, structure.chain(space, memory=0), smoothing=0).fit(
+        [search.random_strings.best]
+    )
 
 
 def _habits(

@@ -75,10 +75,10 @@ def studies_of(witnesses: Iterable[Witness]) -> list[Study]:
     """Their random strings, by problem."""
     studies: dict[object, Study] = {}
     for run, problem, search in witnesses:
-        if len(search.trials.costs):
+        if len(search.random_strings.costs):
             space = search.networks["build"].space
             study = Study(space, run.problem.measure, run.problem.maximises, [])
-            studies.setdefault((problem, space), study).searches.append(search.trials)
+            studies.setdefault((problem, space), study).searches.append(search.random_strings)
     return list(studies.values())
 
 

@@ -25,10 +25,10 @@ from boa.search.advice import Advice
 from boa.search.bandit import Earnings
 from boa.search.fixes import Fix
 from boa.search.options import Budget, Options
+from boa.search.random_strings import RandomStrings
 from boa.search.records import Moment, Progress, Status
 from boa.search.result import Result, Run, SearchResult
 from boa.search.solve import run as run_searches
-from boa.search.trials import Trials
 
 FORMAT = 2
 """Raise this when the layout changes, and teach `load_run` the old one: stored runs must open."""
@@ -231,7 +231,7 @@ def _plain_search(search: SearchResult) -> dict[str, Any]:
         "networks": {step: to_plain(network) for step, network in search.networks.items()},
         "earnings": search.earnings and list(search.earnings),
         "first_and_last": search.first_and_last,
-        "trials": snapshot(search.trials),
+        "trials": snapshot(search.random_strings),
         "time_shares": search.time_shares and search.time_shares.counts,
         "timelines": {
             step: [{"generation": when, **network.learned()} for when, network in moments]
@@ -256,7 +256,7 @@ def _search(plain: Mapping[str, Any]) -> SearchResult:
         *tables, total, squares = plain["earnings"]
         tries, work, reward = np.reshape(tables, (3, *rebuilding.counts.shape)).astype(float)
         earnings = Earnings(tries, work, reward, float(total), float(squares))
-    trials = restore(Trials(), plain["trials"]) if "trials" in plain else Trials()
+    trials = restore(RandomStrings(), plain["trials"]) if "trials" in plain else RandomStrings()
     trials.check(*networks["build"].allowed.shape if "build" in networks else (0, 0))
     return SearchResult(
         violation,

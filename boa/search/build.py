@@ -10,7 +10,7 @@ from boa.model.state import require
 from boa.model.steps import Builder, Decoded, Decoder, Found, Learner
 from boa.network import Network
 from boa.search.phases import Batch, Phase
-from boa.search.trials import MAX_TRIALS, Trials
+from boa.search.random_strings import MAX_RANDOM, RandomStrings
 
 WORK_OF_ASKING = 100.0
 
@@ -31,7 +31,7 @@ class Build(Phase):
         "has_built",
         "told",
         "first_and_last",
-        "trials",
+        "random_strings",
     )
 
     def __init__(
@@ -49,7 +49,7 @@ class Build(Phase):
         self.has_built = False
         self.first_and_last: list[Floats] = [np.empty(0), np.empty(0)]
         """The fitness of the random strings and of the latest chosen ones, which shows learning."""
-        self.trials = Trials()
+        self.random_strings = RandomStrings()
         self.unfinished: Found | None = None
         """The schedule of a string that takes many batches, as far as it has come."""
 
@@ -96,14 +96,14 @@ class Build(Phase):
         is_random = drawn[len(self.fitness) :][: len(strings)]
         is_random[0] &= self.opening is None or self.has_built
         if isinstance(self.decoder, Builder):
-            self.trials.hear(strings, decoded.cost, decoded.fitness, is_random)
+            self.random_strings.hear(strings, decoded.cost, decoded.fitness, is_random)
         chosen = decoded.fitness[~is_random]
         if decoded.calls is not None and not self.learner.has_generations:
             # A string that comes again was chosen for its cost, so as many of the best go.
             chosen = np.sort(chosen)[len(strings) - decoded.calls :]
         first, last = self.first_and_last
         self.first_and_last = [
-            np.concatenate([first, decoded.fitness[is_random]])[:MAX_TRIALS],
+            np.concatenate([first, decoded.fitness[is_random]])[:MAX_RANDOM],
             np.concatenate([last, chosen])[-self.population :],
         ]
 
@@ -128,5 +128,5 @@ class Build(Phase):
         require(len(self.first_and_last) == 2)
         require(1 <= self.batch <= MAX_BATCH, 0 <= self.told < self.population)
         if isinstance(self.decoder, Builder):
-            self.trials.check(len(self.decoder.space.stages), len(self.decoder.space.rules))
+            self.random_strings.check(len(self.decoder.space.stages), len(self.decoder.space.rules))
         self._ask_decoder()

@@ -16,9 +16,9 @@ from boa.search.advice import holds_strengths
 from boa.search.bandit import Earnings
 from boa.search.options import Options
 from boa.search.portfolio import Portfolio
+from boa.search.random_strings import RandomStrings
 from boa.search.records import Moment, Status
 from boa.search.search import Search, reaches
-from boa.search.trials import Trials
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +54,7 @@ class SearchResult:
     earnings: Earnings | None = None
     first_and_last: list[Floats] = field(default_factory=list)
     """The fitness of the random strings of building, and of the latest chosen ones."""
-    trials: Trials = field(default_factory=Trials)
+    random_strings: RandomStrings = field(default_factory=RandomStrings)
 
     @property
     def is_pyramid(self) -> bool:
@@ -198,5 +198,5 @@ def _summary(search: Search) -> SearchResult:
         bandit.time_shares() if bandit else None,
         Earnings(*bandit.ledger.copy(), *bandit.reward_moments.tolist()) if bandit else None,
         list(search.build.first_and_last),
-        copy(search.build.trials),
+        copy(search.build.random_strings),
     )

@@ -83,7 +83,7 @@ def test_a_rule_with_odds_starts_rare_and_the_search_can_overrule_that(method):
         6, RULES, lambda s: -(s[0] == s[1] == "Random") - s[:2].count("Random")
     )
     result = boa.solve(problem, method=method, evaluations=500, runs=1, advice=advice)
-    assert (result.searches[0].trials.strings[:40] == 2).mean() < 0.2
+    assert (result.searches[0].random_strings.strings[:40] == 2).mean() < 0.2
     assert result.cost == -3
     assert advice.effects(result.networks) == ["Knowledge made Random less likely in building."]
 

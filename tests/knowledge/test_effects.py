@@ -13,7 +13,7 @@ from boa.knowledge.effects import effect_patterns
 from boa.knowledge.evidence import weigh_learning
 from boa.knowledge.experiment import RANK, Study
 from boa.learners.survey import Survey
-from boa.search.trials import Trials
+from boa.search.random_strings import RandomStrings
 
 RULES = ("A", "B", "C")
 SPACE = boa.Space(tuple(map(str, range(1, 41))), RULES, kinds=("senior", "junior") * 20)
@@ -21,7 +21,7 @@ SPACE = boa.Space(tuple(map(str, range(1, 41))), RULES, kinds=("senior", "junior
 
 def found(cost, seed=0, count=600, noise=1.0):
     """From strings of lopsided mixes, in which any two stages tend to agree."""
-    rng, trials = np.random.default_rng(seed), Trials()
+    rng, trials = np.random.default_rng(seed), RandomStrings()
     strings = Survey(boa.Network(SPACE, [[]] * 40), is_wanted=True).draw(count, rng)
     costs = cost(strings) + noise * rng.normal(size=count)
     trials.hear(strings, costs, costs, np.ones(count, bool))
@@ -137,7 +137,7 @@ def test_a_rule_that_the_best_strings_need_is_not_fixed():
         return -30 if set(string) == {"A"} else string.count("A")
 
     run = solved(trap, runs=1)
-    run.searches[0].trials.best[:] = 0
+    run.searches[0].random_strings.best[:] = 0
     (pattern,) = [pattern for pattern in boa.find_patterns([run]) if pattern.effect]
     assert (pattern.avoids, pattern.fix) == (("A",), False)
     assert str(pattern).endswith("go against this.")

@@ -7,11 +7,11 @@ import numpy as np
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.state import Stateful, are_indices, require
 
-MAX_TRIALS = 2_000
+MAX_RANDOM = 2_000
 MAX_CELLS = 500_000
 
 
-class Trials(Stateful):
+class RandomStrings(Stateful):
     """A string that a search chose owes its rules to its cost, so only these show true effects."""
 
     STATE = ("strings", "costs", "fitness", "best", "best_fitness")
@@ -29,7 +29,7 @@ class Trials(Stateful):
         fittest = fitness.argmin()
         if fitness[fittest] < self.best_fitness or not len(self.best):
             self.best, self.best_fitness = strings[fittest].copy(), float(fitness[fittest])
-        if is_random.any() and len(self.costs) < MAX_TRIALS and self.strings.size < MAX_CELLS:
+        if is_random.any() and len(self.costs) < MAX_RANDOM and self.strings.size < MAX_CELLS:
             earlier = self.strings.reshape(-1, strings.shape[1])
             self.strings = np.vstack([earlier, strings[is_random]])
             self.costs = np.concatenate([self.costs, costs[is_random]])
