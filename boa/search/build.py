@@ -31,7 +31,7 @@ class Build(Phase):
         "has_built",
         "told",
         "first_and_last",
-        "random_strings",
+        "trials",
     )
 
     def __init__(
@@ -49,7 +49,7 @@ class Build(Phase):
         self.has_built = False
         self.first_and_last: list[Floats] = [np.empty(0), np.empty(0)]
         """The fitness of the random strings and of the latest chosen ones, which shows learning."""
-        self.random_strings = RandomStrings()
+        self.trials = RandomStrings()
         self.unfinished: Found | None = None
         """The schedule of a string that takes many batches, as far as it has come."""
 
@@ -96,7 +96,7 @@ class Build(Phase):
         is_random = drawn[len(self.fitness) :][: len(strings)]
         is_random[0] &= self.opening is None or self.has_built
         if isinstance(self.decoder, Builder):
-            self.random_strings.hear(strings, decoded.cost, decoded.fitness, is_random)
+            self.trials.hear(strings, decoded.cost, decoded.fitness, is_random)
         chosen = decoded.fitness[~is_random]
         if decoded.calls is not None and not self.learner.has_generations:
             # A string that comes again was chosen for its cost, so as many of the best go.
@@ -128,5 +128,5 @@ class Build(Phase):
         require(len(self.first_and_last) == 2)
         require(1 <= self.batch <= MAX_BATCH, 0 <= self.told < self.population)
         if isinstance(self.decoder, Builder):
-            self.random_strings.check(len(self.decoder.space.stages), len(self.decoder.space.rules))
+            self.trials.check(len(self.decoder.space.stages), len(self.decoder.space.rules))
         self._ask_decoder()

@@ -198,5 +198,5 @@ def _summary(search: Search) -> SearchResult:
         bandit.time_shares() if bandit else None,
         Earnings(*bandit.ledger.copy(), *bandit.reward_moments.tolist()) if bandit else None,
         list(search.build.first_and_last),
-        copy(search.build.random_strings),
+        copy(search.build.trials),
     )
