@@ -200,10 +200,13 @@ def makespan(string: Array, machines: Array, minutes: Array, work_left: Array) -
 
 
 def read_shop(path: Path) -> Shop:
-    """For each job and operation: its machine, its minutes, and the work left from it on."""
     lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
     jobs, steps, *pairs = map(int, " ".join(lines).split())
-    machines, minutes = np.reshape(pairs, (jobs, steps, 2)).transpose(2, 0, 1).copy()
+    return shop_of(*np.reshape(pairs, (jobs, steps, 2)).transpose(2, 0, 1).copy())
+
+
+def shop_of(machines: Array, minutes: Array) -> Shop:
+    """For each job and operation: its machine, its minutes, and the work left from it on."""
     return machines, minutes, minutes[:, ::-1].cumsum(axis=1)[:, ::-1].copy()
 
 

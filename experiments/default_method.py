@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 from black_boxes import BlackBox
 from instances import RESULTS, run_script
-from peers.black_box import PEERS, run_peer
+from peers.black_box import PEERS
 from records import KEYS, record
+from yardstick.family import Family
+from yardstick.runs import metered
 
 import boa
 from boa.study import markdown
@@ -60,7 +62,10 @@ def one_run(box: BlackBox, method: str, budget: int, seed: int) -> dict[str, Any
     boa.solve(box.problem(), evaluations=200, runs=1)  # Compiles and loads off the clock.
     began = time.process_time()
     if method in PEERS:
-        cost, evaluations = run_peer(method, box, budget, seed)
+        sizes = (len(box.rules),) * box.stages
+        family = Family("", budget, lambda x: box.cost(x, *box.data), sizes, optimum=box.optimum)
+        meter = metered(family, method, budget, seed)
+        cost, evaluations = meter.best, meter.charged
     else:
         limits: dict[str, Any] = {"evaluations": budget, "target": box.optimum}
         result = boa.solve(box.problem(), seed=seed, runs=1, **limits, **OWN[method])

@@ -1,183 +1,146 @@
-"""Other methods for problems of which only the cost of a string is known.
+"""General optimisers, each set up as its own users would, and the families that each suits.
 
-Each is charged as boa is: only for strings that it has not tried before.
+A library with no operators for an order gets random keys: a number for each item, to sort by.
 """
 
-import math
+import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
-from black_boxes import BlackBox
+from yardstick.family import Family, Meter, Spent
 
 from boa.model.arrays import Array
+from peers.annealer import SHORT_BUDGET, annealer
+from peers.gaussian_process import gaussian_process
+from peers.p3 import p3
 
-MOST_REPEATS = 20
-"""A method that has asked this many times its budget has nothing new to try."""
-
-
-class Spent(Exception):
-    """The budget is used up, or the optimum is found."""
+LONGEST_FOR_NGOPT = 3_000
 
 
-class Meter:
-    def __init__(self, box: BlackBox, budget: int) -> None:
-        self.box, self.budget = box, budget
-        self.known: dict[bytes, float] = {}
-        self.asked, self.best = 0, math.inf
-
-    @property
-    def is_spent(self) -> bool:
-        is_stuck = self.asked >= MOST_REPEATS * self.budget
-        return is_stuck or len(self.known) >= self.budget or self.best <= self.box.optimum
-
-    def __call__(self, string: Array) -> float:
-        if self.is_spent:
-            raise Spent
-        self.asked += 1
-        key = string.astype(np.uint8).tobytes()
-        if key not in self.known:
-            self.known[key] = self.box.cost(np.ascontiguousarray(string, np.int32), *self.box.data)
-            self.best = min(self.best, self.known[key])
-        return self.known[key]
-
-
-def annealer(cost: Meter, rng: np.random.Generator) -> None:
-    """A move redraws three stages on average. The schedule is the best of four tried on shops."""
-    stages, rules = cost.box.stages, len(cost.box.rules)
-    string = rng.integers(rules, size=stages)
-    current = cost(string)
-    hot = 0.02 * abs(current)
+def umda(cost: Meter, rng: np.random.Generator) -> None:
+    """Each stage is drawn on its own, as in the best quarter of the last generation."""
+    sizes = np.array(cost.family.sizes)
+    offered, population = np.arange(sizes.max()) < sizes[:, None], int(cost.budget**0.5 * 1.5)
+    weights = offered / sizes[:, None]
+    cost.recommend = lambda: weights.argmax(axis=1)
     while True:
-        trial, changed = string.copy(), rng.integers(stages, size=rng.geometric(1 / 3))
-        trial[changed] = (trial[changed] + rng.integers(1, rules, len(changed))) % rules
-        temperature = hot * (4 / 30) ** (len(cost.known) / cost.budget)
-        if (new := cost(trial)) <= current + rng.exponential(temperature):
-            string, current = trial, new
-
-
-def p3(cost: Meter, rng: np.random.Generator) -> None:
-    """Goldman and Punch's parameter-less population pyramid, written from its description."""
-    levels: list[list[Array]] = []
-    clusters: list[list[Array]] = []
-    seen = set()
-
-    def join(height: int, string: Array) -> None:
-        if string.tobytes() not in seen:
-            seen.add(string.tobytes())
-            if height == len(levels):
-                levels.append([])
-                clusters.append([])
-            levels[height].append(string)
-            clusters[height] = _linkage_tree(np.array(levels[height]), rng)
-
-    while True:
-        string, current = _first_improvement(cost, rng)
-        join(0, string)
-        for height, level in enumerate(levels):
-            before, donors = current, np.array(level)
-            for cluster in clusters[height]:
-                differing = np.flatnonzero((donors[:, cluster] != string[cluster]).any(axis=1))
-                if len(differing):
-                    trial = string.copy()
-                    trial[cluster] = donors[differing[rng.integers(len(differing))], cluster]
-                    if (new := cost(trial)) <= current:
-                        string, current = trial, new
-            if current < before:
-                join(height + 1, string)
-
-
-def _first_improvement(cost: Meter, rng: np.random.Generator) -> tuple[Array, float]:
-    string = rng.integers(2, size=cost.box.stages, dtype=np.int8)
-    current, improved = cost(string), True
-    while improved:
-        improved = False
-        for stage in rng.permutation(len(string)):
-            string[stage] ^= 1
-            if (new := cost(string)) < current:
-                current, improved = new, True
-            else:
-                string[stage] ^= 1
-    return string, current
-
-
-def _linkage_tree(strings: Array, rng: np.random.Generator) -> list[Array]:
-    """Clusters of bits, smallest first, without the root and without parts of tied clusters."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.special import entr
-
-    ones = strings.astype(np.float32)
-    both = ones.T @ ones
-    each = both.diagonal()
-    cells = both, each[:, None] - both, each - both, len(ones) - each[:, None] - each + both
-    joint = entr(np.array(cells, float) / len(ones)).sum(axis=0)
-    apart = joint.diagonal()[:, None] + joint.diagonal()
-    distances = np.where(joint > 1e-9, 2 - apart / joint.clip(1e-9), 0).clip(0)
-    pairs = distances[np.triu_indices(len(each), 1)]
-    members, useful = [[bit] for bit in range(len(each))], []
-    for left, right, distance, _ in linkage(pairs + 1e-7 * rng.random(len(pairs)), "average"):
-        members.append(members[int(left)] + members[int(right)])
-        useful += [members[int(left)], members[int(right)]] if distance > 1e-5 else []
-    return sorted((np.array(useful[at]) for at in rng.permutation(len(useful))), key=len)
+        strings = (weights / rng.exponential(size=(population, *weights.shape))).argmax(axis=2)
+        best = strings[np.argsort([cost(string) for string in strings])[: population // 4]]
+        floor = offered / (len(sizes) * (sizes[:, None] - 1))
+        weights = np.maximum(np.eye(sizes.max())[best].mean(axis=0), floor)
 
 
 def gomea(cost: Meter, rng: np.random.Generator) -> None:
     """The package's linkage-tree GOMEA, with its interleaved populations. It maximises."""
     import gomea as package
 
+    sizes = np.array(cost.family.sizes)
+
     class Fitness(package.fitness.BBOFitnessFunctionDiscrete):
         def objective_function(self, _: int, variables: Any) -> float:
             # An exception cannot pass through its C++, so it is told that it has reached its goal.
-            return 1e18 if cost.is_spent else -float(cost(np.asarray(variables)))
+            return 1e18 if cost.is_spent else -cost(np.asarray(variables) % sizes)
 
-    fitness = Fitness(cost.box.stages, alphabet_size=len(cost.box.rules), value_to_reach=1e17)
+    fitness = Fitness(len(sizes), alphabet_size=int(sizes.max()), value_to_reach=1e17)
     tree = package.linkage.LinkageTree()  # The method keeps no reference to it.
     seed = int(rng.integers(1, 2**31))
     package.DiscreteGOMEA(fitness=fitness, linkage_model=tree, random_seed=seed).run()
 
 
 def pymoo_ga(cost: Meter, rng: np.random.Generator) -> None:
-    """pymoo's GA, with uniform crossover. A mutation redraws two stages on average."""
     from pymoo.algorithms.soo.nonconvex.ga import GA
-    from pymoo.core.mutation import Mutation
-    from pymoo.core.problem import Problem
-    from pymoo.operators.crossover.ux import UniformCrossover
-    from pymoo.operators.sampling.rnd import IntegerRandomSampling
-    from pymoo.optimize import minimize
 
-    stages, rules = cost.box.stages, len(cost.box.rules)
+    from peers.pymoo_setup import evolve
 
-    class Strings(Problem):
-        def _evaluate(self, strings: Array, out: dict[str, Any], *_: Any, **__: Any) -> None:
-            out["F"] = np.array([cost(string) for string in strings], float)
+    def outcomes(point: Array) -> tuple[float, float]:
+        if cost.is_spent:
+            raise Spent
+        return cost.measure(point)
 
-    class Redraw(Mutation):
-        def _do(self, problem: Any, strings: Array, **_: Any) -> Array:
-            redrawn = rng.random(strings.shape) < 2 / stages
-            return np.where(redrawn, rng.integers(rules, size=strings.shape), strings)
-
-    method = GA(
-        sampling=IntegerRandomSampling(),
-        crossover=UniformCrossover(),
-        mutation=Redraw(),
-        eliminate_duplicates=False,
-    )
-    problem = Strings(n_var=stages, n_obj=1, xl=0, xu=rules - 1, vtype=int)
-    minimize(problem, method, ("n_gen", 10**6), seed=int(rng.integers(2**31)), copy_algorithm=False)
+    # Its default is 100, and its manual's tours have 20.
+    is_small = cost.budget <= SHORT_BUDGET or cost.family.items
+    population = 20 if is_small else 50 if cost.budget < 5_000 else 100
+    evolve(partial(GA, population), cost.family, outcomes, 1, rng)
 
 
-PEERS: dict[str, Callable[[Meter, np.random.Generator], None]] = {
-    "P3": p3,
-    "annealer": annealer,
-    "gomea": gomea,
-    "pymoo GA": pymoo_ga,
+def nevergrad(name: str, cost: Meter, rng: np.random.Generator) -> None:
+    import nevergrad as ng
+
+    family, parts = cost.family, {}
+    sizes, is_number = np.array(family.sizes, int), np.array(list(map(bool, family.values)), bool)
+    places = {f"rules {size}": ~is_number & (sizes == size) for size in set(sizes[~is_number])}
+    for label, mask in places.items():
+        choices = range(sizes[mask][0])
+        parts[label] = ng.p.TransitionChoice(choices, repetitions=int(mask.sum()), ordered=False)
+    if is_number.any():
+        places["numbers"], most = is_number, sizes[is_number] - 1.0
+        numbers = ng.p.Array(shape=most.shape, lower=0 * most - 0.49, upper=most + 0.49)
+        parts["numbers"] = numbers.set_integer_casting()
+    if family.items:
+        parts["keys"] = ng.p.Array(shape=(family.items,))
+
+    def point_of(candidate: Any) -> Array:
+        choices, value = np.zeros(len(sizes), int), candidate.value
+        for label, mask in places.items():
+            choices[mask] = value[label]
+        return np.append(choices, np.argsort(value.get("keys", [])))
+
+    space = ng.p.Dict(**parts)
+    space.random_state = np.random.RandomState(rng.integers(2**31))
+    space.function.deterministic = not family.noisy
+    method = ng.optimizers.registry[name](space, budget=cost.budget)
+    cost.recommend = lambda: point_of(method.provide_recommendation())
+    with warnings.catch_warnings(action="ignore"):
+        # Its schedules run by its own count of calls, so repeats buy it at most as many again.
+        for _ in range(2 * cost.budget):
+            candidate = method.ask()
+            method.tell(candidate, cost(point_of(candidate)))
+
+
+def optuna_tpe(cost: Meter, rng: np.random.Generator) -> None:
+    import optuna
+
+    family = cost.family
+
+    def objective(trial: Any) -> float:
+        choices = [
+            trial.suggest_int(f"stage {at}", 0, size - 1)
+            if values
+            else trial.suggest_categorical(f"stage {at}", range(size))
+            for at, (size, values) in enumerate(zip(family.sizes, family.values, strict=True))
+        ]
+        keys = [trial.suggest_float(f"item {item}", 0, 1) for item in range(family.items)]
+        return cost(np.append(choices, np.argsort(keys)))
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=int(rng.integers(2**31))))
+    study.optimize(objective, n_trials=2 * cost.budget)
+
+
+class Peer(NamedTuple):
+    search: Callable[[Meter, np.random.Generator], None]
+    suits: Callable[[Family], bool] = lambda _: True
+
+
+def _is_small(family: Family) -> bool:
+    return family.budget <= SHORT_BUDGET and len(family.sizes) <= 50
+
+
+PEERS = {
+    "annealer": Peer(annealer),
+    "UMDA": Peer(umda, lambda family: not family.items),
+    "P3": Peer(p3, lambda family: set(family.sizes) == {2} and not family.items),
+    "gomea": Peer(gomea, lambda family: not family.items),
+    "pymoo GA": Peer(pymoo_ga),
+    "Gaussian process": Peer(gaussian_process, _is_small),
+    "nevergrad CMA": Peer(partial(nevergrad, "CMA"), lambda family: any(family.values)),
+    "nevergrad Lengler": Peer(
+        partial(nevergrad, "DiscreteLenglerOnePlusOne"), lambda family: bool(family.sizes)
+    ),
+    "Optuna TPE": Peer(optuna_tpe, _is_small),
+    "nevergrad NGOpt": Peer(
+        partial(nevergrad, "NGOpt"), lambda family: family.budget <= LONGEST_FOR_NGOPT
+    ),
 }
-
-
-def run_peer(name: str, box: BlackBox, budget: int, seed: int) -> tuple[float, int]:
-    """The best cost, and the evaluations."""
-    meter = Meter(box, budget)
-    with suppress(Spent):
-        PEERS[name](meter, np.random.default_rng(seed))
-    return meter.best, len(meter.known)

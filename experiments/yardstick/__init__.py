@@ -1,0 +1,1 @@
+"""The default method against general optimisers, on many families of problems. See README.md."""
