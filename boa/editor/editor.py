@@ -1,10 +1,8 @@
 """What all the tabs share: the start page, and the workbook that is open."""
 
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import Any, Literal
 
@@ -12,8 +10,8 @@ from pydantic import ValidationError, validate_call
 
 from boa.domains import formats
 from boa.editor.exports import free_name
+from boa.editor.learning import Learning
 from boa.editor.plan import Json, Step
-from boa.editor.uploads import Upload
 from boa.editor.workspace import LEARNED, Workspace
 from boa.model.errors import InputError
 
@@ -53,8 +51,9 @@ class Editor:
             if opening != self._openings:
                 raise InputError("Another tab has opened a different workbook. Nothing was done.")
             workspace = self._workspace
-            own = self.open, self.close, self.example, self.learn
+            own = self.open, self.close, self.example
             actions: dict[str, Callable[..., Any]] = {act.__name__: act for act in own}
+            actions |= Learning(self).actions()
             is_busy = workspace and workspace.solving
             if workspace and (is_busy or action not in actions):
                 workspace.reload_if_saved()
@@ -124,47 +123,19 @@ class Editor:
         formats.write_example(kind, path)
         self.open(str(path))
 
-    def learn(
-        self,
-        files: list[Upload],
-        off: str = "",
-        leave: str = "",
-        work: str = "",
-        start: str = "",
-        sheets: str = "",
-    ) -> None:
-        """Write next month's workbook from past rosters, and open it. Lists have commas."""
-        from boa.domains.ward.learning.learner import learn
-        from boa.report.learned_ward import render_learning_report
-
-        path = free_name(self.folder / "ward.xlsx")
-        with TemporaryDirectory(prefix="boa-") as scratch:
-            rosters = [file.saved_in(Path(scratch, str(at))) for at, file in enumerate(files)]
-            try:
-                ward = learn(
-                    rosters,
-                    off=_listed(off),
-                    leave=_listed(leave),
-                    work=_listed(work),
-                    start=_listed(start),
-                    sheets=_listed(sheets),
-                    name=path.stem,
-                )
-            except InputError as error:
-                place = rf"{re.escape(scratch)}[/\\]\d+[/\\]"
-                raise InputError(*(re.sub(place, "", fault) for fault in error.faults)) from None
-            ward.write(path)
+    def open_learned(self, path: Path, page: str, notes: list[str]) -> None:
+        """Open a workbook that was just learned, with the page about it and what to say."""
         self.open(str(path))
         assert self._workspace is not None
-        self._workspace.history.keep(LEARNED, render_learning_report(ward).encode(errors="replace"))
-        self._workspace.outcome = [f"Learned from {ward.describe()}.", *ward.notices]
+        self._workspace.history.keep(LEARNED, page.encode(errors="replace"))
+        self._workspace.outcome = notes
         self._workspace.revision += 1
+
+    def new_workbook(self, name: str) -> Path:
+        """A path in the folder that nothing has taken."""
+        return free_name(self.folder / f"{name}.xlsx")
 
     def _start_page(self) -> Json:
         names = (path.name for path in self.folder.iterdir() if path.suffix.lower() in _SUFFIXES)
         workbooks = sorted(name for name in names if not name.startswith((".", "~$")))
         return {"folder": str(self.folder), "workbooks": workbooks}
-
-
-def _listed(words: str) -> list[str]:
-    return [word.strip() for word in words.split(",") if word.strip()]
