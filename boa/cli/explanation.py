@@ -93,7 +93,7 @@ def _show_likeliest_strings(network: Network, most: int | None) -> None:
     strings, logs, _ = inference.most_probable(network, 3, usual)
     for string, log in zip(strings, logs, strict=True):
         chance = f"{np.exp(log):.2%}" if log > np.log(1e-4) else f"10^{log / np.log(10):.1f}"
-        say(f"  {chance}  {_spelt(space.spell(string[: len(space.stages)]), most)}")
+        say(f"  {chance}  {_spelt(space.spell(space.from_own(string[: len(space.stages)])), most)}")
 
 
 def _show_shares(

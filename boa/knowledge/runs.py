@@ -55,10 +55,15 @@ def distinct(networks: Iterable[Network | None], phase: Phase) -> list[Network]:
     by_counts = {
         network.counts.tobytes(): network
         for network in networks
-        if network and not np.allclose(network.counts, network.counts[:, :1])
+        if network and _has_preferences(network)
     }
     check_same_rules([network.space for network in by_counts.values()], phase)
     return list(by_counts.values())
+
+
+def _has_preferences(network: Network) -> bool:
+    by_rule = network.by_row(np.ones(network.allowed.shape)) * network.counts[:, :1]
+    return not np.allclose(network.counts, by_rule) or not network.space.offered().all()
 
 
 def check_same_rules(spaces: Sequence[Space], phase: Phase) -> None:

@@ -34,7 +34,7 @@ class LCS(HoldsNetwork, StringLearner):
         self.space, self.learning = space, learning
         edges = structure.chain(space, memory=0)
         self.network = Network(space, edges, smoothing=0, **(guidance or Guidance())._asdict())
-        self.network.counts += self.settings.strength * self.network.odds
+        self.network.counts += self.settings.strength * space.by_state(self.network.odds)
 
     def ask(self, count: int | None = None) -> Strings:
         usual = self.settings.population - self.settings.elite

@@ -129,7 +129,7 @@ class Pyramid(Stateful):
 
     def _begin_pass(self, climber: Climber) -> None:
         """Choose another rule for each stage that has one."""
-        others = self.start.probabilities()
+        others = self.start.space.by_rule(self.start.probabilities())
         others[np.arange(len(others)), climber.string] = 0
         climber.stages = self.rng.permutation(np.flatnonzero(others.any(axis=1)))
         climber.rules = (others / self.rng.exponential(size=others.shape)).argmax(axis=1)

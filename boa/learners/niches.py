@@ -68,7 +68,8 @@ class Niches(Stateful):
     ) -> None:
         if self.learning:  # The LCS's reinforcement.
             rows, stages = np.nonzero(is_redrawn & (costs < source_costs.min(axis=1))[:, None])
-            np.add.at(self.strengths.counts, (stages, strings[rows, stages]), REWARD)
+            states = self.strengths.space.to_own(strings)[rows, stages]
+            np.add.at(self.strengths.counts, (stages, states), REWARD)
         self.told += len(costs)
         if costs.min() < self.best:
             self.best, self.best_at = float(costs.min()), self.told

@@ -138,7 +138,7 @@ class PyramidBOA(StringLearner):
         if not self.survey.is_complete and (own := owners == _SURVEY).any():
             self.survey.hear(strings[own], fitness[own])
             if self.survey.is_complete:
-                self.strength_counts[...] = self.survey.strengths()
+                self.strength_counts[...] = self.space.by_state(self.survey.strengths())
 
     def _take_awaited(self, strings: Strings) -> Awaited:
         """Who asked for each string. One that nobody asked for goes to the niches."""

@@ -41,7 +41,7 @@ class Survey(Stateful):
 
     def draw(self, count: int, rng: np.random.Generator) -> Strings:
         self.unasked -= count
-        kinds, usual = self.kinds, self.start.probabilities()
+        kinds, usual = self.kinds, self.start.space.by_rule(self.start.probabilities())
         strings = np.empty((count, len(kinds)), np.int32)
         for string in strings:
             mixes = rng.gamma(LOPSIDEDNESS, size=(kinds.max() + 1, usual.shape[1])) + 1e-9
@@ -56,7 +56,8 @@ class Survey(Stateful):
         """Stage by rule, each row summing to 1: low where more of a rule meant a higher cost."""
         costs, ordered = self.costs, np.sort(self.costs)
         ranks = _standardised(ordered.searchsorted(costs) + ordered.searchsorted(costs, "right"))
-        strengths, rules = self.start.probabilities(), len(self.start.space.rules)
+        space = self.start.space
+        strengths, rules = space.by_rule(self.start.probabilities()), len(space.rules)
         for kind in range(self.kinds.max() + 1):
             own = self.kinds == kind
             uses = np.array([np.bincount(row, minlength=rules) for row in self.strings[:, own]])

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from boa.model.arrays import Array
+from boa.model.arrays import Array, Strings
 from boa.model.errors import InputError
 
 
@@ -21,7 +22,11 @@ class Context:
 
 @dataclass(frozen=True)
 class Space:
-    """The stages of a string, and the rules that each may take."""
+    """The stages of a string, and the rules that each may take.
+
+    A string gives each rule by its number in `rules`. A table runs over a stage's own `states`
+    only, so `to_own` and `from_own` translate. They change nothing unless there are `alphabets`.
+    """
 
     stages: tuple[str, ...]
     rules: tuple[str, ...]
@@ -48,24 +53,53 @@ class Space:
             )
         if self.situations and len(self.situations) != len(self.stages):
             raise InputError("Give a situation for each stage, or for none.")
+        known = set(self.rules)
         for stage, alphabet in zip(self.stages, self.alphabets, strict=False):
-            if not alphabet or not set(self.rules).issuperset(alphabet):
+            if not alphabet or not known.issuperset(alphabet):
                 raise InputError(f"Give stage '{stage}' at least one rule, and only known ones.")
-        if self.alphabets:  # Worked out once, since a learner checks each batch against it.
-            object.__setattr__(self, "_offered", self._alphabets_by_number())
+            if len(set(alphabet)) < len(alphabet):
+                raise InputError(f"Stage '{stage}' lists a rule twice.")
 
     def offered(self) -> Array:
         """Stage by rule: whether the stage may take the rule. The caller may change its copy."""
         if self.alphabets:
-            return vars(self)["_offered"].copy()
+            return self._places >= 0
         return np.ones((len(self.stages), len(self.rules)), bool)
 
-    def _alphabets_by_number(self) -> Array:
-        offered = np.zeros((len(self.stages), len(self.rules)), bool)
+    def to_own(self, strings: Strings) -> Strings:
+        """Each rule's place among the states of its stage, or -1 if the stage lacks it."""
+        return self._places[np.arange(len(self.stages)), strings] if self.alphabets else strings
+
+    def from_own(self, points: Strings) -> Strings:
+        return self._numbers[np.arange(len(self.stages)), points] if self.alphabets else points
+
+    def by_state(self, by_rule: Array) -> Array:
+        """From stage by rule to stage by own state, padded with zeros."""
+        if not self.alphabets:
+            return by_rule
+        return np.take_along_axis(by_rule, self._numbers, axis=1) * (self._numbers >= 0)
+
+    def by_rule(self, by_state: Array) -> Array:
+        """From stage by own state to stage by rule, with zeros for the rules that a stage lacks."""
+        if not self.alphabets:
+            return by_state
+        return np.take_along_axis(by_state, self._places, axis=1) * (self._places >= 0)
+
+    @cached_property
+    def _numbers(self) -> Strings:
+        """Stage by own state: the number of the rule, padded with -1."""
         number = {rule: at for at, rule in enumerate(self.rules)}
-        for row, alphabet in zip(offered, self.alphabets, strict=True):
-            row[[number[rule] for rule in alphabet]] = True
-        return offered
+        numbers = np.full((len(self.stages), max(map(len, self.alphabets))), -1, np.int32)
+        for row, alphabet in zip(numbers, self.alphabets, strict=True):
+            row[: len(alphabet)] = [number[rule] for rule in alphabet]
+        return numbers
+
+    @cached_property
+    def _places(self) -> Strings:
+        places = np.full((len(self.stages), len(self.rules)), -1, np.int32)
+        stages, states = np.nonzero(self._numbers >= 0)
+        places[stages, self._numbers[stages, states]] = states
+        return places
 
     @property
     def nodes(self) -> tuple[str, ...]:
@@ -74,7 +108,9 @@ class Space:
 
     def states(self, node: int) -> tuple[str, ...]:
         stages = len(self.stages)
-        return self.rules if node < stages else self.context[node - stages].states
+        if node >= stages:
+            return self.context[node - stages].states
+        return self.alphabets[node] if self.alphabets else self.rules
 
     def spell(self, string: Iterable[int]) -> list[str]:
         return [self.rules[rule] for rule in string]

@@ -26,10 +26,18 @@ class Node(NamedTuple):
     is_context: bool | None = None
     """None if the source does not say."""
     kind: str = ""
+    numbers: Sequence[int] = ()
+    """Of its states, among the rules of all stages."""
+    partners: Sequence[str] | None = None
+    """The later stages of its `interactions`, if the network has those."""
 
 
 def to_nodes(network: Tables) -> list[Node]:
     space, stages = network.space, len(network.parents)
+    number = {rule: at for at, rule in enumerate(space.rules)}
+    partners: dict[str, list[str]] = {name: [] for name in space.nodes}
+    for first, second in network.interactions or ():
+        partners[first].append(second)
     return [
         Node(
             name,
@@ -38,16 +46,16 @@ def to_nodes(network: Tables) -> list[Node]:
             table.reshape(-1, table.shape[-1]),
             node >= stages,
             space.kinds[node] if node < len(space.kinds) else "",
+            [number[rule] for rule in space.states(node)] if node < stages else [],
+            None if network.interactions is None else partners[name],
         )
         for node, (name, table) in enumerate(zip(space.nodes, network.tables(), strict=True))
     ]
 
 
 def from_nodes(kind: type[TablesT], nodes: Sequence[Node]) -> TablesT:
-    """The network of these tables. A rule that a stage does not list has probability 0 there."""
     space = _space(nodes)
     by_name = {node.name: node for node in nodes}
-    number = {name: node for node, name in enumerate(space.nodes)}
     parents = [
         [structure.place(parent, space.nodes, "node") for parent in by_name[stage].parents]
         for stage in space.stages
@@ -58,14 +66,14 @@ def from_nodes(kind: type[TablesT], nodes: Sequence[Node]) -> TablesT:
         rows = family[-1].rows
         if (rows < 0).any() or not np.allclose(rows.sum(axis=1), 1, atol=0.01):
             raise InputError(f"A row of the table of '{name}' is not probabilities that sum to 1.")
-        declared = [space.states(number[member.name]) for member in family]
-        table = np.zeros([len(states) for states in declared])
-        cells = [list(map(d.index, m.states)) for d, m in zip(declared, family, strict=True)]
-        table[np.ix_(*cells)] = rows.reshape([len(member.states) for member in family])
+        table = rows.reshape([len(member.states) for member in family])
         if node < len(parents):
-            network.counts[network.rows_of(node)] = table.reshape(-1, len(space.rules))
+            network.part_of(network.counts, node)[...] = table
         else:
             network.context_counts[node - len(parents)] = table
+    if any(node.partners is not None for node in nodes):
+        pairs = [(node.name, other) for node in nodes for other in node.partners or ()]
+        network.interactions = [pair for pair in pairs if pair[1] in by_name]
     return network
 
 
@@ -77,8 +85,8 @@ def to_pgmpy(network: Tables) -> "DiscreteBayesianNetwork":
     states = {node.name: list(node.states) for node in nodes}
     model = DiscreteBayesianNetwork()
     model.add_nodes_from(states)
-    model.add_edges_from(network.edges)
-    model.graph["roles"] = {node.name: (node.is_context, node.kind) for node in nodes}
+    model.add_edges_from((parent, node.name) for node in nodes for parent in node.parents)
+    model.graph["roles"] = {node.name: node[4:] for node in nodes}
     for node in nodes:
         model.add_cpds(
             TabularCPD(
@@ -103,18 +111,19 @@ def nodes_of_pgmpy(model: "DiscreteBayesianNetwork", context: Sequence[str] | No
     nodes = []
     for cpd in map(model.get_cpds, model.nodes):
         name, *parents = map(str, cpd.variables)
-        is_context, kind = model.graph.get("roles", {}).get(name, (None, ""))
+        is_context, *role = model.graph.get("roles", {}).get(name, [None])
         states = list(map(str, cpd.state_names[cpd.variable]))
         is_context = is_context if context is None else name in context
-        nodes.append(Node(name, states, parents, cpd.get_values().T, is_context, kind))
+        nodes.append(Node(name, states, parents, cpd.get_values().T, is_context, *role))
     return nodes
 
 
 def _space(nodes: Sequence[Node]) -> Space:
     known_rules = {state for node in nodes if node.parents for state in node.states}
+    are_rules = any(known_rules == set(node.states) for node in nodes if node.parents)
     stages, context = [], []
     for node in nodes:
-        seems_context = bool(known_rules) and known_rules.isdisjoint(node.states)
+        seems_context = are_rules and known_rules.isdisjoint(node.states)
         if not (seems_context if node.is_context is None else node.is_context):
             stages.append(node)
         elif node.parents:
@@ -123,11 +132,18 @@ def _space(nodes: Sequence[Node]) -> Space:
             context.append(node)
         if len(set(node.states)) < len(node.states):
             raise InputError(f"'{node.name}' lists a state twice.")
+    number = {
+        rule: at for stage in stages for rule, at in zip(stage.states, stage.numbers, strict=False)
+    }
+    seen_first = dict.fromkeys(rule for stage in stages for rule in stage.states)
+    rules = tuple(sorted(seen_first, key=lambda rule: number.get(rule, len(seen_first))))
+    alphabets = tuple(tuple(stage.states) for stage in stages)
     return Space(
         tuple(stage.name for stage in stages),
-        tuple(dict.fromkeys(rule for stage in stages for rule in stage.states)),
+        rules,
         tuple(Context(seen.name, tuple(seen.states), _children(seen, stages)) for seen in context),
         tuple(stage.kind for stage in stages) if any(stage.kind for stage in stages) else (),
+        () if set(alphabets) == {rules} else alphabets,
     )
 
 

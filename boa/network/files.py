@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
@@ -24,7 +25,15 @@ from boa.network.tables import Tables
 
 SUFFIXES = (".bif", ".xmlbif", ".xml")
 _PROPERTY = "boa = "
-_Note = tuple[str, list[str], bool, str]
+
+
+class _Note(NamedTuple):
+    name: str
+    states: Sequence[str]
+    is_context: bool
+    kind: str
+    numbers: Sequence[int] = ()
+    partners: Sequence[str] | None = None
 
 
 def check_suffix(path: Path) -> None:
@@ -126,7 +135,7 @@ def _respelt(nodes: Sequence[Node], spell: Callable[[str], str]) -> list[Node]:
 
 
 def _note(node: Node) -> str:
-    note: _Note = node.name, list(node.states), bool(node.is_context), node.kind
+    note = _Note(node.name, node.states, bool(node.is_context), *node[5:])
     return _PROPERTY + quote(json.dumps(note, separators=(",", ":")), safe="")
 
 
@@ -136,8 +145,8 @@ def _with_true_names(nodes: Sequence[Node], properties: dict[str, list[str]]) ->
         for text in properties[node.name]:
             if text and text.strip().startswith(_PROPERTY):
                 note = unquote(text.strip().removeprefix(_PROPERTY))
-                name, states, is_context, kind = TypeAdapter(_Note).validate_json(note)
-                true[node.name] = Node(name, states, node.parents, node.rows, is_context, kind)
+                name, states, *role = TypeAdapter(_Note).validate_json(note)
+                true[node.name] = Node(name, states, node.parents, node.rows, *role)
     return [node._replace(parents=[true[p].name for p in node.parents]) for node in true.values()]
 
 

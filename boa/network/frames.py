@@ -18,13 +18,22 @@ MAX_LISTED = 10_000
 def table(network: Tables, stage: str) -> pd.DataFrame:
     space = network.space
     node = structure.place(stage, space.stages, "stage")
-    rows = network.probabilities()[network.rows_of(node)]
+    rows = network.probabilities()[network.rows_of(node), : len(space.states(node))]
     return pd.DataFrame(rows, _index(space, network.parents[node]), _index(space, [node]))
 
 
 def marginals(network: Tables, given: inference.Given) -> pd.DataFrame:
     space = network.space
     return pd.DataFrame(inference.marginals(network, given), _stages(space), _rules(space))
+
+
+def likeliest(network: Tables, most: int = 6) -> pd.Series:
+    """For each stage, its likeliest rules in words."""
+    words = [
+        ", ".join(f"{rule} {share:.0%}" for rule, share in row[row > 0].nlargest(most).items())
+        for _, row in marginals(network, None).iterrows()
+    ]
+    return pd.Series(words, _stages(network.space), name="likeliest rules")
 
 
 def by_context(network: Tables, name: str) -> pd.DataFrame:

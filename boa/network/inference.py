@@ -7,6 +7,7 @@ make the frontier too wide, distributions are estimated from a seeded sample.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,22 +33,26 @@ class _Visit(NamedTuple):
 
 def marginals(network: Tables, given: Given = None) -> Floats:
     """Stage by rule: the probability that the stage takes the rule."""
-    return np.array(joints(network, [(s,) for s in range(len(network.parents))], given))
+    own = joints(network, [(stage,) for stage in range(len(network.parents))], given)
+    return network.space.by_rule(np.array([_padded(shares, network) for shares in own]))
 
 
 def neighbours(network: Tables) -> Floats:
-    """The joint distribution of each stage (rows) and the next (columns)."""
-    pairs = [(stage, stage + 1) for stage in range(len(network.parents) - 1)]
-    rules = len(network.space.rules)
-    return np.reshape(joints(network, pairs), (-1, rules, rules))
+    """The joint distribution of the rules of each stage (rows) and the next (columns)."""
+    space = network.space
+    pairs = list(pairwise(range(len(space.stages))))
+    spread = np.zeros((len(pairs), len(space.rules), len(space.rules)))
+    for by_rule, pair, joint in zip(spread, pairs, joints(network, pairs), strict=True):
+        by_rule[np.ix_(*(list(map(space.rules.index, space.states(n))) for n in pair))] = joint
+    return spread
 
 
 def joints(network: Tables, groups: Sequence[Sequence[int]], given: Given = None) -> list[Floats]:
-    """The joint distribution of each group of stages, with an axis for each member."""
+    """The joint distribution of each group of stages, over its members' own states."""
     visits = _visits(network, given, groups)
     if _too_wide(network, visits):
-        sample = _sample(network, given)
-        return [_frequencies(sample[:, group], len(network.space.rules)) for group in groups]
+        sample, sizes = _sample(network, given), structure.sizes(network.space)
+        return [_frequencies(sample[:, group], sizes[list(group)]) for group in groups]
     turn = {visit.node: turn for turn, visit in enumerate(visits)}
     completes: dict[int, list[int]] = {}
     for number, group in enumerate(groups):
@@ -83,8 +88,10 @@ def dependence(network: Tables) -> Floats:
 def log_likelihood(network: Tables, string: Sequence[str | int], given: Given = None) -> float:
     space, stages = network.space, len(network.parents)
     rules = structure.rule_numbers(space, string)
-    taken = structure.observe(structure.sizes(space)[:stages], [rules], None)[0]
+    taken = space.to_own(structure.within(np.full(stages, len(space.rules)), [rules]))[0]
     tables = _tables(network, given)
+    if taken.min() < 0:
+        return -math.inf
     context = np.ix_(*(np.arange(len(seen.states)) for seen in space.context))
     states = [*taken, *context]
     parents = [*network.parents, *([] for _ in context)]
@@ -97,7 +104,7 @@ def log_likelihood(network: Tables, string: Sequence[str | int], given: Given = 
 
 
 def most_probable(network: Tables, count: int, given: Given = None) -> tuple[Strings, Floats, bool]:
-    """The likeliest states of all nodes, their log probabilities, and whether this is exact.
+    """The likeliest own states of all nodes, their log probabilities, and whether this is exact.
 
     It is Viterbi's algorithm, with `count` paths to each state of the frontier. If those become
     too many, the least likely are dropped.
@@ -165,7 +172,7 @@ def _extend(frontier: Floats, visit: _Visit, keep: Sequence[int]) -> Floats:
 
 def _all_pairs(network: Tables) -> Iterator[tuple[int, list[int], Floats]]:
     """Each stage, the stages visited before it, and its joint distribution with each of those."""
-    stages, rules = len(network.parents), len(network.space.rules)
+    stages, rules = len(network.parents), network.counts.shape[1]
     visits = _visits(network, None)
     if _too_wide(network, visits):
         sample = _sample(network, None).astype(np.int64)
@@ -183,7 +190,8 @@ def _all_pairs(network: Tables) -> Iterator[tuple[int, list[int], Floats]]:
             yield visit.node, earlier, _extend(with_earlier, visit, [visit.node])
         with_earlier = _extend(with_earlier, visit, visit.after)
         if visit.node < stages:
-            with_earlier = np.concatenate([with_earlier, _with_own_axis(frontier, visit)[None]])
+            own = _padded(_with_own_axis(frontier, visit), network)
+            with_earlier = np.concatenate([with_earlier, own[None]])
             earlier = [*earlier, visit.node]
         frontier = _extend(frontier, visit, visit.after)
 
@@ -202,11 +210,18 @@ def _sample(network: Tables, given: Given) -> Strings:
     context = network.sample_context(count, rng)
     for node, state in structure.context_states(network.space, given).items():
         context[:, node - len(network.parents)] = state
-    return network.sample(count, rng, context)
+    return network.space.to_own(network.sample(count, rng, context))
 
 
-def _frequencies(columns: Strings, rules: int) -> Floats:
-    counts = np.zeros((rules,) * columns.shape[1])
+def _padded(by_state: Floats, network: Tables) -> Floats:
+    """With zeros along the first axis, up to the states of the widest stage."""
+    padded = np.zeros((network.counts.shape[1], *by_state.shape[1:]))
+    padded[: len(by_state)] = by_state
+    return padded
+
+
+def _frequencies(columns: Strings, sizes: Array) -> Floats:
+    counts = np.zeros(sizes)
     np.add.at(counts, tuple(columns.T), 1)
     return counts / len(columns)
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boa.model.arrays import Strings
+from boa.model.arrays import Array, Strings
 from boa.model.errors import InputError, suggestion
 from boa.model.space import Space
 from boa.network import structure
@@ -27,12 +27,14 @@ def learn_structure(
     Of equal edges, that to the earliest child and then from the earliest parent wins. The edges
     from the context are kept, and do not count towards `max_parents`.
     """
-    stages, rules = len(space.stages), len(space.rules)
+    stages = len(space.stages)
+    sizes = structure.sizes(space)[:stages]
+    rules = int(sizes.max())
     if score not in SCORES:
         raise InputError(f"There is no score '{score}'. {suggestion(score, SCORES)}")
     if stages > MAX_STAGES:
         raise InputError(f"Edges are learned for up to {MAX_STAGES:,} stages, not {stages:,}.")
-    observed = structure.observe(structure.sizes(space), strings, context)
+    observed = structure.observe(space, strings, context)
     given = structure.chain(space, memory=0)
     if max_parents < 1 or not len(observed):
         return given
@@ -45,23 +47,21 @@ def learn_structure(
         scores=np.zeros(rules * stages),
         strings=np.zeros(len(taken), np.int32),
     )
-    metric = _metric(score, len(taken), rules)
-    max_rows = structure.MAX_CELLS // (stages * rules)
-    edges.add_edges(edges.Evidence(taken, takes, rules), metric, families, scratch, max_rows)
+    metric = _metric(score, len(taken), sizes)
+    edges.add_edges(edges.Evidence(taken, takes, rules, sizes), metric, families, scratch)
     return [
         [*sorted(found[:size]), *own]
         for found, size, own in zip(families.parents.tolist(), families.size, given, strict=True)
     ]
 
 
-def _metric(score: str, strings: int, rules: int) -> edges.Metric:
+def _metric(score: str, strings: int, sizes: Array) -> edges.Metric:
     counts = np.arange(strings + 1.0)
     if score == "bic":
         entropic = counts * np.log(np.maximum(counts, 1))
-        return edges.Metric(entropic, entropic, math.log(strings) * (rules - 1) / 2)
-    log_factorial = np.log(np.maximum(np.arange(strings + rules), 1)).cumsum()
-    totals = log_factorial[rules - 1 :] - log_factorial[rules - 1]
-    return edges.Metric(log_factorial[: strings + 1], totals, 0.0)
+        return edges.Metric(entropic, entropic, np.zeros_like(sizes), math.log(strings) / 2)
+    log_factorial = np.log(np.maximum(np.arange(strings + sizes.max()), 1)).cumsum()
+    return edges.Metric(log_factorial, log_factorial, sizes - 1, 0.0)
 
 
 def _families(
@@ -75,6 +75,7 @@ def _families(
         rows=np.ones(stages, np.int64),
         grouped=np.tile(np.arange(count, dtype=np.int32), (stages, 1)),
         opens=np.zeros((stages, count), np.bool_),
+        most_rows=structure.MAX_CELLS // (stages * int(structure.sizes(space)[:stages].max())),
     )
     for stage, own in enumerate(given):
         if own:

@@ -24,7 +24,10 @@ class Network(Tables):
         return _frames().table(self, stage)
 
     def marginals(self, given: Mapping[str, str] | None = None) -> "pd.DataFrame":
-        """The probability of each rule at each stage, in the `given` states of the context."""
+        """The probability of each rule at each stage, in the `given` states of the context.
+
+        It is 0 where a stage lacks the rule. `query(stage)` lists only the stage's own.
+        """
         return _frames().marginals(self, given)
 
     def by_context(self, name: str) -> "pd.DataFrame":
@@ -88,12 +91,13 @@ class Network(Tables):
 
     def __repr__(self) -> str:
         stages, rules = len(self.space.stages), len(self.space.rules)
-        return f"<Network: {stages} stages, {rules} rules, {len(self.edges)} edges>"
+        extra = f" and {len(self.sampling_edges)} only for sampling" * bool(self.sampling_edges)
+        return f"<Network: {stages} stages, {rules} rules, {len(self.edges)} edges{extra}>"
 
     def _repr_html_(self) -> str:
         """For notebooks: how likely each rule is at each stage."""
-        shares = self.marginals().to_html(float_format="{:.0%}".format, max_rows=40, border=0)
-        return f"<p>{html.escape(repr(self)[1:-1])}</p>{shares}"
+        shares = _frames().likeliest(self).to_frame().to_html(max_rows=40, border=0)
+        return f"<p>{html.escape(f'{repr(self)[1:-1]}. {self.origin}')}</p>{shares}"
 
 
 def _frames() -> ModuleType:

@@ -1,7 +1,8 @@
 """A network as plain data, for saved runs."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from boa.network.guidance import Limit, Succession
 from boa.network.network import Network
 
 _SPACE = TypeAdapter(Space)
+_PAIRS: TypeAdapter[Any] = TypeAdapter(list[tuple[str, str]] | None)
 
 
 def to_plain(network: Network) -> dict[str, Any]:
@@ -45,7 +47,13 @@ def from_plain(plain: Mapping[str, Any]) -> Network:
 
 def recalled(network: Network, learned: Mapping[str, Any]) -> Network:
     """`Network.recalling`, for data that may be wrong."""
+    if network.space.alphabets and "own_states" not in learned:
+        learned = _with_own_states(network, learned)
     past = network.recalling(learned)
+    past.origin = str(past.origin)
+    past.interactions = _PAIRS.validate_python(past.interactions)
+    if not set(past.space.stages).issuperset(chain(*past.interactions or ())):
+        raise ValueError("an interaction names no stage")
     shapes = [np.shape(counts) for counts in past.context_counts]
     if shapes != [(len(seen.states),) for seen in past.space.context]:
         raise ValueError("the counts do not fit the context")
@@ -53,3 +61,11 @@ def recalled(network: Network, learned: Mapping[str, Any]) -> Network:
     if not all(((mass >= 0) & np.isfinite(mass)).all() for mass in masses):
         raise ValueError("a count is negative or not a number")
     return past
+
+
+def _with_own_states(network: Network, learned: Mapping[str, Any]) -> dict[str, Any]:
+    """Up to 0.2.0, every table ran over the rules of all stages."""
+    pooled = Network(replace(network.space, alphabets=()), learned["parents"]).recalling(learned)
+    own = Network(network.space, learned["parents"])
+    own.take_rows(pooled, pooled.counts)
+    return {**learned, "counts": own.counts}

@@ -48,7 +48,7 @@ def lay_out(space: Space, parents: Parents) -> Layout:
     width = max(map(len, parents))
     shapes = [[states[parent] for parent in own] for own in parents]
     rows = [math.prod(own) for own in shapes]
-    if sum(rows) * len(space.rules) > MAX_CELLS:
+    if sum(rows) * max(states[:stages]) > MAX_CELLS:
         raise InputError(f"The tables would have over {MAX_CELLS:,} cells. Use fewer parents.")
     padded = np.full((stages, width), -1, np.int64)
     strides = np.zeros((stages, width), np.int64)
@@ -85,17 +85,45 @@ def in_blocks(parents: Parents) -> list[int]:
 
 def sizes(space: Space) -> Array:
     """The number of states of each node."""
-    return np.array([len(space.rules)] * len(space.stages) + [len(c.states) for c in space.context])
+    own = list(map(len, space.alphabets)) or [len(space.rules)] * len(space.stages)
+    return np.array(own + [len(seen.states) for seen in space.context])
 
 
-def observe(sizes: Array, strings: ArrayLike, context: ArrayLike | None) -> Strings:
-    """Strings and context side by side, checked, since the kernels index with them."""
-    observed = np.asarray(strings) if context is None else np.hstack([strings, context])
+def shared_states(one: Space, other: Space, node: int) -> tuple[list[int], list[int]]:
+    """The places, in each space, of the states that the node has in both."""
+    theirs = {state: at for at, state in enumerate(other.states(node))}
+    shared = [(at, theirs[state]) for at, state in enumerate(one.states(node)) if state in theirs]
+    return [at for at, _ in shared], [at for _, at in shared]
+
+
+def observe(space: Space, strings: ArrayLike, context: ArrayLike | None) -> Strings:
+    """Each node's own state, side by side. They are checked, since the kernels index with them."""
+    stages = len(space.stages)
+    limits = np.full(stages + len(space.context), len(space.rules))
+    limits[stages:] = [len(seen.states) for seen in space.context]
+    observed = within(limits, strings if context is None else np.hstack([strings, context]))
+    if space.alphabets:
+        return np.hstack([_own_states(space, observed[:, :stages]), observed[:, stages:]])
+    return observed
+
+
+def within(sizes: Array, rows: ArrayLike) -> Strings:
+    """Rows of numbers, each below the size of its column."""
+    observed = np.asarray(rows)
     if observed.ndim != 2 or observed.shape[1] != len(sizes):
         raise InputError(f"Each row needs a value for each of the {len(sizes)} nodes.")
     if observed.dtype.kind not in "iub" or _any_outside(observed, sizes):
         raise InputError("Give each rule, and each state of the context, by its number from 0.")
     return np.ascontiguousarray(observed, np.int32)
+
+
+def _own_states(space: Space, strings: Strings) -> Strings:
+    points = space.to_own(strings)
+    if points.min(initial=0) < 0:
+        string, stage = np.argwhere(points < 0)[0]
+        rule = space.rules[strings[string, stage]]
+        raise InputError(f"Stage '{space.stages[stage]}' has no rule '{rule}'.")
+    return points
 
 
 def _any_outside(observed: Array, sizes: Array) -> bool:
@@ -110,11 +138,8 @@ def checked_strings(space: Space, strings: ArrayLike) -> Strings:
         rows = np.array(strings)
     except ValueError:
         raise InputError("The strings are not all of the same length.") from None
-    rows = observe(sizes(space)[: len(space.stages)], rows, None)
-    if space.alphabets and not (offered := space.offered()[np.arange(rows.shape[1]), rows]).all():
-        string, stage = np.argwhere(~offered)[0]
-        rule = space.rules[rows[string, stage]]
-        raise InputError(f"Stage '{space.stages[stage]}' has no rule '{rule}'.")
+    rows = within(np.full(len(space.stages), len(space.rules)), rows)
+    _own_states(space, rows)
     return rows
 
 

@@ -39,10 +39,15 @@ class Guidance(NamedTuple):
 class Tables:
     """A conditional table for each stage, fitted by counting. By default the stages form a chain.
 
-    All tables lie in `counts`, which has a column for each rule. A stage's rows run through the
-    states of its parents, the last parent fastest. `smoothing` is added to every count. The other
-    keywords are those of `Guidance`.
+    All tables lie in `counts`. A stage's rows run through the states of its parents, the last
+    parent fastest, and its columns are its own states, padded to the widest stage. `smoothing` is
+    added to every count. The other keywords are those of `Guidance`.
     """
+
+    interactions: Sequence[tuple[str, str]] | None = None
+    """If it comes from a model of the cost: the pairs of stages that interact in that model."""
+    origin = ""
+    """If it was not counted from strings: where it comes from, in a sentence or two."""
 
     def __init__(
         self,
@@ -75,22 +80,29 @@ class Tables:
         self.parents = [list(map(int, own)) for own in parents]
         self.layout = structure.lay_out(self.space, self.parents)
         self.stage_of_row = np.repeat(np.arange(len(parents)), np.diff(self.layout.first_row))
-        self.counts: Floats = np.zeros((len(self.stage_of_row), len(self.space.rules)))
+        self._allowed_by_row = self.space.by_state(self.allowed)[self.stage_of_row]
+        self.counts: Floats = np.zeros(self._allowed_by_row.shape)
         self.context_counts: list[Floats] = [np.zeros(len(c.states)) for c in self.space.context]
         self.take_odds(self.odds)
-        self._allowed_by_row = self.allowed[self.stage_of_row]
         for limit in self.limits:
             self._impose(limit)
 
     def take_odds(self, odds: Floats) -> None:
-        self.odds, self._root_odds = odds, np.sqrt(odds)[self.stage_of_row]
-        self._uncounted = (self.smoothing + self.prior)[self.stage_of_row] * self._root_odds
+        self.odds, self._root_odds = odds, self.by_row(np.sqrt(odds))
+        self._uncounted = self.by_row(self.smoothing + self.prior) * self._root_odds
+
+    def by_row(self, by_rule: Floats) -> Floats:
+        """Values by stage and rule, repeated into the shape of `counts`."""
+        return self.space.by_state(by_rule)[self.stage_of_row]
 
     def _impose(self, limit: Limit) -> None:
         own = self.parents[limit.stage]
         table = self._allowed_by_row[self.rows_of(limit.stage)].reshape(*self._sizes[own], -1)
         rows = np.moveaxis(table, own.index(limit.node), 0)[limit.state]
-        rows[...] = narrowed(rows, limit.rules)
+        states = self.space.states(limit.stage)
+        wanted = [self.space.rules[rule] for rule in limit.rules]
+        if places := [states.index(rule) for rule in wanted if rule in states]:
+            rows[...] = narrowed(rows, places)
 
     @property
     def guidance(self) -> Guidance:
@@ -106,6 +118,19 @@ class Tables:
 
     @property
     def edges(self) -> list[tuple[str, str]]:
+        """The (parent, child) pairs, except for the `sampling_edges`."""
+        only_for_sampling = set(self.sampling_edges)
+        return [edge for edge in self._all_edges() if edge not in only_for_sampling]
+
+    @property
+    def sampling_edges(self) -> list[tuple[str, str]]:
+        """Those that join stages which do not interact, and are there only for exact sampling."""
+        if self.interactions is None:
+            return []
+        interacting = set(map(frozenset, self.interactions))
+        return [edge for edge in self._all_edges() if frozenset(edge) not in interacting]
+
+    def _all_edges(self) -> list[tuple[str, str]]:
         nodes = self.space.nodes
         return [(nodes[p], nodes[stage]) for stage, own in enumerate(self.parents) for p in own]
 
@@ -122,7 +147,7 @@ class Tables:
         self, strings: ArrayLike, context: ArrayLike | None = None, weights: ArrayLike = 1.0
     ) -> Floats:
         """Counts in the shape of `counts`. Weights are by string, or by string and stage."""
-        observed = structure.observe(self._sizes, strings, context)
+        observed = structure.observe(self.space, strings, context)
         each = np.empty((len(observed), len(self.space.stages)))
         each.T[...] = np.asarray(weights).T
         counts = np.zeros(self.counts.shape)
@@ -155,10 +180,23 @@ class Tables:
     def tables(self) -> list[Floats]:
         """Each node's table, with an axis for each parent and then one for the node."""
         rows = self.probabilities()
-        return [
-            rows[self.rows_of(stage)].reshape(self._sizes[[*own, stage]])
-            for stage, own in enumerate(self.parents)
-        ] + self.context_probabilities()
+        stages = range(len(self.parents))
+        return [self.part_of(rows, stage) for stage in stages] + self.context_probabilities()
+
+    def part_of(self, rows: Floats, stage: int) -> Floats:
+        """A view of a stage's table within an array of the shape of `counts`."""
+        own = rows[self.rows_of(stage)].reshape(*self._sizes[self.parents[stage]], -1)
+        return own[..., : self._sizes[stage]]
+
+    def take_rows(self, source: "Tables", rows: Floats) -> None:
+        """Set the counts to these rows of a network with the same edges, but other states."""
+        if source.space.alphabets == self.space.alphabets:
+            self.counts[...] = rows
+            return
+        for stage, own in enumerate(self.parents):
+            places = [structure.shared_states(self.space, source.space, n) for n in (*own, stage)]
+            ours, theirs = (np.ix_(*side) for side in zip(*places, strict=True))
+            self.part_of(self.counts, stage)[ours] = source.part_of(rows, stage)[theirs]
 
     def rows_of(self, stage: int) -> slice:
         return slice(*self.layout.first_row[stage : stage + 2])
@@ -174,10 +212,10 @@ class Tables:
             context = self.sample_context(count, rng)
         observed = np.zeros((count, stages), np.int32)
         if context is not None:
-            observed = structure.observe(self._sizes, observed, context)
+            observed = structure.within(self._sizes, np.hstack([observed, context]))
         cumulative = self._masses().cumsum(axis=1)
         counting.draw(self.layout, cumulative, observed, splitmix.seeded(rng))
-        return self.obeying(np.ascontiguousarray(observed[:, :stages]))
+        return self.obeying(np.ascontiguousarray(self.space.from_own(observed[:, :stages])))
 
     def obeying(self, strings: Strings) -> Strings:
         """These strings, mended in place to follow the fixed successions and pairs."""
@@ -197,6 +235,9 @@ class Tables:
             "parents": [list(own) for own in self.parents],
             "counts": self.counts.copy(),
             "context_counts": [counts.copy() for counts in self.context_counts],
+            "own_states": True,
+            "interactions": self.interactions and list(self.interactions),
+            "origin": self.origin,
         }
 
     def recalling(self, learned: Mapping[str, Any]) -> Self:
@@ -206,4 +247,5 @@ class Tables:
         )
         past.counts[...] = learned["counts"]
         past.context_counts = list(learned["context_counts"])
+        past.interactions, past.origin = learned.get("interactions"), learned.get("origin", "")
         return past

@@ -47,12 +47,12 @@ class Advice:
             space.context,
         ):
             start = Network(space, learned.parents, smoothing=0, **fixed._asdict())
-            start.counts = learned.probabilities()
+            start.take_rows(learned, learned.probabilities())
         else:
             edges = structure.chain(space, memory=0)
             start = Network(space, edges, smoothing=0, **fixed._asdict())
-            start.counts = shares[start.stage_of_row]
-        start.counts *= start.odds[start.stage_of_row]
+            start.counts = start.by_row(shares)
+        start.counts *= start.by_row(start.odds)
         return fixed._replace(prior=self.weight * shares, start=start)
 
     def effects(self, networks: Mapping[str, Network]) -> list[str]:

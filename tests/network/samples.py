@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -16,11 +17,15 @@ def filled(space, parents=None, seed=0):
 
 @st.composite
 def networks(draw):
-    """Small, with any edges and perhaps a context."""
+    """Small, with any edges and perhaps a context, and rules of each stage's own."""
     stages, rules = draw(st.integers(1, 5)), draw(st.integers(1, 3))
     informs = tuple(sorted(draw(st.sets(st.integers(0, stages - 1)))))
     context = (Context("size", ("small", "large"), informs),) if informs else ()
     space = Space(tuple("abcde"[:stages]), tuple("XYZ"[:rules]), context)
+    own = st.lists(st.sampled_from(space.rules), min_size=1, unique=True).map(tuple)
+    alphabets = (space.rules, *(draw(own) for _ in range(stages - 1)))
+    if len(set(alphabets)) > 1:
+        space = replace(space, alphabets=alphabets)
     order = draw(st.permutations(range(stages)))
     parents = [
         [parent for parent in order[: order.index(stage)] if draw(st.booleans())]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace as Box
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,8 @@ from pgmpy.readwrite import BIFWriter, XMLBIFReader, XMLBIFWriter
 
 import boa
 from boa import Context, InputError, Network, Space, fit_network
+from boa.network.boltzmann import NO_MODEL, network_of
+from boa.network.plain import from_plain, to_plain
 from tests.network.samples import filled, networks
 
 RULES = ["Cheap", "Cover", "Unseen"]
@@ -55,6 +59,30 @@ def test_any_name_survives_a_file(tmp_path, suffix):
     assert "王芳" in path.read_text(encoding="utf-8")
 
 
+def test_edges_for_sampling_stay_apart_from_interactions(tmp_path):
+    space = Space(tuple("abc"), tuple("XYZ"), alphabets=(("Z", "X"), ("Y",), ("X", "Y", "Z")))
+    parents = [(), (0,), (0, 1)]
+    tables = filled(space, parents).tables()
+    network = network_of(space, Box(parents=parents, tables=tables, interactions={(2, 0), (1, 2)}))
+    network.export(tmp_path / "a.bif")
+    copies = Network.read(tmp_path / "a.bif"), Network.from_pgmpy(network.to_pgmpy())
+    for copy in (network, from_plain(to_plain(network)), *copies):
+        assert (copy.edges, copy.sampling_edges) == ([("a", "c"), ("b", "c")], [("a", "b")])
+        assert_same(network, copy)
+        np.testing.assert_allclose(copy.tables()[2], tables[2])
+    nothing = from_plain(to_plain(network_of(space, None)))
+    assert (nothing.edges, nothing.interactions, nothing.origin) == ([], [], NO_MODEL)
+
+
+def test_tables_that_were_saved_over_the_rules_of_all_stages_open():
+    pooled = filled(Space(("a", "b"), tuple("XYZ")))
+    plain = to_plain(pooled)
+    del plain["own_states"]
+    plain["space"]["alphabets"] = [["Z", "X"], ["Y", "X"]]
+    expected = pooled.counts[1:][np.ix_([2, 0], [1, 0])]
+    np.testing.assert_allclose(from_plain(plain).counts[1:], expected)
+
+
 def test_pgmpy_reads_the_true_names_from_xmlbif(tmp_path):
     filled(AWKWARD).export(tmp_path / "network.xml")
     model = XMLBIFReader(str(tmp_path / "network.xml")).get_model()
@@ -70,7 +98,7 @@ def test_files_of_other_tools_open(tmp_path, suffix, writer):
     writer(model).write(tmp_path / f"theirs{suffix}")
     network = Network.read(tmp_path / f"theirs{suffix}")
     assert [seen.name for seen in network.space.context] == ["size"]
-    assert network.marginals().loc["b", "Cover"] == pytest.approx(1)
+    assert network.query("b").to_dict() == {"Cover": 1}
     assert network.marginals().loc["a", "Cheap"] == pytest.approx((strings["a"] == "Cheap").mean())
 
 

@@ -20,9 +20,14 @@ def summed(joint, *nodes):
 @given(networks())
 def test_distributions_equal_enumeration(network):
     joint, stages = enumerated(network), range(len(network.parents))
-    np.testing.assert_allclose(network.marginals(), [summed(joint, s) for s in stages])
+    own = [list(map(network.space.rules.index, network.space.states(s))) for s in stages]
+    for stage, shares in enumerate(network.marginals().to_numpy()):
+        np.testing.assert_allclose(shares[own[stage]], summed(joint, stage))
+        assert shares.sum() == pytest.approx(1)
     for stage, pair in enumerate(inference.neighbours(network)):
-        np.testing.assert_allclose(pair, summed(joint, stage, stage + 1))
+        np.testing.assert_allclose(
+            pair[own[stage]][:, own[stage + 1]], summed(joint, stage, stage + 1)
+        )
     shared = network.dependence().to_numpy()
     for one, other in combinations(stages, 2):
         pair = summed(joint, one, other)
@@ -38,7 +43,9 @@ def test_the_most_probable_strings_equal_enumeration(network):
     np.testing.assert_allclose(np.exp(logs), np.sort(joint.ravel())[::-1][:4])
     np.testing.assert_allclose(np.exp(logs), joint[tuple(found.T)])
     string = found[0, : len(network.parents)]
-    assert network.likelihood(string) == pytest.approx(joint[tuple(string)].sum())
+    assert network.likelihood(network.space.from_own(string)) == pytest.approx(
+        joint[tuple(string)].sum()
+    )
 
 
 def test_context_can_be_given():

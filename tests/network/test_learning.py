@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pgmpy.structure_score import BIC, K2
 
-from boa import BOA, Context, InputError, Settings, Space
+from boa import BOA, Context, InputError, Settings, Space, fit_network
 from boa.network.learning import learn_structure
 
 
@@ -42,6 +42,18 @@ def test_edges_equal_a_greedy_search_on_the_scores_of_pgmpy(name, oracle, rules)
     learned = learn_structure(space_of(5, rules), strings, name, max_parents=2)
     assert max(map(len, learned)) == 2
     assert learned == greedy_by_pgmpy(frame, oracle(frame), 2)
+
+
+@pytest.mark.parametrize(("name", "oracle"), [("bic", BIC), ("k2", K2)])
+def test_columns_with_their_own_states_are_scored_by_those(name, oracle):
+    rng = np.random.default_rng(0)
+    points = rng.integers([2, 5, 3, 2, 4], size=(400, 5))
+    for child, parent in ((0, 1), (2, 4), (3, 2), (2, 0)):
+        follows = rng.random(len(points)) < 0.4
+        points[follows, child] = points[follows, parent] % (points[:, child].max() + 1)
+    frame = pd.DataFrame({str(n): [f"{n}.{v}!" for v in own] for n, own in enumerate(points.T)})
+    learned = fit_network(frame, structure=name).parents
+    assert any(learned) and learned == greedy_by_pgmpy(frame, oracle(frame), 2)
 
 
 def test_of_equal_edges_the_first_wins():

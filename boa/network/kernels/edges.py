@@ -12,17 +12,19 @@ TIE = 1e-7
 
 
 class Metric(NamedTuple):
-    """A table scores `cell` of each count, less `row` of each row's total and a penalty a row."""
+    """A table scores `cell` of each count, less `row` of each total and a penalty a parameter."""
 
     cell: Floats
     row: Floats
+    shifts: Array  # By stage: where its part of `row` begins.
     penalty: float
 
 
 class Evidence(NamedTuple):
     strings: Strings
     takes: Array  # By string, then rule * stages + stage: 1 where the stage takes the rule.
-    rules: int
+    rules: int  # Of the widest stage.
+    sizes: Array
 
 
 class Families(NamedTuple):
@@ -33,6 +35,7 @@ class Families(NamedTuple):
     rows: Array  # The number of rows in the table, seen or not.
     grouped: Array  # Stage by place: the strings, those of one row together.
     opens: Array  # Stage by place: whether a row starts here.
+    most_rows: int
 
 
 class Scratch(NamedTuple):
@@ -51,7 +54,12 @@ def _row_end(families: Families, stage: int, start: int) -> int:
 
 
 @helper
-def _score_row(metric: Metric, scratch: Scratch) -> None:
+def _of_total(metric: Metric, child: int, total: int) -> float:
+    return metric.row[metric.shifts[child] + total] - metric.row[metric.shifts[child]]
+
+
+@helper
+def _score_row(metric: Metric, child: int, scratch: Scratch) -> None:
     """Add the score of the row that each column of `takes` would split off from this one."""
     counts, totals, scores = scratch.counts, scratch.totals, scratch.scores
     for column in range(len(totals)):
@@ -62,7 +70,7 @@ def _score_row(metric: Metric, scratch: Scratch) -> None:
             totals[column] += counts[rule, column]
             counts[rule, column] = 0
     for column in range(len(totals)):
-        scores[column] -= metric.row[totals[column]]
+        scores[column] -= _of_total(metric, child, totals[column])
 
 
 @helper
@@ -84,14 +92,16 @@ def _rate_parents(
                 counts[rule, column] += takes[string, column]
         for rule in range(seen.rules):
             present += metric.cell[counts[rule, rule * stages + child]]
-        present -= metric.row[end - start]
-        _score_row(metric, scratch)
+        present -= _of_total(metric, child, end - start)
+        _score_row(metric, child, scratch)
         start = end
-    added_rows = families.rows[child] * (seen.rules - 1)
+    parameters = families.rows[child] * (seen.sizes[child] - 1)
     for parent in range(stages):
-        gains[child, parent] = -present - metric.penalty * added_rows
+        gains[child, parent] = -present - metric.penalty * parameters * (seen.sizes[parent] - 1)
         for rule in range(seen.rules):
             gains[child, parent] += scores[rule * stages + parent]
+        if families.rows[child] * seen.sizes[parent] > families.most_rows:
+            gains[child, parent] = 0.0
     for place in range(families.size[child]):
         gains[child, families.parents[child, place]] = 0.0
 
@@ -101,7 +111,7 @@ def _adopt(seen: Evidence, families: Families, child: int, parent: int, spare: A
     """Add the edge, and split each of the child's rows by the rule of its new parent."""
     families.parents[child, families.size[child]] = parent
     families.size[child] += 1
-    families.rows[child] *= seen.rules
+    families.rows[child] *= seen.sizes[parent]
     filled = 0
     while filled < len(spare):
         start, end = filled, _row_end(families, child, filled)
@@ -137,24 +147,21 @@ def _connect(leads_to: Array, child: int, parent: int) -> None:
 
 
 @kernel
-def add_edges(
-    seen: Evidence, metric: Metric, families: Families, scratch: Scratch, max_rows: int
-) -> None:
+def add_edges(seen: Evidence, metric: Metric, families: Families, scratch: Scratch) -> None:
     """Add the edge that raises the score most, until none does."""
     stages, max_parents = families.parents.shape
     gains = np.zeros((stages, stages))
     leads_to = np.zeros((stages, stages), np.bool_)
     for stage in range(stages):
         leads_to[stage, stage] = True
-        if families.rows[stage] * seen.rules <= max_rows:
-            _rate_parents(seen, metric, families, stage, scratch, gains)
+        _rate_parents(seen, metric, families, stage, scratch, gains)
     while True:
         child, parent = _best_edge(gains, leads_to)
         if child < 0:
             return
         _adopt(seen, families, child, parent, scratch.strings)
         _connect(leads_to, child, parent)
-        if families.size[child] < max_parents and families.rows[child] * seen.rules <= max_rows:
+        if families.size[child] < max_parents:
             _rate_parents(seen, metric, families, child, scratch, gains)
         else:
             for other in range(stages):
