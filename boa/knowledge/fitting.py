@@ -18,7 +18,7 @@ from boa.network.gaps import fit_with_gaps
 from boa.network.learning import SCORES, learn_structure
 from boa.network.structure import chain, from_edges, place
 
-EDGE_ROUNDS = 4
+EDGE_ROUNDS, ROUGH_ROUNDS = 5, 5
 """With gaps, edges are learned this often, each time from gaps that the last network filled."""
 
 
@@ -72,17 +72,14 @@ def fit_network(
     else:
         parents = from_edges(space, structure)
     network = Network(space, parents, smoothing=smoothing)
-    filled = fit_with_gaps(network, states, each)
     if isinstance(structure, str) and structure in SCORES:
         if np.ptp(each):
-            raise InputError(
-                "Edges are learned from rows without weights. Repeat the rows instead."
-            )
+            raise InputError("Edges are learned from rows without weights. Repeat rows instead.")
         most = 2 if max_parents is None else max_parents
         for _ in range(EDGE_ROUNDS if (states == GAP).any() else 1):
-            strings, seen = _apart(space, filled)
+            strings, seen = _apart(space, fit_with_gaps(network, states, each, ROUGH_ROUNDS))
             network.rewire(learn_structure(space, strings, structure, most, seen))
-            filled = fit_with_gaps(network, states, each)
+    fit_with_gaps(network, states, each)
     return network
 
 

@@ -16,8 +16,8 @@ from boa.model.errors import InputError
 from boa.network import structure
 from boa.network.tables import Tables
 
-MOST_ROUNDS = 200
-SETTLED = 1e-4
+MOST_ROUNDS = 100
+SETTLED = 1e-3
 """Rounds end when no count moves by more than this part of the mean weight of a row."""
 MAX_FILLINGS = 30_000_000
 _NEVER = 1e-30
@@ -50,7 +50,9 @@ class _Group:
         return joint
 
 
-def fit_with_gaps(network: Tables, states: Array, weights: Floats) -> Strings:
+def fit_with_gaps(
+    network: Tables, states: Array, weights: Floats, rounds: int = MOST_ROUNDS
+) -> Strings:
     """Set the counts from rows of every node's own state, in which a gap is negative.
 
     It returns the rows with each gap filled by a seeded draw from its chances.
@@ -65,7 +67,7 @@ def fit_with_gaps(network: Tables, states: Array, weights: Floats) -> Strings:
     beliefs = [np.zeros(shape) for shape in zip(is_gap.sum(axis=0), sizes, strict=True)]
     # A first round from counts of 0 would keep them at 0.
     counts = [own + weights.mean() / 2 for own in whole] if groups else whole
-    for _ in range(MOST_ROUNDS if groups else 0):
+    for _ in range(rounds if groups else 0):
         _set_counts(network, counts)
         logs = [np.log(table.ravel() + _NEVER) for table in network.tables()]
         before, counts = counts, [own.copy() for own in whole]

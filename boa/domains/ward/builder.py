@@ -50,7 +50,7 @@ class WardBuilder(Builder):
     def restored(self) -> None:
         person, turn = self.cursor.tolist()
         require(0 <= person <= len(self.blank), turn >= 0, 0 <= self.urgency <= self.urgencies.most)
-        require(self.in_pieces or self.later.shape == (0, 0))
+        require(self.in_pieces or self.later.shape == (0, 0), 0 <= self.work[0] < 2**53)
         if turn and self.in_pieces:
             sums = np.diff(self.packed.sums.first)[person % len(self.blank)]
             require(self.later.shape == (sums, self.blank.shape[1] + 1), self.later.dtype == float)
