@@ -145,8 +145,7 @@ def _with_true_names(nodes: Sequence[Node], properties: dict[str, list[str]]) ->
         for text in properties[node.name]:
             if text and text.strip().startswith(_PROPERTY):
                 note = unquote(text.strip().removeprefix(_PROPERTY))
-                name, states, *role = TypeAdapter(_Note).validate_json(note)
-                true[node.name] = Node(name, states, node.parents, node.rows, *role)
+                true[node.name] = node._replace(**TypeAdapter(_Note).validate_json(note)._asdict())
     return [node._replace(parents=[true[p].name for p in node.parents]) for node in true.values()]
 
 
