@@ -15,8 +15,10 @@ import numpy as np
 import boa
 from boa.model.arrays import Array
 
-TRAP, NK_WIDTH = 5, 6
-"""The variables in a trap, and in a term of an NK landscape with k = 5."""
+TRAP, FOLDED_TRAP = (4, 3, 2, 1, 0, 5), (5, 0, 2, 4, 2, 0, 5)
+"""What a block is worth, by its number of ones."""
+NK_WIDTH = 6
+"""The variables in a term of an NK landscape with k = 5."""
 DISPATCHING_RULES = ("SPT", "LPT", "MWKR", "LWKR", "MOR", "Earliest")
 DONE, READY, START = range(3)
 
@@ -31,19 +33,21 @@ class BlackBox(NamedTuple):
     data: tuple[Any, ...]
     optimum: float
     """For judging a run, and for ending it. No method uses it to search."""
+    terms: Array | tuple[()] = ()
+    """The stages in each term, if the cost is a sum of small tables."""
 
     def problem(self) -> boa.CustomProblem:
         return boa.CustomProblem(self.stages, self.rules, self.cost, data=self.data, name=self.name)
 
 
 @numba.njit(cache=True)
-def _traps(string: Array, places: Array, flips: Array) -> float:
+def _traps(string: Array, blocks: Array, flips: Array, worth: Array) -> float:
     total = 0
-    for first in range(0, len(string), TRAP):
+    for block in blocks:
         ones = 0
-        for place in places[first : first + TRAP]:
+        for place in block:
             ones += string[place] ^ flips[place]
-        total += TRAP if ones == TRAP else TRAP - 1 - ones
+        total += worth[ones]
     return -total
 
 
@@ -78,8 +82,17 @@ def _nk(string: Array, places: Array, terms: Array) -> float:
     return -total
 
 
-def traps(size: int, seed: int) -> BlackBox:
-    return BlackBox(f"traps {size}", size, ("0", "1"), _traps, _disguise(size, seed), -size)
+def traps(size: int, seed: int, kind: str = "") -> BlackBox:
+    """A "cyclic" trap shares a bit with the next, and a "folded" one has two optima."""
+    worth, (places, flips) = (
+        np.array(FOLDED_TRAP if kind == "folded" else TRAP),
+        _disguise(size, seed),
+    )
+    width = len(worth) - 1
+    firsts = np.arange(0, size, width - (kind == "cyclic"))
+    blocks = places[(firsts[:, None] + np.arange(width)) % size]
+    name, optimum = f"{kind} traps {size}".strip(), -len(blocks) * int(worth.max())
+    return BlackBox(name, size, ("0", "1"), _traps, (blocks, flips, worth), optimum, blocks)
 
 
 def hiff(size: int, seed: int) -> BlackBox:
@@ -95,8 +108,9 @@ def nk(size: int, seed: int) -> BlackBox:
     best = np.where(np.eye(states), 0, -np.inf)  # By the first five variables, and the latest five.
     for term in terms:
         best = (best.repeat(2, axis=1) + term).reshape(states, 2, states).max(axis=1)
-    data = rng.permutation(size), terms
-    return BlackBox(f"NK {size}", size, ("0", "1"), _nk, data, -best.diagonal().max())
+    places, optimum = rng.permutation(size), -best.diagonal().max()
+    windows = places[(np.arange(size)[:, None] + np.arange(NK_WIDTH)) % size]
+    return BlackBox(f"NK {size}", size, ("0", "1"), _nk, (places, terms), optimum, windows)
 
 
 def ising(path: Path) -> BlackBox:
@@ -104,7 +118,9 @@ def ising(path: Path) -> BlackBox:
     energy, ground, _, *rest = path.read_text().split()
     edges = np.array(rest, np.int64).reshape(-1, 3)
     size = len(ground)
-    return BlackBox(f"Ising {size}", size, ("0", "1"), _ising, (edges,), float(energy))
+    return BlackBox(
+        f"Ising {size}", size, ("0", "1"), _ising, (edges,), float(energy), edges[:, :2]
+    )
 
 
 def ising_cylinder(side: int, seed: int) -> BlackBox:
@@ -115,8 +131,9 @@ def ising_cylinder(side: int, seed: int) -> BlackBox:
     down[0] = 0  # The first row has none above it.
     pairs = (spins, np.roll(spins, -1, axis=1), across), (spins, np.roll(spins, 1, axis=0), down)
     edges = np.vstack([np.reshape(each, (3, -1)).T for each in pairs])
-    data, name = (edges[edges[:, 2] != 0],), f"Ising cylinder {side * side}"
-    return BlackBox(name, side * side, ("0", "1"), _ising, data, _ground_energy(across, down))
+    edges, size, energy = edges[edges[:, 2] != 0], side * side, _ground_energy(across, down)
+    name = f"Ising cylinder {size}"
+    return BlackBox(name, size, ("0", "1"), _ising, (edges,), energy, edges[:, :2])
 
 
 def _ground_energy(across: Array, down: Array) -> float:

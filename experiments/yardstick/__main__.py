@@ -1,20 +1,18 @@
 """The default method against the best peer of each family, at equal evaluations."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from instances import RESULTS, run_script
+from instances import run_script
 from joblib import Parallel, delayed
 from peers.black_box import PEERS
 from records import KEYS, record
 
-from boa import InputError
-from boa.model.errors import suggestion
 from boa.study import markdown
 from yardstick import families
-from yardstick.runs import HALF_ANNEALER, family_named, one_run
+from yardstick.runs import HALF_ANNEALER, chosen, family_named, one_run, shared_parser
 
 PRECISION = 6
 
@@ -63,8 +61,7 @@ def totals(table: pd.DataFrame) -> str:
 
 
 def compare(names: list[str], given: Namespace, peers: pd.DataFrame, path: Path) -> None:
-    method = "engine" if given.engine else "solve"
-    options = {"learning": False} if given.no_learning else {}
+    method, options = given.path, {"learning": False} if given.no_learning else {}
     tasks = (delayed(one_run)(n, method, s, **options) for n in names for s in range(given.seeds))
     runs, rows = Parallel(given.jobs, return_as="generator")(tasks), []
     widths = 12, 13, 6, 10, 12, 17, 10, 21, 6, 7, 5, 7
@@ -85,24 +82,17 @@ def compare(names: list[str], given: Namespace, peers: pd.DataFrame, path: Path)
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="python -m yardstick", description=__doc__)
+    parser = shared_parser(__doc__)
     add = parser.add_argument
-    add("names", nargs="*", help="only these families")
-    add("--seeds", type=int, default=5)
-    add("--jobs", type=int, default=1)
     add("--sealed", action="store_true", help="the sealed families instead of the open ones")
-    add("--engine", action="store_true", help="call boa.blackbox.Engine instead of boa.solve")
     add("--no-learning", action="store_true")
     add("--record", action="store_true", help="keep boa's runs in the results")
     add("--show", action="store_true", help="run nothing, and use the runs that were kept")
     add("--markdown", type=Path, help="write the table to this file")
     add("--peers", nargs="*", choices=[HALF_ANNEALER, *PEERS], help="make the peers' missing runs")
-    add("--results", type=Path, default=RESULTS, help="the folder for CSV files")
     given = parser.parse_args()
-    known = list(families.sealed() if given.sealed else families.OPEN)
-    for name in set(given.names) - set(known):
-        raise InputError(f"There is no family '{name}'. {suggestion(name, known)}")
-    names, stem = given.names or known, f"yardstick-{'sealed' if given.sealed else 'open'}"
+    known = list(families.unseal() if given.sealed else families.OPEN)
+    names, stem = chosen(given.names, known), f"yardstick-{'sealed' if given.sealed else 'open'}"
     peers_path = given.results / f"{stem}-peers.csv"
     if given.peers is not None:
         run_peers(names, given, peers_path)

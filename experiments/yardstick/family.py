@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from black_boxes import BlackBox
 
 from boa.model.arrays import Array
 
@@ -70,6 +71,13 @@ def make(maker: Maker) -> Family:
     return maker(np.random.default_rng(INSTANCE_SEED))
 
 
+def family_of(box: BlackBox, budget: int) -> Family:
+    sizes, pairs = (len(box.rules),) * box.stages, pairs_within(box.terms) or None
+    return Family(
+        "", budget, lambda x: box.cost(x, *box.data), sizes, interactions=pairs, optimum=box.optimum
+    )
+
+
 def stages(*groups: tuple[int, int | Iterable[float]]) -> dict[str, Any]:
     """`sizes` and `numbers`, from how many stages have each number of rules or list of values."""
     each = [choices for count, choices in groups for _ in range(count)]
@@ -96,7 +104,7 @@ class Meter:
     def __init__(self, family: Family, budget: int, seed: int) -> None:
         self.family, self.budget = family, budget
         self.noise = np.random.default_rng(seed + 1000)
-        self.known: dict[bytes, tuple[float, float]] = {}
+        self.known: dict[int, tuple[float, float]] = {}
         self.asked = self.charged = 0
         self.best = math.inf
         self.best_point: Array | None = None
@@ -113,7 +121,7 @@ class Meter:
         """The cost and the violation. A call past the budget counts for nothing."""
         point, family, counts = np.array(point, np.int32), self.family, not self.is_spent
         self.asked += 1
-        key = point.astype(np.uint8).tobytes()
+        key = hash(point.tobytes())
         if key in self.known:
             return self.known[key]
         if family.observe:

@@ -1,13 +1,19 @@
 """One run of a method on a family, as a row of results."""
 
+import fnmatch
 import time
+from argparse import ArgumentParser
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from instances import RESULTS
 from peers.black_box import PEERS
 
+from boa import InputError
+from boa.model.errors import suggestion
 from yardstick import families
 from yardstick.family import Family, Meter, Spent, make
 from yardstick.own import through_engine, through_solve
@@ -17,9 +23,29 @@ OWN = {"solve": through_solve, "engine": through_engine}
 CURVE = {"5%": 0.05, "10%": 0.1, "25%": 0.25, "50%": 0.5, "75%": 0.75}
 
 
+def shared_parser(description: str | None, seeds: int = 5) -> ArgumentParser:
+    parser = ArgumentParser(description=description)
+    add = parser.add_argument
+    add("names", nargs="*", help="only these problems")
+    add("--seeds", type=int, default=seeds)
+    add("--jobs", type=int, default=1)
+    engine = {"action": "store_const", "const": "engine", "default": "solve", "dest": "path"}
+    add("--engine", help="call boa.blackbox.Engine instead of boa.solve", **engine)
+    add("--results", type=Path, default=RESULTS, help="the folder for CSV files")
+    return parser
+
+
+def chosen(names: list[str], known: list[str]) -> list[str]:
+    """A name may be a pattern, such as 'NK*'."""
+    for name in names:
+        if not fnmatch.filter(known, name):
+            raise InputError(f"There is no problem '{name}'. {suggestion(name, known)}")
+    return [each for each in known if any(fnmatch.fnmatch(each, n) for n in names or ["*"])]
+
+
 @cache
 def family_named(name: str) -> Family:
-    family = make(families.OPEN.get(name) or families.sealed()[name])
+    family = make(families.OPEN.get(name) or families.unseal()[name])
     family.cost(family.random_point(np.random.default_rng(0)))  # Compiles off the clock.
     return family
 

@@ -10,7 +10,7 @@ OPEN: dict[str, Maker] = {
 }
 
 
-def sealed() -> dict[str, Maker]:
+def unseal() -> dict[str, Maker]:
     """Those that were kept from view while the default method was designed."""
     from yardstick.families.sealed import FAMILIES
 
