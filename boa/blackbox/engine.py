@@ -1,0 +1,209 @@
+"""The default optimiser of users' own problems. It is asked for points, and told their costs.
+
+1. A survey tries random points, and one is repeated to see whether the cost is noisy.
+2. Probing measures the cost as a sum of small tables, if that is within the budget.
+3. Now and then, a regression fits such a model to all the evaluations, whoever proposed them.
+4. A model that predicts points that it has not seen gives a Bayesian network, which is sampled.
+5. The rest of the budget is raced for, by strategies that need no such model (`sharing.py`).
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boa.blackbox.board import Best, Board
+from boa.blackbox.jobs import Jobs
+from boa.blackbox.model.boltzmann import Boltzmann
+from boa.blackbox.model.cost_model import CostModel
+from boa.blackbox.model.regression import fit_model
+from boa.blackbox.record import INFEASIBLE, Record, usable
+from boa.blackbox.sharing import Sharing
+from boa.blackbox.strategies.annealing import Annealing
+from boa.blackbox.strategies.base import Job, Strategy
+from boa.blackbox.strategies.contest import Contest
+from boa.blackbox.strategies.evolution import MOST_NUMBERS, Evolution
+from boa.blackbox.strategies.improvement import ExpectedImprovement
+from boa.blackbox.strategies.marginals import Marginals
+from boa.blackbox.strategies.modelling import Modelling
+from boa.blackbox.strategies.niches import Niches
+from boa.blackbox.strategies.probing import Probing
+from boa.blackbox.strategies.pyramid import Pyramid
+from boa.blackbox.strategies.survey import Survey
+from boa.blackbox.tune import T
+from boa.blackbox.variables import Variables, allowed_choices, count_points
+from boa.model.arrays import Array, Floats, Strings
+
+GIVEN = "given"
+"""The proposer of a point that was told without being asked for."""
+MOST_LISTED = 1_000_000
+
+
+class Engine:
+    """Its course depends only on its arguments and on the order of asks and answers.
+
+    Args:
+        variables: What there is to choose.
+        seed: Of all its random numbers.
+        budget: The number of evaluations, if it is known.
+        learning: If false, it has no model, screen, survey or linkage.
+        prior: The weights of each stage's choices. 0 bars a choice.
+        may_repeat: Whether it may ask for a known point, to see if the cost is noisy. If not, it
+            notices noise only when it is told two costs of one point.
+    """
+
+    def __init__(
+        self,
+        variables: Variables,
+        seed: int | Sequence[int] | np.random.Generator = 0,
+        budget: int | None = None,
+        learning: bool = True,
+        prior: Sequence[Floats] | None = None,
+        may_repeat: bool = True,
+    ) -> None:
+        self.variables, layout = variables, variables.layout(prior)
+        self.record = Record(variables)
+        board = self.board = Board(variables, layout, self.record, np.random.default_rng(seed))
+        board.budget = budget or 0
+        self._size = count_points(layout)
+        self._rest = _Rest(board, self._size)
+        has_only_stages = variables.items < 2 < len(layout.free)
+        self.probing = Probing(board) if learning and has_only_stages else None
+        self.annealing = Annealing(board, learning)
+        racers = [
+            learning and ExpectedImprovement(board),
+            self.annealing,
+            learning and 1 < len(layout.ordered) <= MOST_NUMBERS and Evolution(board),
+            Niches(board),
+            learning and has_only_stages and not variables.items and Marginals(board),
+            has_only_stages and not variables.items and Pyramid(board, self.probing, learning),
+        ]
+        models = [learning and Modelling(board, self.probing), self.probing]
+        entrants = [each for each in (*models, *racers) if each and self._size > 1]
+        if only := T("ONLY", ""):
+            entrants = [each for each in entrants if each.name[:4] in only]
+        self.contest = Contest(board, entrants, may_repeat)
+        strategies = [self.contest, Survey(board, learning), *entrants]
+        self.record.proposer_names = (GIVEN, *(each.name for each in strategies), self._rest.name)
+        self._numbers = {each: at for at, each in enumerate([None, *strategies, self._rest])}
+        self._jobs = Jobs(board, [*strategies, self._rest])
+        self._sharing = Sharing(board, strategies, self._jobs)
+        self._turn: Strategy = self._rest
+        self._turn_left = 0
+
+    def plan(self, evaluations: int) -> None:
+        """Say how many evaluations are expected in all."""
+        self.board.budget = max(1, int(evaluations))
+
+    def ask(self, count: int | None = None) -> Strings:
+        """So many new points, or as many as suit it. There are fewer only if no more are left."""
+        points = self._next(count)
+        while (
+            count and points and len(points) < count and (more := self._next(count - len(points)))
+        ):
+            points += more
+        return np.array(points, np.int32).reshape(len(points), self.variables.width)
+
+    def _next(self, most: int | None) -> list[Array]:
+        if most == 0:
+            return []
+        if self._turn_left > 0 and (points := self._take(self._turn, most)):
+            return points
+        is_mostly_known = 2 * self.record.distinct >= self._size and not self.noise
+        for self._turn, self._turn_left in self._sharing.turns(is_mostly_known):
+            if points := self._take(self._turn, most):
+                return points
+        self._turn_left = 0
+        return self._jobs.take(self._rest, most or 1)
+
+    def _take(self, strategy: Strategy, most: int | None) -> list[Array]:
+        points = self._jobs.take(strategy, min(most or self._turn_left, self._turn_left))
+        strategy.spent += len(points)
+        self._turn_left -= len(points)
+        return points
+
+    def tell(
+        self, points: ArrayLike, costs: ArrayLike, violations: ArrayLike | None = None
+    ) -> None:
+        """Of any points, asked for or not. A cost is NaN if the call failed."""
+        rows = np.ascontiguousarray(points, np.int32)
+        if not len(rows):
+            return
+        given = np.zeros((len(rows), 2))
+        given[:, 0] = costs
+        if violations is not None:
+            given[:, 1] = violations
+        listed = given.tolist()
+        answers = given if math.isfinite(sum(map(sum, listed))) else usable(given)
+        keys = self.record.remember(rows, answers)
+        proposers = []
+        for row, answer in enumerate(listed if answers is given else answers.tolist()):
+            proposer = self._jobs.hear(keys[row], answer)
+            proposers.append(self._numbers[proposer])
+            fitness = INFEASIBLE * (1 + answer[1]) if answer[1] > 0 else answer[0]
+            if proposer and fitness < proposer.best_fitness:
+                proposer.note_best(rows[row].copy(), fitness)
+            if fitness < self.board.best_fitness or not (
+                self.board.best or np.isnan(given[row, 0])
+            ):
+                violation = answer[1] if fitness < math.inf else 1 + given[row, 1]
+                self.board.best = Best(rows[row].copy(), answer[0], violation)
+                self.board.best_fitness = fitness
+                self.board.finder = proposer.name if proposer else GIVEN
+        self.record.add(rows, given, proposers)
+
+    @property
+    def best(self) -> Best | None:
+        """The point to recommend. With noise, its cost is the expected one."""
+        return (self.noise and self.contest.winner) or self.board.best
+
+    @property
+    def noise(self) -> float:
+        return self.record.noise
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every point has been costed, so that the best is proved."""
+        return self.is_exhausted and not self.record.failures and not self._jobs.has_bars
+
+    @property
+    def is_exhausted(self) -> bool:
+        is_known = self.record.distinct >= self._size and not self._jobs.has_bars
+        return (is_known or self._rest.has_ended) and not self.noise and not self._jobs.awaited
+
+    @property
+    def network(self) -> Boltzmann | None:
+        """The one that was last sampled."""
+        return self.board.network
+
+    def model(self) -> CostModel:
+        """Of the cost, from all that was told."""
+        if self.probing and self.probing.is_exact:
+            return self.probing.model()
+        return fit_model(self.variables, self.record.points, self.record.costs)
+
+
+class _Rest(Strategy):
+    """For when no other has anything new: random points or, of a small space, each in turn."""
+
+    name = "random"
+
+    def __init__(self, board: Board, size: int) -> None:
+        super().__init__(board)
+        self.has_ended = False
+        self.every: Iterator[tuple[int, ...]] | None = None
+        if size <= MOST_LISTED:
+            choices = [self.rng.permutation(own).tolist() for own in allowed_choices(board.layout)]
+            items = range(board.variables.items)
+            self.every = (a + b for a in product(*choices) for b in permutations(items))
+
+    def job(self) -> Job:
+        if self.every is None or self.board.record.noise:
+            for _ in range(100):
+                yield self.board.random_points(1)
+            return
+        for point in self.every:
+            yield np.array([point], np.int32)
+        self.has_ended = True

@@ -1,0 +1,1 @@
+"""Compiled steps of the default optimiser."""

@@ -1,0 +1,1 @@
+"""A model of the cost: fitting it, reading it, and drawing points from it."""

@@ -1,0 +1,1 @@
+"""The ways of proposing points, among which the engine shares the budget."""

@@ -1,0 +1,53 @@
+"""What the engine needs of a strategy."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from typing import TypeAlias
+
+from boa.blackbox.board import Board
+from boa.model.arrays import Array, Floats, Strings
+
+Job: TypeAlias = Generator[Strings, Floats, None]
+"""It yields points, and is sent a row of cost and violation for each. Known points cost nothing.
+
+Several jobs of a strategy may be waiting at once, and any may never be answered.
+"""
+
+
+class Strategy(ABC):
+    name: str
+    repeats = False
+    """Whether it pays for a known point again, even if no noise has been seen."""
+    uses_algebra = False
+    must_finish = False
+    """Whether a job that it has begun goes before the race, even if it is no longer urgent."""
+
+    def __init__(self, board: Board) -> None:
+        self.board, self.rng = board, board.rng
+        self.spent = 0
+        """Evaluations that it has asked for."""
+        self.best_fitness, self.improved_at = math.inf, 0
+        """Of its own points, and what it had spent by then."""
+        self.best_point: Array | None = None
+        self.standing = math.inf
+        """If costs are noisy: the mean of its champion in the last contest."""
+
+    @abstractmethod
+    def job(self) -> Job: ...
+
+    @property
+    def is_urgent(self) -> bool:
+        """Whether it goes before those that race."""
+        return False
+
+    @property
+    def is_racing(self) -> bool:
+        return True
+
+    def note_best(self, point: Array, fitness: float) -> None:
+        self.best_point, self.best_fitness, self.improved_at = point, fitness, self.spent
+
+    def champion(self) -> Array | None:
+        """The point that it would recommend, if costs are noisy."""
+        return self.best_point

@@ -1,0 +1,104 @@
+"""A pyramid of populations, which grows as far as the problem needs (Goldman and Punch, 2014).
+
+A random point is first improved one stage at a time, and joins the lowest level. Then it takes
+blocks of stages from the points of each level, and keeps a change that is no worse. If a level
+improved it, it joins the one above. So higher levels hold better points, and find larger blocks.
+
+Where probing has measured small tables, a point is drawn from their network instead of climbing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from boa.blackbox.board import Board
+from boa.blackbox.kernels.populations import donate
+from boa.blackbox.record import fitness_of_one
+from boa.blackbox.strategies.base import Job, Strategy
+from boa.blackbox.strategies.linkage import Linkage, by_position, learn_linkage
+from boa.blackbox.strategies.probing import Probing, Step
+from boa.jit import splitmix
+from boa.model.arrays import Array, Strings
+
+RELEARNING_GROWTH = 1.15
+"""A level learns its blocks again when it has grown by this factor."""
+CLIMBS_AGAIN = 0.25
+"""Single changes are tried again if this share of them gained."""
+
+
+@dataclass
+class Level:
+    points: Strings
+    linkage: Linkage | None = None
+    learned_from: int = 0
+
+
+class Pyramid(Strategy):
+    name = "pyramid"
+
+    def __init__(self, board: Board, probing: Probing | None, is_learning: bool) -> None:
+        super().__init__(board)
+        self.probing, self.is_learning = probing, is_learning
+        self.levels: list[Level] = []
+        self.members: set[bytes] = set()
+        self.random_state = splitmix.seeded(self.rng)
+        self.starts: list[Array] = []
+
+    def job(self) -> Job:
+        point, fitness = yield from self._local_optimum()
+        self._join(0, point)
+        for height, level in enumerate(self.levels):
+            (stages, blocks), before, cursor = self._linkage(level), fitness, 0
+            trials = point[None].copy()
+            while cursor := donate(
+                level.points, stages, blocks, cursor, trials[0], self.random_state
+            ):
+                if (own := fitness_of_one((yield trials))) <= fitness:
+                    point, fitness = trials[0], own
+                trials = point[None].copy()
+            if fitness < before:
+                self._join(height + 1, point)
+
+    def _local_optimum(self) -> Step[tuple[Array, float]]:
+        point = self._drawn()
+        is_climbed = point is not None
+        point = self.board.random_points(1)[0] if point is None else point
+        fitness, free = fitness_of_one((yield point[None])), self.board.layout.free
+        while not is_climbed:
+            others, gains = self.board.other_choices(point), 0
+            for stage in self.rng.permutation(free).tolist():
+                trials = point[None].copy()
+                trials[0, stage] = others[stage]
+                # Single changes that gain nothing would only blur what the lowest level can learn.
+                if (own := fitness_of_one((yield trials))) < fitness:
+                    point, fitness, gains = trials[0], own, gains + 1
+            is_climbed = gains <= CLIMBS_AGAIN * len(free) or max(self.board.variables.sizes) == 2
+        return point, fitness
+
+    def _drawn(self) -> Array | None:
+        sampler = self.probing.sampler if self.probing else None
+        if not sampler or not sampler.is_exact:
+            return None
+        if not self.starts:
+            self.starts = list(sampler.draw(20, 0, self.rng))
+        point = self.starts.pop()
+        return None if point.tobytes() in self.members else point
+
+    def _join(self, height: int, point: Array) -> None:
+        if point.tobytes() in self.members:
+            return
+        self.members.add(point.tobytes())
+        if height == len(self.levels):
+            self.levels.append(Level(point[None].copy()))
+        else:
+            self.levels[height].points = np.vstack([self.levels[height].points, point])
+
+    def _linkage(self, level: Level) -> Linkage:
+        size, stages = level.points.shape
+        if level.linkage is None or size >= RELEARNING_GROWTH * level.learned_from:
+            level.learned_from = size
+            if self.is_learning and size > 1:
+                level.linkage = learn_linkage(level.points, self.rng)
+            else:
+                level.linkage = by_position(self.rng.permutation(stages))
+        return level.linkage
