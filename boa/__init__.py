@@ -3,10 +3,10 @@
 Names are imported on first use, so that the command line starts quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
+TYPE_CHECKING = False  # Importing `typing` would delay the command's readiness for Ctrl-C.
 if TYPE_CHECKING:
+    from typing import Any
+
     from boa.custom.contract import check_contract as check_contract
     from boa.custom.policy import Policy as Policy
     from boa.custom.policy_files import load_policy as load_policy
@@ -89,7 +89,9 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _HOMES:
         raise AttributeError(f"module 'boa' has no attribute '{name}'")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,4 +1,4 @@
-"""The entry point. Commands import what they need when they run, so that `--help` is quick."""
+"""The commands. They import what they need when they run, so that `--help` is quick."""
 
 import gc
 import sys
@@ -18,7 +18,7 @@ from boa.cli import (
     study,
 )
 from boa.cli.open import open_editor
-from boa.cli.status import BAD_INPUT, INTERRUPTED
+from boa.cli.status import BAD_INPUT
 from boa.cli.streams import harden_streams
 from boa.model.errors import DecodeError, InputError
 
@@ -58,8 +58,6 @@ def main() -> None:
         _fail(str(error), BAD_INPUT)
     except OSError as error:
         _fail(f"{error.filename or 'A file'} cannot be used: {error.strerror}.", BAD_INPUT)
-    except KeyboardInterrupt:
-        _fail("Interrupted.", INTERRUPTED)
     finally:
         gc.freeze()
 

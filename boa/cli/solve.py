@@ -1,6 +1,5 @@
 """`boa solve`."""
 
-import signal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,6 +24,7 @@ from boa.cli.arguments import (
     parse_settings,
 )
 from boa.model.errors import InputError
+from boa.search.interrupts import ignore_interrupts
 
 _METHOD_HELP = (
     "auto, pyramid, boa, lcs, boa-lcs, boa-order or ga; for exams dynamic, linear, reinforcement."
@@ -106,7 +106,7 @@ def solve(
             result = saved.resume(saved.load_run(resume), problem, **limits, **watch)
         else:
             result = search(problem, spent=timing.seconds_so_far(), **limits, **choices, **watch)
-        _ignore_requests_to_stop()
+        ignore_interrupts()  # The search is over, and its result must reach its files.
 
     all_written = outputs.write(result)
     if as_json:
@@ -120,13 +120,6 @@ def solve(
     if result.stopped == "interrupted":
         raise typer.Exit(status.INTERRUPTED)
     raise typer.Exit(status.FEASIBLE if result.feasible else status.INFEASIBLE)
-
-
-def _ignore_requests_to_stop() -> None:
-    """The search is over, and its result must reach its files."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Spreading trials over joblib, so that even one that kills its process loses no other."""
 
-import signal
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
 from functools import partial
 
 from joblib import Parallel, delayed
 
+from boa.search.interrupts import leave_interrupts_to_parent, starting_workers
 from boa.study.trial import Run, Trial
 
 Pool = Callable[..., Parallel]
@@ -16,8 +17,7 @@ Pool = Callable[..., Parallel]
 
 def local_pool(jobs: int) -> Pool:
     """Processes that leave Ctrl-C to this one, which then ends them. One job needs none."""
-    deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    return partial(Parallel, jobs, backend="loky", initializer=deaf)
+    return partial(Parallel, jobs, backend="loky", initializer=leave_interrupts_to_parent)
 
 
 def run_all(
@@ -48,13 +48,17 @@ def _dispatch(trials: dict[int, Trial], pool: Pool) -> Iterator[tuple[int, Run]]
     # A trial travels inside its function. Dask's backend would scatter a large argument, and
     # scattered data is lost for good with the worker that holds it.
     calls = (delayed(partial(_numbered, number, trial))() for number, trial in trials.items())
-    runs = pool(return_as="generator_unordered", batch_size=1)(calls)
-    try:
+    with ExitStack() as stack:
+        with starting_workers():
+            runs = pool(return_as="generator_unordered", batch_size=1)(calls)
+            stack.callback(_close, runs)
         for run in runs:  # noqa: UP028
             yield run
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib objects to being interrupted.
-            runs.close()
+
+
+def _close(runs: Generator[tuple[int, Run], None, None]) -> None:
+    with warnings.catch_warnings(action="ignore"):  # joblib objects to being interrupted.
+        runs.close()
 
 
 def _numbered(number: int, trial: Trial) -> tuple[int, Run]:
