@@ -14,6 +14,8 @@ class Score:
     findings: list[Finding] = field(default_factory=list)
     shortfall: float = 0
     """The people missing from minimum cover. Less of it is better than any saving in cost."""
+    steering: float = 0
+    """What a re-plan's search adds to the cost, to keep changes few. It is no part of the cost."""
     gap_headline: str = ""
     """What the gaps amount to, if a second stage left them, as in "invigilators are short"."""
     gap_advice: str = ""

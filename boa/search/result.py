@@ -92,7 +92,8 @@ class Run:
     def optimal(self) -> bool:
         """Whether a bound proves that no schedule is cheaper."""
         has_least_gaps = self.score.shortfall <= self.least_shortfall
-        return self.feasible and has_least_gaps and reaches(self.cost, self.bound)
+        searched = self.cost + self.score.steering
+        return self.feasible and has_least_gaps and reaches(searched, self.bound)
 
     @property
     def why_stopped(self) -> str:

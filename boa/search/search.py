@@ -74,7 +74,7 @@ class Search(Stateful):
             found = self.rebuild.rebuilder.current()
         else:
             score = self.problem.score(schedule)
-            found = Found(len(score.hard), score.cost, schedule, score.shortfall)
+            found = Found(len(score.hard), score.cost + score.steering, schedule, score.shortfall)
         self.keep(found, 0.0, "start")
 
     def next_turn(self, progress: float) -> None:

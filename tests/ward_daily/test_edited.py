@@ -62,7 +62,7 @@ def test_own_codes_are_printed_unless_private_and_a_rest_day_excuses_nothing(tmp
     codes = "code,name,counts as,hours\nR,Rest,off,\nU,Study,leave,6\nM,Maternity,leave,7"
     (tmp_path / "ward/absence codes.csv").write_text(codes)
     roster = opened(tmp_path / "ward", tmp_path, A="RDRUM..")
-    assert roster.table().loc["A"].tolist()[:5] == ["R", "D", "R", "U", "leave"]
+    assert roster.table().loc["A"].tolist()[:5] == ["", "D", "", "U", "leave"]
     assert (len(roster.score.hard), totals(roster, tmp_path / "fresh.xlsx")["A"][2]) == (1, 13)
 
 
@@ -110,7 +110,7 @@ def test_changes_are_counted_beside_an_agency_row(tmp_path):
     published = typed(tmp_path, A="DD", B="..").rename(tmp_path / "published.csv")
     score = opened(problem.replanning(published), tmp_path, A="Ds", B="..", Jo=".D").score
     assert (score.shortcomings, sum(n.startswith("Changed") for n in score.notices)) == ("", 2)
-    assert score.costs["changes"] == sum(f.cost for f in score.findings if f.rule == "changes") > 0
+    assert "changes" in {f.rule for f in score.findings} - set(score.costs)
 
 
 def test_check_writes_fresh_files_that_claim_no_search_and_give_no_reason(tmp_path):

@@ -100,7 +100,7 @@ def test_a_swap_gives_the_verdict_and_only_what_changes(roster):
     assert list(map(str, fine.moves)) == ["Flo, Wed 3 Mar: D to off", "Gus, Wed 3 Mar: off to D"]
     assert (tired.allowed, tired.sentence) == (False, "No. It breaks the must 'hours of rest'.")
     assert roster.swap("Ada", "Bea", "1 Mar", "2 Mar").allowed
-    assert roster.swap("Ada", "Cy", "2 Mar").sentence == "No. It opens 1 gap in minimum cover."
+    assert roster.swap("Ada", "Cy", "2 Mar").sentence == "No. It opens a gap in minimum cover."
 
 
 def test_a_refusal_names_the_gap_and_a_way_round_it(roster):

@@ -54,7 +54,8 @@ def test_past_sickness_counts_once(tmp_path, first_week):
     published = write_grid(tmp_path / "weeks.csv", {"A": f"{first_week}D,D,D,D,D,,"})
     problem = ward(tmp_path, "A,,40", "Mon-Fri,D,,1", days=14, **sheets)
     result, rows = solved(problem.replanning(published, date(2027, 3, 8)))
-    assert (rows["A"][7:], result.feasible, result.cost) == ("DDDDD..", True, 0)
+    assert (rows["A"][7:], result.score.shortcomings) == ("DDDDD..", "")
+    assert result.cost == result.score.costs["gaps"], "Only the shifts that were missed cost."
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from boa.domains.exam import words
 from boa.domains.exam.model import UNPLACED
 from boa.domains.exam.timetable import Timetable
 from boa.model.findings import Finding, Severity
+from boa.model.score import Score
 
 CHANGED_PERIODS, CHANGED_ROOMS = "changed periods", "changed rooms"
 
@@ -31,6 +32,12 @@ def change_costs(timetable: Timetable) -> dict[tuple[str, int], float]:
             if moving := min(was.seats, now.seats) - staying:
                 costs[CHANGED_ROOMS, sitting.exam] += published.room_change * moving
     return costs
+
+
+def set_aside(score: Score) -> Score:
+    """Take the price of changes out of a score's cost: it only steers the search."""
+    score.steering += sum(score.costs.pop(rule, 0) for rule in (CHANGED_PERIODS, CHANGED_ROOMS))
+    return score
 
 
 def moves(timetable: Timetable) -> Iterator[Finding]:

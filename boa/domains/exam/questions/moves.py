@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from boa.domains.exam import events, given, scorer, words
+from boa.domains.exam.changes import set_aside
 from boa.domains.exam.hard_rules import clashes
 from boa.domains.exam.model import UNPLACED, Placement
 from boa.domains.exam.questions.seatings import Seating, seatings
@@ -107,7 +108,7 @@ class _Mover:
         self.session = session = self.problem.session
         self.schedule = given.schedule_of(problem, timetable)
         self.now = Timetable(session, self.schedule)
-        self.score = scorer.score(self.now)
+        self.score = set_aside(scorer.score(self.now))
         self.broken_now = set(self.score.of(Severity.BROKEN))
         exam = given.exam_number(self.problem, name)
         group = next((group for group in events.same_time_groups(session) if exam in group), [])
@@ -140,7 +141,7 @@ class _Mover:
         session, before = self.session, self.score.costs
         solution = self._with(seating)
         after = Timetable(session, solution)
-        score = scorer.score(after)
+        score = set_aside(scorer.score(after))
         clashing = (who for pair, who in clashes(after).items() if {*pair} & {*self.exams})
         rooms: dict[str, int] = {}
         for room, seats in sorted(pair for own in seating.values() for pair in own.rooms):

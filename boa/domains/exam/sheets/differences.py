@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from boa.domains.exam import words
-from boa.domains.exam.changes import CHANGED_PERIODS, CHANGED_ROOMS, change_costs
+from boa.domains.exam.changes import CHANGED_PERIODS, CHANGED_ROOMS
 from boa.domains.exam.sheets.dated_session import Booking, Seat, period_name
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
 from boa.domains.exam.sheets.published import PublishedTimetable
@@ -108,7 +108,6 @@ class Differences:
 
     def findings(self) -> Iterator[Finding]:
         timetable, numbers = self.now.timetable, self.now.dated.exam_numbers
-        costs = change_costs(timetable)
 
         def finding(exam: str, rule: str, sentence: str, redacted: str = "") -> Finding:
             exams = [numbers[exam]] if exam in numbers else []
@@ -117,8 +116,7 @@ class Differences:
 
         for exam, before, after in self.by_exam:
             rule = CHANGED_ROOMS if self._keeps_its_time(exam) else CHANGED_PERIODS
-            made = finding(exam, rule, f"Changed: {exam}, from {before} to {after}.")
-            yield replace(made, cost=costs.get((rule, numbers.get(exam, -1)), 0))
+            yield finding(exam, rule, f"Changed: {exam}, from {before} to {after}.")
         # A new time concerns all of an exam's students, so naming them here would add nothing.
         for exam, before, after, students in self.by_student:
             if exam in self.published.seats and self._keeps_its_time(exam):

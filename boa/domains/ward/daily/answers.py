@@ -38,13 +38,13 @@ def _with_dates_as_text(fields: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def price(effect: Effect) -> str:
-    """Such as "closes 1 gap and costs 40 points"."""
+    """Such as "closes a gap and costs 40 points"."""
     points = counted(round(abs(effect.cost)), "point")
     cost = f"{'costs' if effect.cost > 0 else 'saves'} {points}" if effect.cost else "costs nothing"
     if not effect.shortfall:
         return cost
     verb = "opens" if effect.shortfall > 0 else "closes"
-    return f"{verb} {counted(round(abs(effect.shortfall)), 'gap')} and {cost}"
+    return f"{verb} a gap and {cost}"
 
 
 def musts(effect: Effect) -> str:

@@ -77,7 +77,7 @@ def _unmet(trials: Trials) -> Iterator[tuple[Need, int]]:
     roster = Roster(trials.spec, trials.rows)
     for need in trials.spec.needs:
         missing = need.minimum - roster.present(need)
-        if missing > 0 and need.day >= trials.ward.first_open:
+        if missing > 0 and need.day >= trials.first_open:
             yield need, missing
 
 
@@ -149,6 +149,8 @@ def _obstacles(
         return ["Not employed on that day."]
     if spec.is_away(person, day):
         return ["On leave." if spec.on_leave(person, day) else "Unavailable."]
+    if (pin := trials.pins.get((person, day))) == trials.rows[person][day] and pin is not None:
+        return [f"Is pinned to {trials.ward.choice_name(pin)}."]
     wanted = [skill] if skill else short
     if her.is_supernumerary and not any(person in spec.holders.get(s, ()) for s in wanted):
         return ["Is supernumerary, so does not count."]

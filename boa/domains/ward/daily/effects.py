@@ -113,8 +113,6 @@ def _only_eases(part: Ward, effect: Effect, before: Schedule, after: Schedule) -
 
     if not broken(effect.added) <= broken(effect.removed):
         return False
-    if (before != after)[:, : part.first_open].any():
-        return False
     rosters = before.tolist(), after.tolist()
     for rule in (rule for rule in part.rules if rule.weight is HARD):
         old, new = (list(rule.breaches(part, rows)) for rows in rosters)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from boa.domains.ward.constraints import Avoid
 from boa.domains.ward.sheets.parts import Request
-from boa.domains.ward.sheets.problem import SheetWard
+from boa.domains.ward.sheets.problem import ReplannedWard, SheetWard
 from boa.domains.ward.sheets.replanning import Cell
 
 
@@ -27,11 +26,6 @@ def with_pins(problem: SheetWard, pins: Mapping[Cell, int]) -> SheetWard:
 
     A pinned day off is no absence, as `off` in Requests is, so nobody's hours due change.
     """
-    spec, held = problem.spec, SheetWard(problem.workbook, problem.inputs, problem.replan)
-    rules = (
-        Avoid(*cell, spec.choices - {choice}, label="pinned")
-        for cell, choice in pins.items()
-        if all(choice in own.choices for own in spec.requests.get(cell, ()) if own.firm)
-    )
-    held.ward = replace(held.ward, rules=(*held.ward.rules, *rules))
-    return held
+    marks = problem.marks._replace(pins=pins)
+    held = SheetWard(problem.workbook, problem.inputs, problem.replan, marks, problem)
+    return ReplannedWard(held) if problem.replan else held

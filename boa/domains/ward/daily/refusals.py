@@ -11,7 +11,6 @@ from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.parts import Request
 from boa.model.errors import InputError
 from boa.model.findings import Severity
-from boa.model.words import counted
 
 _REACHES = ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0))
 """The days before and after that an exchange may take in, as nights and weekends come in blocks."""
@@ -55,7 +54,7 @@ def refused(trials: Trials) -> list[Refused]:
         Refused(trials.names[person], trials.spec.dates[day], request.words)
         for (person, day), requests in sorted(trials.spec.requests.items())
         for request in requests
-        if trials.rows[person][day] not in request.choices and day >= trials.ward.first_open
+        if trials.rows[person][day] not in request.choices and day >= trials.first_open
     ]
 
 
@@ -78,7 +77,10 @@ def why_refused(trials: Trials, person: int, day: int) -> Refusal:
             best, edit = _best(trials, [edit, *_blocks(trials, person, day, choices)])
         if _will_do(best) and best.rank < effect.rank:
             with_others = Way(trials.moves(edit), best)
-    return Refusal(f"{about}: {_verdict(alone, with_others)}", asked, alone, with_others)
+    verdict, own = _verdict(alone, with_others), trials.rows[person][day]
+    if trials.pins.get((person, day)) == own:
+        verdict = f"the cell is pinned to {trials.ward.choice_name(own)}. Unpin it, and ask again."
+    return Refusal(f"{about}: {verdict}", asked, alone, with_others)
 
 
 def _granting(unmet: list[Request]) -> list[int]:
@@ -102,7 +104,7 @@ def _on_the_day(
 
 def _blocks(trials: Trials, person: int, day: int, choices: list[int]) -> list[Edit]:
     """First with those who have all her skills, as they are the least likely to leave a gap."""
-    spec, first = trials.spec, trials.ward.first_open
+    spec, first = trials.spec, trials.first_open
     blocks = [range(day - before, day + after + 1) for before, after in _REACHES]
     others = [other for other, row in enumerate(trials.rows) if row[day] in choices]
     tried = [
@@ -132,7 +134,7 @@ def _outcome(effect: Effect) -> str:
     if not effect.legal:
         return f"breaks {musts(effect)}"
     if effect.shortfall > 0:
-        return f"opens {counted(round(effect.shortfall), 'gap')} in minimum cover"
+        return "opens a gap in minimum cover"
     return price(effect)
 
 

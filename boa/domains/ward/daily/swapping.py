@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from boa.domains.ward.daily.answers import Answer, indented, musts, news, price
 from boa.domains.ward.daily.effects import Effect
 from boa.domains.ward.daily.trials import Move, Trials
-from boa.model.words import counted
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ def swap(trials: Trials, one: int, other: int, days: set[int]) -> Swap:
     elif not effect.legal:
         sentence = f"No. It breaks {musts(effect)}."
     elif effect.shortfall > 0:
-        sentence = f"No. It opens {counted(round(effect.shortfall), 'gap')} in minimum cover."
+        sentence = "No. It opens a gap in minimum cover."
     else:
         sentence = f"Yes. It {price(effect)}."
     return Swap(sentence, effect.legal and effect.shortfall <= 0, moves, effect)

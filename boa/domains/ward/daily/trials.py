@@ -23,6 +23,8 @@ class Trials:
         self.spec, self.ward, self.schedule = problem.spec, problem.ward, schedule
         self.rows: list[list[int]] = schedule.tolist()
         self.names = [person.name for person in self.spec.staff]
+        self.first_open = problem.replan.first_open if problem.replan else 0
+        self.pins = problem.marks.pins
         self.scorer = EditScorer(problem)
 
     def edited(self, edit: Edit) -> Schedule:

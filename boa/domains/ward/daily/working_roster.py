@@ -55,7 +55,7 @@ def sheet_ward(ward: Problem[Any] | str | Path) -> SheetWard:
     problem = read_ward(Path(ward)) if isinstance(ward, str | Path) else ward
     if not isinstance(problem, SheetWard):
         raise InputError(f"{problem.name} is not a ward's workbook, which this question needs.")
-    return problem.original if isinstance(problem, EditedWard) else problem
+    return problem.original
 
 
 class WorkingRoster(Scored):

@@ -1,5 +1,6 @@
 """How a re-planned roster differs from the published one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from boa.domains.ward.model import OFF, Ward
@@ -17,22 +18,19 @@ class Change:
     after: str
     person: int | None = None
     """Her row, unless she has left."""
-    is_charged: bool = False
-    """The shifts of those who have come or gone since cost nothing."""
 
-    def finding(self, ward: Ward, weight: int) -> Finding:
+    def finding(self, ward: Ward) -> Finding:
         return Finding(
             CHANGES,
             Severity.CHANGE,
             f"Changed: {self.name}, {ward.days[self.day]}, from {self.before} to {self.after}.",
-            cost=weight * self.is_charged,
             subjects=(self.name,),
             cells=() if self.person is None else ((self.person, self.day),),
         )
 
 
 def changes(roster: Roster, replan: Replan) -> list[Change]:
-    spec, published = roster.spec, replan.published
+    spec, published = roster.spec, replan.told or replan.published
     codes = ["off", *(shift.code for shift in spec.shifts.values())]
     found = [
         Change(
@@ -41,7 +39,6 @@ def changes(roster: Roster, replan: Replan) -> list[Change]:
             codes[shift],
             roster.entry(person, day) or "off",
             person,
-            is_charged=person in published.people and day >= replan.first_open,
         )
         for person, row in enumerate(published.shifts.tolist())
         for day, shift in enumerate(row)
@@ -54,3 +51,13 @@ def changes(roster: Roster, replan: Replan) -> list[Change]:
         if shift != OFF and not replan.is_past(day, shift)
     ]
     return sorted(found, key=lambda change: change.day)
+
+
+def changes_to_the_past(ward: Ward, rows: list[list[int]], replan: Replan) -> Iterator[Finding]:
+    """A record has the past as it was worked, and so may be corrected. A published file has not."""
+    for person, published in enumerate(() if replan.told else replan.published.shifts.tolist()):
+        name, row = ward.people[person].name, rows[person]
+        for day, was in enumerate(published[: replan.first_open]):
+            if row[day] != was:
+                words = f"{name} {ward.doing(row[day])} on {ward.days[day]}, which may not change."
+                yield Finding("past", Severity.BROKEN, words, 0, (name,), ((person, day),))

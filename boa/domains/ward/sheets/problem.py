@@ -11,15 +11,24 @@ from boa.domains.ward import scorer
 from boa.domains.ward.model import Ward
 from boa.domains.ward.problem import WardProblem
 from boa.domains.ward.sheets import edited, remarks
-from boa.domains.ward.sheets.changes import changes
+from boa.domains.ward.sheets.changes import changes, changes_to_the_past
 from boa.domains.ward.sheets.cover_findings import CoverWording
-from boa.domains.ward.sheets.covers import change_weight
-from boa.domains.ward.sheets.interruptions import excusing
+from boa.domains.ward.sheets.interruptions import excusing, holding_excused
+from boa.domains.ward.sheets.marks import NO_MARKS, Marks, pinned
 from boa.domains.ward.sheets.modelling import ward_of
 from boa.domains.ward.sheets.outputs import csv_table, pages
 from boa.domains.ward.sheets.parts import Absences, Person
 from boa.domains.ward.sheets.published import read_roster
-from boa.domains.ward.sheets.replanning import Replan, amended, read_replan
+from boa.domains.ward.sheets.replanning import (
+    Cell,
+    Replan,
+    amended,
+    beside_the_past,
+    people_missing,
+    read_replan,
+    with_begun_shifts,
+    with_past,
+)
 from boa.domains.ward.sheets.roster import Roster
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
@@ -28,10 +37,13 @@ from boa.model.errors import InputError
 from boa.model.findings import Severity
 from boa.model.grid import Grid
 from boa.model.score import Score
+from boa.model.words import counted
 from boa.tables.writing import write_book, write_csv
 
 
 class SheetWard(WardProblem, Dated):
+    """A roster costs the same whether or not one was published. Changes are listed beside that."""
+
     suffixes = (".xlsx", ".csv")
 
     def __init__(
@@ -39,16 +51,24 @@ class SheetWard(WardProblem, Dated):
         spec: WardSpec,
         inputs: tuple[Path, ...] = (),
         replan: Replan | None = None,
+        marks: Marks = NO_MARKS,
         like: "SheetWard | None" = None,
     ) -> None:
-        """If `like` has the same workbook and published roster, its model is used again."""
+        """If `like` has the same workbook, its model is used again."""
         # Private, so that a run's fingerprint holds the model alone, and not names or notices.
-        self._workbook, self._replan = spec, replan
+        self._workbook, self._replan, self._marks = spec, replan, marks
         self._spec = amended(spec, replan) if replan else spec
-        self._notices = [*self._spec.notices, *remarks.on_workbook(self._spec)]
-        is_same = like and like._replan is replan and like._workbook == spec
-        self._model: Ward = like._model if like and is_same else ward_of(self._spec, replan)
-        super().__init__(self._model, spec.name, inputs)
+        self._now = with_past(self._spec, replan) if replan else self._spec
+        self._notices = [*self._spec.notices, *remarks.on_workbook(self._now)]
+        is_same = like and like._spec == self._spec
+        self._model: Ward = like._model if like and is_same else ward_of(self._spec)
+        self._musts: Ward = self._model
+        if self._now is not self._spec:
+            self._musts = like._musts if like and like._now == self._now else ward_of(self._now)
+        judged = beside_the_past(self._model, self._musts, replan) if replan else self._model
+        self._judged = pinned(judged, self._now, marks.pins)
+        self._unplanned: set[Cell] = set()
+        super().__init__(self._judged, spec.name, inputs)
 
     @property
     def spec(self) -> WardSpec:
@@ -65,23 +85,37 @@ class SheetWard(WardProblem, Dated):
         return self._replan
 
     @property
+    def marks(self) -> Marks:
+        return self._marks
+
+    @property
+    def original(self) -> "SheetWard":
+        """Without what steers a search, or was typed on one roster."""
+        return self
+
+    @property
     def date_range(self) -> tuple[date, date]:
         return self.spec.dates[0], self.spec.dates[-1]
 
     def score(self, schedule: Schedule, part: Ward | None = None) -> Score:
         """With `part`, a ward with only some of the rules and cover, gaps give no reasons."""
         roster = self._roster(schedule)
-        wording = CoverWording(self.ward, roster, with_reasons=part is None)
-        score = scorer.score(part or self.ward, roster.shifts, wording)
-        score.note("reading", Severity.NOTICE, self._notices)
+        wording = CoverWording(self._judged, roster, with_reasons=part is None)
+        ward, excuses = self.excused(part or self._judged, roster.shifts)
+        score = scorer.score(ward, roster.shifts, wording)
+        score.note("reading", Severity.NOTICE, [*self._notices, *excuses])
         score.add(*remarks.on_roster(self.spec, schedule))
+        if part is None and score.shortfall:
+            missing = people_missing(roster, self._replan)
+            score.gap_headline = f"minimum cover has {counted(missing, 'gap')}"
         if self._replan:
-            weight = change_weight(self.spec)
-            # The scorer has charged these already.
-            score.findings += (
-                change.finding(self.ward, weight) for change in changes(roster, self._replan)
-            )
+            score.add(*(change.finding(ward) for change in changes(roster, self._replan)))
+            score.add(*changes_to_the_past(ward, roster.shifts, self._replan))
         return score
+
+    def excused(self, ward: Ward, rows: list[list[int]]) -> tuple[Ward, list[str]]:
+        """Without the breaches that an absence caused, and with a notice of each."""
+        return excusing(ward, rows, self._unplanned, self.spec.sickness, self._marks.missed)
 
     def grid(self, schedule: Schedule) -> Grid:
         return self._roster(schedule).grid()
@@ -114,10 +148,35 @@ class SheetWard(WardProblem, Dated):
 
     def replanning(self, published: Path, since: date | None = None) -> "SheetWard":
         replan = read_replan(published, self._workbook, since)
-        return SheetWard(self._workbook, (*self.inputs, *replan.published.files), replan)
+        inputs = (*self.inputs, *replan.published.files)
+        return ReplannedWard(SheetWard(self._workbook, inputs, replan, self._marks, self))
 
     def _roster(self, schedule: Schedule) -> Roster:
         return Roster(self.spec, schedule.tolist())
+
+
+class ReplannedWard(SheetWard):
+    """As a search is given it: the past is fixed, and each change has a price."""
+
+    def __init__(self, original: SheetWard) -> None:
+        replan, marks = original.replan, original.marks
+        assert replan is not None
+        super().__init__(original.workbook, original.inputs, replan, marks, original)
+        self._original, spec = original, self._now
+        if replan.told:
+            spec = with_begun_shifts(spec, replan)
+        self.ward = pinned(ward_of(spec, replan), spec, marks.pins)
+        if replan.told:
+            self.ward = holding_excused(self.ward, replan.published.shifts.tolist(), self.excused)
+
+    @property
+    def original(self) -> SheetWard:
+        return self._original
+
+    def score(self, schedule: Schedule, part: Ward | None = None) -> Score:
+        score = super().score(schedule, part)
+        score.steering = scorer.score(self.ward, schedule.tolist()).cost - score.cost
+        return score
 
 
 class EditedWard(SheetWard):
@@ -131,16 +190,19 @@ class EditedWard(SheetWard):
         added: Sequence[Person] = (),
         files: tuple[Path, ...] = (),
     ) -> None:
-        self.original, self.absences, self.added, self.files = original, absences, added, files
+        self._original = original = original.original
+        self.absences, self.added, self.files = absences, added, files
         typed, replan = original.spec.not_in_requests(absences), original.replan
         spec = edited.with_typed_absences(original.workbook, typed, schedule)
         notices = [*spec.notices, *(edited.notice_of_row(spec, person) for person in added)]
         spec, inputs = replace(spec, notices=notices), (*original.inputs, *files)
-        super().__init__(spec.with_staff(added), inputs, edited.with_rows(replan, added), original)
+        longer = edited.with_rows(replan, added)
+        super().__init__(spec.with_staff(added), inputs, longer, original.marks, original)
         if added:  # A row may be another person each day, so no rule holds for it, and no share.
-            own = SheetWard(spec, inputs, replan).ward if typed else original.ward
-            self.ward = replace(self.ward, rules=own.rules)
-        # A ward's own code for a day off may stand on every rest day, and was planned.
-        unplanned = {cell for cell in typed if self.spec.on_leave(*cell) or not typed[cell].code}
-        self.ward, notices = excusing(self.ward, schedule.tolist(), unplanned, self.spec.sickness)
-        self._notices += notices
+            own = SheetWard(spec, inputs, replan, original.marks, original).ward
+            self.ward = self._judged = replace(self.ward, rules=own.rules)
+        self._unplanned = set(typed)
+
+    @property
+    def original(self) -> SheetWard:
+        return self._original

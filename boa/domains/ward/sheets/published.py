@@ -9,10 +9,11 @@ import numpy as np
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.grids import NAME, StaffGrid, read_grid
 from boa.domains.ward.sheets.names import Entry, ShiftWords
-from boa.domains.ward.sheets.parts import Absences
+from boa.domains.ward.sheets.parts import Absences, RequestKind
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Array
 from boa.tables.book import Book
+from boa.tables.cells import Value, key
 from boa.tables.table import Column
 
 _GRADE = Column("grade", aliases=("skills", "skill", "band"), required=False, label=True)
@@ -54,8 +55,14 @@ def read_roster(
         _check_reach(grid, spec, whole)
     words = ShiftWords(spec.shifts, spec.absences)
 
+    def entry(value: Value) -> Entry:
+        """A ward's own code for a day off may stand on every rest day, and is no absence."""
+        found = words.entry(value)
+        is_rest = found.absence and found.absence.kind is RequestKind.UNAVAILABLE
+        return Entry(OFF) if is_rest and key(value) != "unavailable" else found
+
     def entries(row: int) -> dict[int, Entry]:
-        return {day: grid.read(row, when, words.entry, Entry(OFF)) for day, when in days.items()}
+        return {day: grid.read(row, when, entry, Entry(OFF)) for day, when in days.items()}
 
     shifts, absences = np.full((len(names), len(spec.dates)), OFF, np.int8), {}
     for person, row in grid.rows.items():

@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 
-from boa.domains.ward.model import OFF
+from boa.domains.ward.constraints import Avoid
+from boa.domains.ward.model import HARD, OFF, Ward
 from boa.domains.ward.sheets.parts import Absences, Request, RequestKind
 from boa.domains.ward.sheets.published import Published, read_roster
+from boa.domains.ward.sheets.roster import Roster
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.errors import InputError
+from boa.model.findings import Severity
 
 Cell = tuple[int, int]
 """A person and a day."""
@@ -24,6 +27,8 @@ class Replan:
     """Earlier days stay as published."""
     begun: frozenset[int] = frozenset()
     """The shifts of the first open day that have already started."""
+    told: Published | None = None
+    """What people were last told, if `published` has been corrected to what was worked."""
 
     def is_past(self, day: int, shift: int) -> bool:
         return day < self.first_open or (day == self.first_open and shift in self.begun)
@@ -31,13 +36,10 @@ class Replan:
 
 def read_replan(path: Path, spec: WardSpec, since: date | None) -> Replan:
     """The roster at `path`, which may change from the day, or the time of day, `since`."""
-    since = since or spec.dates[0]
-    day = since.toordinal() - spec.dates[0].toordinal()
-    if day >= len(spec.dates):
+    first_open, begun = opening(spec, since or spec.dates[0])
+    if first_open == len(spec.dates):
         raise InputError(f"The roster ends on {spec.dates[-1]}. Re-plan from an earlier date.")
-    minute = since.hour * 60 + since.minute if isinstance(since, datetime) and day >= 0 else 0
-    begun = frozenset(at for at, shift in spec.shifts.items() if shift.start < minute)
-    published, first_open = read_roster(path, spec, whole=False), max(day, 0)
+    published = read_roster(path, spec, whole=False)
     if unknown := set(range(first_open + bool(begun))) - published.days:
         raise InputError(
             f"{path} has no column for {spec.dates[min(unknown)]}, which may not change. "
@@ -46,16 +48,67 @@ def read_replan(path: Path, spec: WardSpec, since: date | None) -> Replan:
     return Replan(published, first_open, begun)
 
 
-def amended(spec: WardSpec, replan: Replan) -> WardSpec:
-    """The workbook, together with what the published roster says."""
-    typed = spec.not_in_requests(replan.published.absences)
-    spec = _with_absences(spec, typed)
-    spec = _counted_once(spec, replan)
-    spec = _with_begun_shifts(spec, replan)
+def opening(spec: WardSpec, since: date) -> tuple[int, frozenset[int]]:
+    """The first day that may change, and those of its shifts that have begun."""
+    day = since.toordinal() - spec.dates[0].toordinal()
+    minute = since.hour * 60 + since.minute if isinstance(since, datetime) else 0
+    begun = (at for at, shift in spec.shifts.items() if shift.start < minute and day in spec.days)
+    return min(max(day, 0), len(spec.dates)), frozenset(begun)
+
+
+def with_past(spec: WardSpec, replan: Replan) -> WardSpec:
+    """With what has been worked, which no must can ask to have changed."""
+    if not (replan.first_open or replan.begun):
+        return spec
+    day = replan.first_open
     worked = tuple(
-        tuple(row[: replan.first_open + (row[replan.first_open] in replan.begun)])
+        tuple(row[: day + (day < len(row) and row[day] in replan.begun)])
         for row in replan.published.shifts.tolist()
     )
+    return replace(spec if replan.told else with_begun_shifts(spec, replan), worked=worked)
+
+
+def beside_the_past(ward: Ward, musts: Ward, replan: Replan) -> Ward:
+    """What is past still costs the same, but keeps no roster from being ready.
+
+    Args:
+        ward: As if nothing were published.
+        musts: The same ward, made `with_past`.
+        replan: Says what is past.
+    """
+    if musts is ward:
+        return ward
+    hard = (
+        rule
+        for rule in musts.rules
+        if rule.weight is HARD and not (isinstance(rule, Avoid) and rule.day < replan.first_open)
+    )
+    rules = (*hard, *(rule for rule in ward.rules if rule.weight is not HARD))
+    covers = (
+        replace(cover, is_minimum=False, severity=Severity.NOTICE, aim="minimum")
+        if cover.is_minimum and all(replan.is_past(cover.day, shift) for shift in cover.shifts)
+        else cover
+        for cover in ward.cover
+    )
+    return replace(ward, rules=rules, cover=tuple(covers))
+
+
+def people_missing(roster: Roster, replan: Replan | None) -> int:
+    """One missing senior is one gap, though her shift lacks a senior, a nurse and a person."""
+    missing: dict[tuple[int, int], int] = defaultdict(int)
+    for need in roster.spec.needs:
+        if not (replan and all(replan.is_past(need.day, shift) for shift in need.shifts)):
+            slot = need.day, need.shift
+            missing[slot] = max(missing[slot], need.minimum - roster.present(need))
+    return sum(missing.values())
+
+
+def amended(spec: WardSpec, replan: Replan) -> WardSpec:
+    """The workbook, together with what a published file says."""
+    if replan.told:
+        return spec
+    typed = spec.not_in_requests(replan.published.absences)
+    spec = _counted_once(_with_absences(spec, typed), replan)
     # Leave typed over the roster is mostly sickness, unless its own code says what it is.
     uncoded = (cell for cell in typed if typed[cell] not in spec.absences.values())
     sick = spec.sickness | {cell for cell in uncoded if spec.on_leave(*cell)}
@@ -65,7 +118,7 @@ def amended(spec: WardSpec, replan: Replan) -> WardSpec:
         "row, as for agency staff, add the name to Staff and re-plan again."
         for name in replan.published.leavers
     ]
-    return replace(spec, leave_worth=worth, worked=worked, notices=[*spec.notices, *notices])
+    return replace(spec, leave_worth=worth, notices=[*spec.notices, *notices])
 
 
 def _with_absences(spec: WardSpec, absences: Absences) -> WardSpec:
@@ -97,7 +150,7 @@ def _counted_once(spec: WardSpec, replan: Replan) -> WardSpec:
     return replace(spec, requests=requests, notices=[*spec.notices, *notices])
 
 
-def _with_begun_shifts(spec: WardSpec, replan: Replan) -> WardSpec:
+def with_begun_shifts(spec: WardSpec, replan: Replan) -> WardSpec:
     """Nobody leaves a shift that has begun, and nobody joins it."""
     if not replan.begun:
         return spec
