@@ -144,7 +144,10 @@ class WardPlan(Plan[WardDraft]):
 
     def pinned_problem(self) -> SheetWard:
         solution, replan = self.scored.solution, self.problem.replan
-        was, past = replan.published.shifts if replan else solution, self.problem.ward.first_open
+        was, past = (
+            replan.published.shifts if replan else solution,
+            replan.first_open if replan else 0,
+        )
         if (days := np.nonzero((solution != was)[:, :past])[1]).size:
             raise InputError(
                 f"You have changed {self.problem.spec.in_words(set(days.tolist()))}, which a solve "

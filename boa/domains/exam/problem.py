@@ -56,7 +56,7 @@ class ExamProblem(Problem[ExamSettings]):
 
     def score(self, schedule: Schedule) -> Score:
         timetable = Timetable(self.session, schedule)
-        score = scorer.score(timetable)
+        score = changes.set_aside(scorer.score(timetable))
         score.findings += self.remarks(timetable)
         return score
 

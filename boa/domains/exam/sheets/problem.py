@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from boa.domains.exam.changes import set_aside
 from boa.domains.exam.invigilation.duties import Duties
 from boa.domains.exam.problem import ExamProblem
 from boa.domains.exam.sheets.bookings import read_bookings
@@ -51,7 +50,7 @@ class SheetExams(ExamProblem, HasFiles, Dated):
         return self.dated.starts[0].date(), self.dated.starts[-1].date()
 
     def score(self, schedule: Schedule) -> Score:
-        score = set_aside(super().score(schedule))
+        score = super().score(schedule)
         if duties := self.duties(schedule):
             duties.add_to(score)
         return score
