@@ -57,6 +57,7 @@ class Calendars:
             folder,
             dated.calendars(result.solution),
             dated.date_range,
+            dated.origin,
             zone=self.zone,
             since=self.since,
             published=published,

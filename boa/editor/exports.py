@@ -47,7 +47,7 @@ def export(
     scored.write(table)
     write_report(result or scored, report)
     calendars, events = folder / "calendars", dated.calendars(scored.solution)
-    write_calendars(calendars, events, dated.date_range, zone=zone, since=since)
+    write_calendars(calendars, events, dated.date_range, dated.origin, zone=zone, since=since)
     if result:
         save_run(result, run)
     return [book, table, report, calendars, *plan.extra_files(folder), *[run] * bool(result)]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,36 @@ class Event:
     location: str = ""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Whose events they are, so that no other ward's or session's have the same UIDs."""
+
+    title: str = ""
+    is_named: bool = False
+    """Whether its owner gave the title, which is otherwise the name of a file."""
+    home: str = ""
+    """Where it is kept. Two hospitals may each have a Ward 7."""
+    edition: str = ""
+    """What tells this session from an earlier one of the same exams."""
+    people: Mapping[str, str] = field(default_factory=dict)
+    """The first name that each had, where it has changed since."""
+    events: Mapping[str, str] = field(default_factory=dict)
+    """Likewise for the identities of events."""
+
+    @classmethod
+    def of(cls, title: str, inputs: Sequence[Path], edition: str = "") -> "Origin":
+        if not inputs:
+            return cls(title, True, "", edition)
+        file = inputs[0].resolve()
+        book = file.parent if file.suffix.lower() in (".csv", ".tsv") else file
+        return cls(title, title != book.stem, str(book.parent), edition)
+
+
 class Dated(ABC):
+    @property
+    @abstractmethod
+    def origin(self) -> Origin: ...
+
     @abstractmethod
     def calendars(self, schedule: Schedule) -> Mapping[str, Sequence[Event]]:
         """Each person's events, by name."""

@@ -6,41 +6,46 @@ The folder is its own memory: each event's last revision is read from the file t
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 from uuid import NAMESPACE_OID, uuid5
 from zoneinfo import ZoneInfo, available_timezones
 
-from boa.model.dated import Event
+from boa.model.dated import Event, Origin
 from boa.model.errors import InputError, suggestion
 from boa.model.files import overwriting
 from boa.tables import ical
+from boa.tables.cells import key
 
 Diaries: TypeAlias = Mapping[str, Sequence[Event]]
+_Files: TypeAlias = dict[str, tuple[Path, ical.Calendar]]
+"""By owner."""
 
-_RESERVED_ON_WINDOWS = (
-    *("con", "prn", "aux", "nul"),
-    *(f"{port}{number}" for port in ("com", "lpt") for number in range(10)),
-)
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(?=\.|$)", re.I)
+"""Windows takes a name that starts so for a device, whatever follows the dot."""
 _EPOCH = datetime(2025, 1, 1, tzinfo=UTC)
+_SAME_SESSION = timedelta(14)
 
 
 def time_zone(name: str) -> ZoneInfo:
-    """The zone of this IANA name, such as Europe/London, in any case."""
-    zones = {zone.casefold(): zone for zone in sorted(available_timezones())}
-    if name.casefold() not in zones:
-        raise InputError(f"'{name}' is not a time zone. {suggestion(name, zones.values())}")
-    return ZoneInfo(zones[name.casefold()])
+    """The zone of this name, such as Europe/London or just London, in any case."""
+    zones = sorted(available_timezones(), key=lambda zone: (zone.count("/") != 1, zone))
+    found = [zone for zone in zones if zone.casefold() == name.casefold()]
+    found += [zone for zone in zones if key(zone.rpartition("/")[2]) == key(name) != ""]
+    if not found:
+        raise InputError(f"'{name}' is not a time zone. {suggestion(name, zones)}")
+    return ZoneInfo(found[0])
 
 
 def write_calendars(
     folder: Path,
     diaries: Diaries,
     date_range: tuple[date, date],
+    origin: Origin,
     *,
     zone: ZoneInfo | None = None,
     since: date | None = None,
@@ -54,40 +59,45 @@ def write_calendars(
         diaries: Each person's events, by name.
         date_range: The days that the schedule covers. An earlier event on one of them that is no
             longer in the diary is cancelled.
+        origin: Whose events they are.
         zone: The zone of the events' times. By default that of the earlier files, or none.
         since: When re-planning, the moment before which nothing is cancelled.
         published: When re-planning, the events that people may have imported from another folder.
     """
     folder.mkdir(exist_ok=True)
-    tag, earlier = _earlier_calendars(folder, diaries)
+    names = {origin.people.get(name, name): name for name in (*(published or ()), *diaries)}
+    diaries = _by_owner(diaries, origin)
+    first, last = _local(date_range[0]), datetime.combine(date_range[1], time.max)
+    tag, earlier = _earlier_calendars(folder, origin, diaries, first, last)
     if zone is None and (named := next((c.zone for _, c in earlier.values() if c.zone), "")):
         zone = time_zone(named)
     now = datetime.now(UTC)
-    first, last = date_range
-    revision = _Revision(
-        max(_local(first), _local(since or first)),
-        datetime.combine(last, time.max),
-        zone,
-        f"{now:%Y%m%dT%H%M%SZ}",
-        # With no record of the sequences that went out, the clock gives one above them all.
-        max(1, int((now - _EPOCH).total_seconds())) if published is not None and not earlier else 0,
-    )
-    unrecorded = {} if earlier else published or {}
+    # With no record of the sequences that went out, the clock gives one above them all.
+    sequence = int((now - _EPOCH).total_seconds()) if published is not None and not earlier else 0
+    opens = max(first, _local(since or first))
+    revision = _Revision(origin, tag, first, opens, last, zone, f"{now:%Y%m%dT%H%M%SZ}", sequence)
+    unrecorded = {} if earlier else _by_owner(published or {}, origin)
     taken = {path.stem.casefold() for path in folder.iterdir() if path.suffix.lower() == ".ics"}
     for owner in dict.fromkeys([*diaries, *earlier, *unrecorded]):
         path, before = earlier.get(owner, (None, None))
-        known = before.entries if before else revision.entries(owner, unrecorded.get(owner, ()))
-        entries = revision.revised(known, revision.entries(owner, diaries.get(owner, ())))
-        calendar = ical.Calendar(owner, tag, zone.key if zone else "", entries)
+        known = before.entries if before else revision.entries(owner, unrecorded.get(owner, ()), {})
+        entries = revision.revised(known, revision.entries(owner, diaries.get(owner, ()), known))
+        name = names.get(owner) or (before.name if before else owner)
+        calendar = ical.Calendar(owner, tag, zone.key if zone else "", entries, name, origin.title)
+        is_renamed = bool(before and before.name != name)
         if entries and calendar != before:
-            with overwriting(path or folder / _free_name(owner, taken)) as draft:
+            target = path if path and not is_renamed else folder / _free_name(name, taken)
+            with overwriting(target) as draft:
                 draft.write_bytes(calendar.to_text().encode())
-        elif path and not entries:  # The standard allows no calendar without an event.
+        if path and (is_renamed or not entries):  # The standard allows no empty calendar.
             path.unlink()
 
 
 @dataclass(frozen=True)
 class _Revision:
+    origin: Origin
+    tag: str
+    first: datetime
     opens: datetime
     closes: datetime
     """An event that has gone is cancelled if it starts between these two local times."""
@@ -95,9 +105,11 @@ class _Revision:
     stamp: str
     first_sequence: int
 
-    def entries(self, owner: str, events: Iterable[Event]) -> dict[str, ical.Entry]:
+    def entries(
+        self, owner: str, events: Iterable[Event], known: Mapping[str, ical.Entry]
+    ) -> dict[str, ical.Entry]:
         return {
-            str(uuid5(NAMESPACE_OID, f"{owner}\n{event.identity}")): ical.Entry(
+            self._uid(owner, event, known): ical.Entry(
                 ical.details_of(event, self.zone), self.first_sequence, self.stamp
             )
             for event in events
@@ -110,7 +122,7 @@ class _Revision:
         for uid, entry in known.items():
             if uid in planned:
                 details = planned[uid].details
-            elif self._is_called_off(entry):
+            elif self.opens <= self._start(entry) <= self.closes and not entry.is_cancelled:
                 details = ical.cancelled(entry.details)
             else:
                 continue
@@ -118,44 +130,84 @@ class _Revision:
                 entries[uid] = ical.Entry(details, entry.sequence + 1, self.stamp)
         return entries
 
-    def _is_called_off(self, entry: ical.Entry) -> bool:
-        start = _local(ical.start_of(entry.details), self.zone)
-        return self.opens <= start <= self.closes and not entry.is_cancelled
+    def _uid(self, owner: str, event: Event, known: Mapping[str, ical.Entry]) -> str:
+        """An event that went out before release 0.3.0 keeps its UID, which names no schedule."""
+        own = f"{owner}\n{self.origin.events.get(event.identity, event.identity)}"
+        uid = str(uuid5(NAMESPACE_OID, f"{self.tag}\n{self.origin.edition}\n{own}"))
+        if not known or uid in known:
+            return uid
+        old, margin = str(uuid5(NAMESPACE_OID, own)), _SAME_SESSION
+        is_ours = (
+            old in known and self.first - margin <= self._start(known[old]) <= self.closes + margin
+        )
+        return old if is_ours else uid
+
+    def _start(self, entry: ical.Entry) -> datetime:
+        return _local(ical.start_of(entry.details), self.zone)
 
 
 def _earlier_calendars(
-    folder: Path, diaries: Diaries
-) -> tuple[str, dict[str, tuple[Path, ical.Calendar]]]:
-    """The tag of this schedule, and its files by owner.
-
-    Two wards may share a folder, and neither's staff are the other's leavers. A workbook may be
-    renamed, so a schedule is known by its people: most of them are the same as before.
-    """
-    by_tag: dict[str, dict[str, tuple[Path, ical.Calendar]]] = defaultdict(dict)
+    folder: Path, origin: Origin, diaries: Diaries, first: datetime, last: datetime
+) -> tuple[str, _Files]:
+    """The tag of this schedule, and its files. Two wards may share a folder, and some staff."""
+    by_tag: dict[str, _Files] = defaultdict(dict)
     # The shortest name first, so that "Ann - Copy.ics" does not stand in for "Ann.ics".
     for path in sorted(folder.glob("*.ics"), key=lambda path: (len(path.name), path.name)):
-        if path.is_file() and (calendar := ical.parse(path.read_bytes())):
+        is_draft = path.name.startswith(".")
+        if path.is_file() and not is_draft and (calendar := ical.parse(path.read_bytes())):
             by_tag[calendar.schedule].setdefault(calendar.owner, (path, calendar))
+    own = uuid5(NAMESPACE_OID, f"{origin.home}\n{origin.title}").hex[:16]
+    if own in by_tag:
+        return own, by_tag[own]
     for tag, files in sorted(by_tag.items(), key=lambda pair: -len(pair[1].keys() & diaries)):
-        if 2 * len(files.keys() & diaries) >= min(len(files), len(diaries)):
-            return tag or _new_tag(diaries), files
-    return _new_tag(diaries), {}
+        if _are_ours([calendar for _, calendar in files.values()], origin, diaries, first, last):
+            return tag or own, files
+    return own, {}
 
 
-def _new_tag(diaries: Diaries) -> str:
-    return uuid5(NAMESPACE_OID, "\n".join(diaries)).hex[:12]
+def _are_ours(
+    calendars: Collection[ical.Calendar],
+    origin: Origin,
+    diaries: Diaries,
+    first: datetime,
+    last: datetime,
+) -> bool:
+    """A workbook may be moved or renamed. It is then known by its people and their events."""
+    shared = [calendar for calendar in calendars if calendar.owner in diaries]
+    titles = {calendar.title for calendar in calendars} - {""}
+    places = (ical.location_of(e.details) for own in shared for e in own.entries.values())
+    if shared and origin.title in (titles or places):
+        return True
+    if 2 * len(shared) <= min(len(calendars), len(diaries)):
+        return False
+    told = {
+        (own.owner, start)
+        for own in shared
+        for entry in own.entries.values()
+        if not entry.is_cancelled
+        and first <= (start := _local(ical.start_of(entry.details), _zone_of(own))) <= last
+    }
+    planned = {(owner, _local(event.start)) for owner, own in diaries.items() for event in own}
+    may_be_renamed = not origin.is_named and not (told and titles)
+    return may_be_renamed or 2 * len(told & planned) > len(told)
+
+
+def _by_owner(diaries: Diaries, origin: Origin) -> Diaries:
+    return {origin.people.get(name, name): events for name, events in diaries.items()}
+
+
+def _zone_of(calendar: ical.Calendar) -> ZoneInfo | None:
+    return ZoneInfo(calendar.zone) if calendar.zone else None
 
 
 def _free_name(owner: str, taken: set[str]) -> str:
     """A name that every system accepts, and that is new even where case does not count."""
     stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", owner)[:60].strip(". ") or "_"
+    if device := _DEVICE.match(stem):
+        stem = f"{device[1]}_{stem[device.end() + 1 :]}"
     stem = os.fsdecode(stem.encode())  # Names go to the disk as UTF-8, whatever the locale.
     names = (f"{stem} ({copy})" if copy > 1 else stem for copy in count(1))
-    name = next(
-        name
-        for name in names
-        if name.casefold() not in taken and name.casefold() not in _RESERVED_ON_WINDOWS
-    )
+    name = next(name for name in names if name.casefold() not in taken)
     taken.add(name.casefold())
     return f"{name}.ics"
 

@@ -44,15 +44,20 @@ class Calendar:
     zone: str
     entries: dict[str, Entry] = field(default_factory=dict)
     """By UID."""
+    name: str = ""
+    """What the owner is called now."""
+    title: str = ""
+    """Of the ward or session. Files from before release 0.3.0 have none."""
 
     def to_text(self) -> str:
         head = icalendar.Calendar()
         head.add("version", "2.0")
         head.add("prodid", _PRODUCT)
-        head.add("x-wr-calname", icalendar.vText(self.owner))
+        head.add("x-wr-calname", icalendar.vText(self.name))
         # Releases of the library differ in how they unescape a property that is not standard.
         head.add("x-boa-owner", self.owner.encode().hex())
         head.add("x-boa-schedule", self.schedule)
+        head.add("x-boa-names", f"{self.name}\n{self.title}".encode().hex())
         if self.zone:
             head.add("x-wr-timezone", self.zone)
         events = "".join(
@@ -70,13 +75,20 @@ def parse(content: bytes) -> Calendar | None:
         if f"\nPRODID:{_PRODUCT}\r\n" not in text or not text.endswith("END:VCALENDAR\r\n"):
             return None
         head = icalendar.Calendar.from_ical(_EVENT.sub("", text))
-        owner, shown_name, schedule, zone = (
+        owner, shown_name, schedule, zone, names = (
             str(head.get(name, ""))
-            for name in ("x-boa-owner", "x-wr-calname", "x-boa-schedule", "x-wr-timezone")
+            for name in (
+                "x-boa-owner",
+                "x-wr-calname",
+                "x-boa-schedule",
+                "x-wr-timezone",
+                "x-boa-names",
+            )
         )
         # The files of release 0.1.0 have only the name that is shown.
         owner = bytes.fromhex(owner).decode() or re.sub(r"\\([,;])", r"\1", shown_name)
-        calendar = Calendar(owner, schedule, zone)
+        name, _, title = bytes.fromhex(names).decode().rpartition("\n")
+        calendar = Calendar(owner, schedule, zone, {}, name or owner, title)
         for lines in _EVENT.findall(text):
             fields, details = dict(_BOOKKEEPING.findall(lines)), _BOOKKEEPING.sub("", lines)
             start_of(details)
@@ -105,6 +117,11 @@ def cancelled(details: str) -> str:
 def start_of(details: str) -> date:
     start: date = _parsed(details).decoded("dtstart")
     return start
+
+
+@lru_cache(_CACHED_DETAILS)
+def location_of(details: str) -> str:
+    return str(_parsed(details).get("location", ""))
 
 
 @lru_cache(_CACHED_DETAILS)

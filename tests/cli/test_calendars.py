@@ -4,10 +4,15 @@ import icalendar
 import pytest
 
 from boa import InputError
-from boa.model.dated import Event
-from boa.tables.calendars import time_zone, write_calendars
+from boa.model.dated import Event, Origin
+from boa.tables import calendars
+from boa.tables.calendars import time_zone
 
 MARCH, APRIL = (date(2027, 3, 1), date(2027, 3, 31)), (date(2027, 4, 1), date(2027, 4, 30))
+
+
+def write_calendars(folder, diaries, span, title="Ward 7", **options):
+    calendars.write_calendars(folder, diaries, span, Origin(title, True), **options)
 
 
 def shift(day, hour=7, month=3, name="Early"):
@@ -64,7 +69,9 @@ def test_other_files_and_another_wards_calendars_are_left_alone(tmp_path):
     write_calendars(tmp_path, {name: [shift(1)] for name in ("Di", "Ed", "Bank")}, MARCH)
     before = contents(tmp_path)
     for _ in range(2):
-        write_calendars(tmp_path, {name: [shift(2)] for name in ("Ann", "Bo", "Bank")}, MARCH)
+        write_calendars(
+            tmp_path, {name: [shift(2)] for name in ("Ann", "Bo", "Bank")}, MARCH, "Ward 8"
+        )
     after = contents(tmp_path)
     assert before.items() <= after.items()
     assert after.keys() - before.keys() == {"Ann (2).ics", "Bo.ics", "Bank (2).ics"}
@@ -83,12 +90,34 @@ def test_a_zone_follows_the_clocks_and_is_remembered(tmp_path):
 
 
 def test_text_stays_text_and_files_stay_in_their_folder_and_apart(tmp_path):
-    names = ["../up", "Ann", "ANN", "a/b", "a:b", "con", "Żółć, Łucja; RN", r"a\nb\,c", "王" * 70]
+    names = [
+        "../up",
+        "Ann",
+        "ANN",
+        "a/b",
+        "a:b",
+        "con",
+        "Aux. García",
+        "Żółć, Łucja; RN",
+        r"a\nb\,c",
+        "王" * 70,
+    ]
     summary = "a;b,\nEND:VEVENT\nSTATUS:CANCELLED " + "王芳" * 40
     for hour in (7, 8):
         write_calendars(tmp_path, {name: [shift(1, hour, name=summary)] for name in names}, MARCH)
     assert {path.stem for path in tmp_path.iterdir()} == {
-        *("_up", "Ann", "ANN (2)", "a_b", "a_b (2)", "con (2)", names[-3], "a_nb_,c", "王" * 60)
+        *(
+            "_up",
+            "Ann",
+            "ANN (2)",
+            "a_b",
+            "a_b (2)",
+            "con_",
+            "Aux_ García",
+            names[-3],
+            "a_nb_,c",
+            "王" * 60,
+        )
     }
     for path in tmp_path.iterdir():
         assert [(e["summary"], e["sequence"]) for e in events(path)] == [(summary, 1)]

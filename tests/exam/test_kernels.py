@@ -23,7 +23,7 @@ makers = st.sampled_from([random_session, random_session_with_policy, random_ses
 
 def assert_agrees(problem, violation, cost, schedule, *_):
     score = problem.score(schedule)
-    assert cost == pytest.approx(score.cost)
+    assert cost == pytest.approx(score.cost + score.steering)
     assert (violation == 0) == score.feasible
     broken = {fault.rule for fault in score.of(Severity.BROKEN)}
     assert ("unplaced exams" in broken) == (violation >= 1)
@@ -69,10 +69,10 @@ def test_tiny_sessions_reach_the_optimum_of_enumeration(seed):
     session = next(s for s in tiny if len(s.exams) == len(s.periods) == 4 and not s.rooms)
     problem = ExamProblem(session)
     timetables = (pack([Placement(p) for p in at]) for at in product(range(4), repeat=4))
-    legal = [score.cost for score in map(problem.score, timetables) if score.feasible]
+    legal = [s.cost + s.steering for s in map(problem.score, timetables) if s.feasible]
     result = solve(session, generations=5)
     assert result.feasible == bool(legal)
-    assert not legal or result.cost == pytest.approx(min(legal))
+    assert not legal or result.cost + result.score.steering == pytest.approx(min(legal))
 
 
 def test_chains_cross_the_words_of_the_bit_sets():

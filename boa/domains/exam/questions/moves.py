@@ -12,6 +12,7 @@ from boa.domains.exam.changes import set_aside
 from boa.domains.exam.hard_rules import clashes
 from boa.domains.exam.model import UNPLACED, Placement
 from boa.domains.exam.questions.seatings import Seating, seatings
+from boa.domains.exam.sheets.problem import SheetExams
 from boa.domains.exam.timetable import Timetable, pack
 from boa.model.arrays import Array, Schedule
 from boa.model.findings import Finding, Severity
@@ -67,16 +68,23 @@ class Move:
         )
 
 
-def where_else(problem: Problem[Any], timetable: given.AnyTimetable, exam: str) -> list[Move]:
+def where_else(
+    problem: Problem[Any],
+    timetable: given.AnyTimetable,
+    exam: str,
+    rooms: Iterable[str] | None = None,
+) -> list[Move]:
     """A `Move` of an exam to each period, in the order of time. No other exam gives way to it.
 
     Args:
         problem: An exam session.
         timetable: A result, its `solution`, or a timetable's file.
         exam: The exam's code.
+        rooms: The rooms to choose from, for the students who do not sit apart. By default, any.
     """
     mover = _Mover(problem, timetable, exam)
-    return [mover.to(period) for period in range(len(mover.session.periods))]
+    only = mover.rooms_named(rooms)
+    return [mover.to(period, only) for period in range(len(mover.session.periods))]
 
 
 def move_exam(
@@ -96,14 +104,12 @@ def move_exam(
         rooms: The rooms to choose from, for the students who do not sit apart. By default, any.
     """
     mover = _Mover(problem, timetable, exam)
-    names = [room.name for room in mover.session.rooms]
-    wanted = [rooms] if isinstance(rooms, str) else rooms or ()
-    only = [given.number_of(room, names, "a room") for room in wanted]
-    return mover.to(given.period_number(mover.problem, period), only or None)
+    return mover.to(given.period_number(mover.problem, period), mover.rooms_named(rooms))
 
 
 class _Mover:
     def __init__(self, problem: Problem[Any], timetable: given.AnyTimetable, name: str) -> None:
+        problem = problem.original if isinstance(problem, SheetExams) else problem
         self.problem = given.exam_problem(problem)
         self.session = session = self.problem.session
         self.schedule = given.schedule_of(problem, timetable)
@@ -116,6 +122,11 @@ class _Mover:
         self.names = tuple(session.exams[own].name for own in self.exams)
         self.sittings = [sitting for own in self.exams for sitting in session.sittings_of[own]]
         self.busy = self._busy()
+
+    def rooms_named(self, rooms: Iterable[str] | None) -> list[int] | None:
+        names = [room.name for room in self.session.rooms]
+        wanted = [rooms] if isinstance(rooms, str) else rooms or ()
+        return [given.number_of(room, names, "a room") for room in wanted] or None
 
     def to(self, period: int, only: list[int] | None = None) -> Move:
         as_now = {sitting: self.now.placements[sitting] for sitting in self.sittings}

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from boa.domains.exam import words
 from boa.domains.exam.changes import CHANGED_PERIODS, CHANGED_ROOMS
+from boa.domains.exam.invigilation.duties import RULE, Duties
+from boa.domains.exam.invigilation.model import Duty
 from boa.domains.exam.sheets.dated_session import Booking, Seat, period_name
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
+from boa.domains.exam.sheets.offered_seats import seats_on_the_day
 from boa.domains.exam.sheets.published import PublishedTimetable
 from boa.model.findings import Finding, Severity
 
@@ -63,7 +66,7 @@ class Differences:
         """Everybody who has to be told. Without the published seats, everybody who surely has."""
         session = self.now.dated.session
         seats: dict[str, dict[str, Seat]] = defaultdict(dict)
-        for run in self.now.seats:
+        for run in seats_on_the_day(self.now):
             own = seats[session.exams[run.exam].name]
             for sitter, number in zip(run.students, run.numbers, strict=True):
                 own[session.students[sitter].name] = Seat(run.start, run.end, run.room, number)
@@ -165,6 +168,22 @@ class Differences:
         for student, seat in seats.items():
             if not same_time or seat.room not in (rooms or [""]):
                 yield student, before, _described(*seat[:3])
+
+
+def duty_changes(told: PublishedTimetable, duties: Duties) -> Iterator[Finding]:
+    """Who takes a duty, leaves one, or has one that ends at another time."""
+    posts = duties.by_person() if told.duties else {}
+    now = {Duty(name, p.start, p.room): p.end for name, own in posts.items() for p in own}
+    changes, was = defaultdict(list), dict.fromkeys(told.duties) | told.duty_ends
+    for duty in sorted(now.keys() | was.keys()):
+        place, end = f"{duty.room} on " * bool(duty.room) + period_name(duty.start), was.get(duty)
+        if duty not in now or duty not in was:
+            changes[duty.invigilator].append(f"{'takes' if duty in now else 'leaves'} {place}")
+        elif end and end.time() != now[duty].time():
+            changes[duty.invigilator].append(f"ends {place} at {now[duty]:%H:%M}, not {end:%H:%M}")
+    for name, parts in changes.items():
+        said = f"Invigilator {name} {words.in_full(parts)}."
+        yield Finding(RULE, Severity.CHANGE, said, redacted="An invigilator's duties change.")
 
 
 def by_exam_and_room(bookings: Iterable[Booking]) -> Counter[tuple[str, datetime | None, str]]:

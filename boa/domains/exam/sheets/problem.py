@@ -7,25 +7,28 @@ from pathlib import Path
 
 import numpy as np
 
-from boa.domains.exam.invigilation.duties import Duties
+from boa.domains.exam.invigilation.duties import RULE, Duties
 from boa.domains.exam.problem import ExamProblem
 from boa.domains.exam.sheets.bookings import read_bookings
 from boa.domains.exam.sheets.dated_session import DatedSession
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
-from boa.domains.exam.sheets.differences import Differences
+from boa.domains.exam.sheets.differences import Differences, duty_changes
+from boa.domains.exam.sheets.marks import NO_MARKS, Marks
 from boa.domains.exam.sheets.matching import placements
 from boa.domains.exam.sheets.offered_seats import seats_on_the_day
 from boa.domains.exam.sheets.outputs import CSV_HEADER, csv_rows, pages
 from boa.domains.exam.sheets.published import PublishedTimetable
 from boa.domains.exam.timetable import Timetable, pack
 from boa.model.arrays import Schedule
-from boa.model.dated import Dated, Event
+from boa.model.dated import Dated, Event, Origin
 from boa.model.errors import InputError
-from boa.model.findings import Finding
+from boa.model.findings import Finding, Severity
 from boa.model.schedule_files import HasFiles
 from boa.model.score import Score
 from boa.tables.book import Book
 from boa.tables.writing import write_book, write_csv
+
+_OF_DUTIES = RULE, Severity.CHANGE
 
 
 class SheetExams(ExamProblem, HasFiles, Dated):
@@ -37,22 +40,34 @@ class SheetExams(ExamProblem, HasFiles, Dated):
         name: str,
         inputs: tuple[Path, ...] = (),
         published: PublishedTimetable | None = None,
+        marks: Marks = NO_MARKS,
     ) -> None:
         super().__init__(dated.session, name, inputs)
         self.dated = dated
         self.published = published
         self._told = published or PublishedTimetable([])
         """The seats and duties to keep, wherever they can be kept."""
+        self._marks = marks
         self._last_duties: tuple[Schedule, Duties] | None = None
 
     @property
     def date_range(self) -> tuple[date, date]:
         return self.dated.starts[0].date(), self.dated.starts[-1].date()
 
+    @property
+    def origin(self) -> Origin:
+        own = self._marks.origin or Origin.of(self.name, self.inputs)
+        return replace(own, edition=f"{self.dated.starts[0]:%Y-%m}")
+
     def score(self, schedule: Schedule) -> Score:
         score = super().score(schedule)
+        score.findings += self._marks.broken_pins(self.dated_timetable(schedule))
+        if self._marks.accepted:
+            score.findings = self._marks.accepting(score.findings, self.dated_timetable(schedule))
         if duties := self.duties(schedule):
             duties.add_to(score)
+            score.findings = [f for f in score.findings if (f.rule, f.severity) != _OF_DUTIES]
+            score.add(*duty_changes(self._told, duties))
         return score
 
     def duties(self, schedule: Schedule) -> Duties | None:
@@ -61,7 +76,7 @@ class SheetExams(ExamProblem, HasFiles, Dated):
             return None
         last = self._last_duties  # Scoring and each output ask for those of the same timetable.
         if last is None or not np.array_equal(last[0], schedule):
-            duties = Duties(self.dated_timetable(schedule), self._told.duties)
+            duties = Duties(self.dated_timetable(schedule), self._marks.duties or self._told.duties)
             last = self._last_duties = schedule.copy(), duties
         return last[1]
 
@@ -90,7 +105,8 @@ class SheetExams(ExamProblem, HasFiles, Dated):
     def read_edited(self, path: Path) -> tuple["SheetExams", Schedule]:
         """People have been told the seats and duties in a workbook, so fresh files keep them."""
         own = PublishedTimetable.read(Book(path), self.dated)
-        problem = SheetExams(self.dated, self.name, self.inputs, self.published)
+        marks = self._marks._replace(duties=own.duties or self._marks.duties)
+        problem = SheetExams(self.original.dated, self.name, self.inputs, self.published, marks)
         problem._told = own if own.seats or own.duties else self._told
         return problem, pack(placements(self.dated, own.bookings))
 
@@ -120,12 +136,35 @@ class SheetExams(ExamProblem, HasFiles, Dated):
             )
         book = Book(Path(published))
         earlier = PublishedTimetable.read(book, self.dated, since)
-        session = replace(self.session, published=earlier.for_search(self.dated, since))
-        dated = replace(self.dated, session=session)
-        return SheetExams(dated, self.name, (*self.inputs, *book.files), earlier)
+        dated = earlier.applied_to(self.original.dated, since)
+        inputs, marks = (*self.inputs, *book.files), self._marks._replace(duties=())
+        return SheetExams(dated, self.name, inputs, earlier, marks).with_pins()
+
+    @property
+    def original(self) -> "SheetExams":
+        """Without its pins as limits on the search."""
+        return self
+
+    def with_pins(self) -> "SheetExams":
+        """As a search is given it."""
+        return _Pinned(self) if self._marks.pins else self
 
     def _with_dates(self, timetable: Timetable) -> DatedTimetable:
         return DatedTimetable(self.dated, timetable, self._told.seats)
 
     def _differences(self, timetable: DatedTimetable) -> Differences | None:
         return Differences(self.published, timetable) if self.published else None
+
+
+class _Pinned(SheetExams):
+    def __init__(self, original: SheetExams) -> None:
+        dated = original._marks.pinning(original.dated)
+        super().__init__(dated, original.name, original.inputs, original.published, original._marks)
+        self._original = original
+
+    @property
+    def original(self) -> SheetExams:
+        return self._original
+
+    def score(self, schedule: Schedule) -> Score:
+        return self._original.score(schedule)

@@ -1,18 +1,21 @@
 """A timetable that was published before the inputs changed, and what the search makes of it."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from typing import Self
 
 from boa.domains.exam.invigilation.model import Duty
 from boa.domains.exam.invigilation.reader import read_duties
 from boa.domains.exam.model import Placement, Published
+from boa.domains.exam.sheets.basics import start_of
 from boa.domains.exam.sheets.bookings import read_bookings, read_seats
 from boa.domains.exam.sheets.dated_session import Booking, DatedSession, Seat
 from boa.domains.exam.sheets.matching import placements
+from boa.tables import times
 from boa.tables.book import Book
+from boa.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -21,18 +24,23 @@ class PublishedTimetable:
     seats: dict[str, dict[str, Seat]] = field(default_factory=dict)
     """By exam and student. Only a workbook with its sheet Seating tells."""
     duties: tuple[Duty, ...] = ()
+    duty_ends: dict[Duty, datetime] = field(default_factory=dict)
 
     @classmethod
     def read(cls, book: Book, dated: DatedSession, open_from: datetime | None = None) -> Self:
         """From `open_from` on, it may name exams, periods and rooms that the session has lost."""
         bookings = read_bookings(book, dated, open_from)
-        timetable = cls(bookings, read_seats(book, dated), read_duties(book))
+        seats, duties = read_seats(book, dated), read_duties(book)
         book.check()
-        return timetable
+        return cls(bookings, seats, duties, _duty_ends(book.tables["duties"]))
+
+    def applied_to(self, dated: DatedSession, since: datetime) -> DatedSession:
+        session = replace(dated.session, published=self.for_search(dated, since))
+        return replace(dated, session=session)
 
     def for_search(self, dated: DatedSession, since: datetime) -> Published:
         """In today's periods, rooms and sittings. What starts before `since` may not change."""
-        starts = self._retimed(dated, since)
+        starts = retimed({row.start for row in self.bookings if row.start}, dated, since)
         bookings = [row._replace(start=starts.get(row.start, row.start)) for row in self.bookings]
         first_open = sum(start < since for start in dated.starts)
         found = list(placements(dated, bookings))
@@ -41,26 +49,6 @@ class PublishedTimetable:
                 if found[sitting].period >= first_open and exam.name not in self._edited:
                     found[sitting] = self._of_those_who_remain(dated, sitting, found[sitting])
         return Published(tuple(found), first_open)
-
-    def _retimed(self, dated: DatedSession, since: datetime) -> dict[datetime | None, datetime]:
-        """A period that has gone became the nearest one of its day in which nothing was published.
-
-        So starting at 09:30 and not at 09:00 leaves every exam on its day.
-        """
-        from scipy.optimize import linear_sum_assignment
-
-        was, now = {row.start for row in self.bookings if row.start}, set(dated.starts)
-        days: dict[date, tuple[list[datetime], list[datetime]]] = defaultdict(lambda: ([], []))
-        for start in sorted(was ^ now):
-            if start >= since:
-                days[start.date()][start in now].append(start)
-        starts: dict[datetime | None, datetime] = {}
-        for gone, vacant in filter(all, days.values()):
-            # Squares keep the periods of a day in their order.
-            shifts = [[(new - old).total_seconds() ** 2 for new in vacant] for old in gone]
-            pairs = zip(*linear_sum_assignment(shifts), strict=True)
-            starts |= {gone[old]: vacant[new] for old, new in pairs}
-        return starts
 
     @cached_property
     def _edited(self) -> set[str]:
@@ -79,9 +67,43 @@ class PublishedTimetable:
         told = self.seats[session.exams[sitting.exam].name]
         names = (session.students[student].name for student in sitting.students)
         counts = Counter(told[name].room for name in names if name in told)
-        rooms = dict.fromkeys(dict(was.rooms), 0) | {
+        # A newcomer who sits apart has no claim on the room of another who does.
+        rooms = dict.fromkeys(dict(was.rooms) if sitting.kind == "shared" else (), 0) | {
             dated.room_numbers[room]: count
             for room, count in counts.items()
             if room in dated.room_numbers
         }
         return Placement(was.period, tuple(rooms.items()))
+
+
+def retimed(
+    was: set[datetime], dated: DatedSession, since: datetime = datetime.min
+) -> dict[datetime | None, datetime]:
+    """A period that has gone became the nearest one of its day in which nothing was held.
+
+    So starting at 09:30 and not at 09:00 leaves every exam on its day.
+    """
+    now = set(dated.starts)
+    days: dict[date, tuple[list[datetime], list[datetime]]] = defaultdict(lambda: ([], []))
+    for start in sorted(was ^ now):
+        if start >= since:
+            days[start.date()][start in now].append(start)
+    starts: dict[datetime | None, datetime] = {}
+    for gone, vacant in filter(all, days.values()):
+        from scipy.optimize import linear_sum_assignment
+
+        # Squares keep the periods of a day in their order.
+        shifts = [[(new - old).total_seconds() ** 2 for new in vacant] for old in gone]
+        pairs = zip(*linear_sum_assignment(shifts), strict=True)
+        starts |= {gone[old]: vacant[new] for old, new in pairs}
+    return starts
+
+
+def _duty_ends(duties: Table) -> dict[Duty, datetime]:
+    ends = {}
+    for row in duties:
+        if row["end"] and row.sheet.can_read(row["end"], times.clock):
+            duty = Duty(row["invigilator"], start_of(row), row["room"])
+            minutes = times.clock(row["end"])
+            ends[duty] = datetime.combine(duty.start, time()) + timedelta(minutes=minutes)
+    return ends

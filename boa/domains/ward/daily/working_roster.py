@@ -161,7 +161,9 @@ class WorkingRoster(Scored):
 
         zone = calendars.time_zone(time_zone) if time_zone else None
         diaries = self.problem.calendars(self.solution)
-        calendars.write_calendars(Path(folder), diaries, self.problem.date_range, zone=zone)
+        calendars.write_calendars(
+            Path(folder), diaries, self.problem.date_range, self.problem.origin, zone=zone
+        )
 
     def write_next(self, output: str | Path, last_day: Day | None = None) -> "NextPeriod":
         """Write the ward's workbook for the next period, with history and balances carried on.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from boa.domains.ward.constraints import Avoid
 from boa.domains.ward.model import Ward
 from boa.domains.ward.sheets.spec import WardSpec
+from boa.model.dated import Origin
 
 PINNED = "pinned"
 
@@ -17,6 +18,7 @@ class Marks(NamedTuple):
     pins: Mapping[tuple[int, int], int]
     missed: Mapping[tuple[int, int], int]
     """What those who are sick were to have worked."""
+    origin: Origin | None = None
 
 
 NO_MARKS = Marks({}, {})

@@ -32,7 +32,7 @@ from boa.domains.ward.sheets.replanning import (
 from boa.domains.ward.sheets.roster import Roster
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
-from boa.model.dated import Dated, Event
+from boa.model.dated import Dated, Event, Origin
 from boa.model.errors import InputError
 from boa.model.findings import Severity
 from boa.model.grid import Grid
@@ -92,6 +92,10 @@ class SheetWard(WardProblem, Dated):
     def original(self) -> "SheetWard":
         """Without what steers a search, or was typed on one roster."""
         return self
+
+    @property
+    def origin(self) -> Origin:
+        return self._marks.origin or Origin.of(self.name, self.inputs)
 
     @property
     def date_range(self) -> tuple[date, date]:
