@@ -176,9 +176,10 @@ def _are_ours(
     shared = [calendar for calendar in calendars if calendar.owner in diaries]
     titles = {calendar.title for calendar in calendars} - {""}
     places = (ical.location_of(e.details) for own in shared for e in own.entries.values())
-    if shared and origin.title in (titles or places):
+    are_most = 2 * len(shared) > min(len(calendars), len(diaries))
+    if shared and (are_most or origin.is_named) and origin.title in (titles or places):
         return True
-    if 2 * len(shared) <= min(len(calendars), len(diaries)):
+    if not are_most:
         return False
     told = {
         (own.owner, start)

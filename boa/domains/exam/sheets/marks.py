@@ -35,9 +35,8 @@ class Marks(NamedTuple):
         session = now.dated.session
         for exam, period in self.pins.items():
             if now.timetable.periods[exam] != period:
-                said = (
-                    f"Exam {session.exams[exam].name} is pinned to {session.periods[period].name}."
-                )
+                name, when = session.exams[exam].name, session.periods[period].name
+                said = f"Exam {name} is pinned to {when}, and is not held then."
                 yield now.timetable.finding(PINNED, Severity.BROKEN, [exam], said, said)
 
     def accepting(self, findings: list[Finding], now: DatedTimetable) -> list[Finding]:

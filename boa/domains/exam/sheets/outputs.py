@@ -12,6 +12,7 @@ from boa.domains.exam.invigilation.duties import Duties
 from boa.domains.exam.invigilation.pages import duties_page, loads_page
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
 from boa.domains.exam.sheets.differences import Differences, by_exam_and_room
+from boa.domains.exam.sheets.offered_seats import seats_on_the_day
 from boa.model.score import Score
 from boa.model.words import counted
 from boa.tables.findings import findings, warnings
@@ -133,7 +134,7 @@ def _seating(timetable: DatedTimetable) -> Page:
     rows: list[list[Cell]] = []
     names = np.array([student.name for student in session.students], object)
     timed = bool(session.with_extra_time)
-    for run in timetable.seats:
+    for run in seats_on_the_day(timetable):
         extra, numbers = _allowances(*timetable.allowances(run)), run.numbers
         place = *_date_and_time(run.start), run.end.time(), run.room
         for who, at in _in_rows(names[list(run.students)].tolist(), session.enrolments.nnz):
