@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from boa.domains.ward.sheets.records import ward as ward
     from boa.knowledge import find_patterns as find_patterns
     from boa.knowledge import load_advice as load_advice
+    from boa.knowledge.explanation import explain as explain
     from boa.knowledge.fitting import fit_network as fit_network
     from boa.learners.bayesian import BOA as BOA
     from boa.learners.classifier import LCS as LCS
@@ -68,6 +69,7 @@ _HOMES = {
     "exam_day": "boa.domains.exam.day.papers",
     "example_path": "boa.domains.formats",
     "exams": "boa.domains.exam.sheets.reader",
+    "explain": "boa.knowledge.explanation",
     "fewest_days": "boa.domains.exam.questions.fewest_days",
     "find_patterns": "boa.knowledge",
     "fit_network": "boa.knowledge.fitting",

@@ -8,6 +8,8 @@ import numpy as np
 from boa.cli.terminal import number, out, say, table
 from boa.knowledge import NO_PATTERNS
 from boa.knowledge.evidence import weigh_learning
+from boa.knowledge.explanation import explain
+from boa.knowledge.runs import is_modelled
 from boa.model.arrays import Floats
 from boa.model.words import counted
 from boa.network import Network, inference
@@ -22,6 +24,9 @@ def show_run(run: SavedRun, names: Sequence[str], everything: bool) -> None:
     """The outcome, and each of the named networks as far as it learned something."""
     most = None if everything else MOST_ROWS
     _show_outcome(run)
+    if is_modelled(run):
+        _show_model(run, most)
+        return
     evidence = weigh_learning(run)
     for name in names:
         network, found = run.networks[name], evidence[name]
@@ -36,12 +41,29 @@ def show_run(run: SavedRun, names: Sequence[str], everything: bool) -> None:
         say(f"\nThe method '{run.options.method}' has no network.")
     if shown:
         say("\nBits are entropy: 0 where one rule has it all, and more the less it is decided.")
+    patterns = [pattern for name in names for pattern in evidence[name].patterns]
+    if shown or patterns:
         say("\nPatterns", "bold")
-        patterns = [pattern for name in shown for pattern in evidence[name].patterns]
         say("\n".join(map(str, patterns[:most])) or NO_PATTERNS)
         _show_rest(len(patterns), most)
     if len(shown) < len(names):
         say("\n--all shows a network's tables even where no learning can be shown.")
+
+
+def _show_model(run: SavedRun, most: int | None) -> None:
+    say("\n" + explain(run).text(most, "--all shows them"))
+    if (network := run.networks.get("build")) is None:
+        return
+    say("\nThe network", "bold")
+    say(network.origin)
+    if network.counts.any():
+        say(
+            f"It has {counted(len(network.edges), 'edge')} between stages that interact, and "
+            f"{len(network.sampling_edges):,} more that only exact sampling needs."
+        )
+        space, shares = network.space, inference.marginals(network)
+        _show_shares("Stage", space.stages, shares, space.rules, most)
+        say("Bits are entropy: 0 where one rule has it all, and more the less it is decided.")
 
 
 def _show_outcome(run: SavedRun) -> None:
@@ -103,7 +125,7 @@ def _show_shares(
     wide = len(rules) > MOST_COLUMNS
     rows = []
     for name, row in zip(names[:most], shares, strict=False):
-        likeliest = ", ".join(f"{rules[r]} {row[r]:.0%}" for r in np.argsort(-row)[:3])
+        likeliest = ", ".join(f"{rules[r]} {row[r]:.0%}" for r in np.argsort(-row)[:3] if row[r])
         cells = [likeliest] if wide else [f"{share:.0%}" for share in row]
         rows.append([name, *cells, f"{inference.entropy(row):.2f}"])
     say()

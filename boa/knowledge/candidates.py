@@ -41,20 +41,13 @@ class Candidate(NamedTuple):
     """By search, whether the rule that it takes is the clear favourite."""
 
 
-def rule_candidates(
-    networks: Sequence[Network], linked: Sequence[Network], support: float
-) -> Iterator[Candidate]:
-    """That the stages of some scope take a rule, or avoid it.
-
-    The stages of a `linked` network drift together, so they vote only on single stages.
-    """
-    networks = [*networks, *linked]
+def rule_candidates(networks: Sequence[Network], support: float) -> Iterator[Candidate]:
+    """That the stages of some scope take a rule, or avoid it."""
     rules = networks[0].space.rules
     by_scope: dict[_Scope, list[Floats]] = defaultdict(list)
     for network in networks:
         for scope, shares in _scopes(network):
-            if "stage" in dict(scope) or network not in linked:
-                by_scope[scope].append(shares)
+            by_scope[scope].append(shares)
     rare = RARE / len(rules)
     for scope, searches in by_scope.items():
         if "stage" in dict(scope) and len(searches) < COMMON * len(networks):

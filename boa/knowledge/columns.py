@@ -57,6 +57,7 @@ class Column:
 def column_of(series: pd.Series, bins: int) -> Column:
     if (numbers := numbers_in(series)) is None:
         return words_of(series)
+    numbers = without_stand_ins(numbers)
     if np.isinf(numbers).any() and _are_few(numbers):
         return words_of(series)
     if np.isinf(numbers).any():
@@ -67,7 +68,8 @@ def column_of(series: pd.Series, bins: int) -> Column:
     codes = np.full(len(numbers), GAP)
     is_whole = not (distinct % 1).any() and abs(distinct).max() < 2**53
     if len(distinct) <= max(bins, MOST_WHOLE if is_whole else MOST_FRACTIONAL):
-        codes[known], states, middles, tops = places, _figures(distinct, 6), distinct, None
+        codes[known], middles, tops, figures = places, distinct, None, _figures_needed(distinct, 15)
+        states = [_rounded(number, figures) for number in distinct]
     else:
         shares = (counts.cumsum() - counts / 2) / counts.sum()
         _, firsts, bin_of = np.unique((shares * bins).astype(int), True, True)
@@ -140,13 +142,22 @@ def read_numbers(series: pd.Series) -> tuple[Floats, Array]:
     return numbers[codes], is_word[codes]
 
 
+def without_stand_ins(numbers: Floats) -> Floats:
+    """Programs write the largest float where they mean infinity, and its square would overflow."""
+    return np.where(abs(numbers) > 1e100, np.copysign(np.inf, numbers), numbers)
+
+
 def word_for(value: Any) -> str:
     """The name of a state. A gap has none."""
     if isinstance(value, str):
         return value
     if pd.isna(value) is True:
         return ""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    return (
+        str(int(value))
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e18
+        else str(value)
+    )
 
 
 def _number(word: str) -> float:
@@ -184,18 +195,23 @@ def _in_order(word: str) -> tuple[int, str]:
     return word.isdecimal() and len(word), word
 
 
-def _figures(numbers: Floats, least: int) -> list[str]:
-    """With as few figures as keep different numbers apart."""
-    for figures in range(least, 18):
-        words = [
-            word_for(n if n.is_integer() else float(f"{n:.{figures}g}")) for n in numbers.tolist()
-        ]
-        if len(set(words)) == len(set(numbers.tolist())):
-            break
-    return words
+def _rounded(number: float, figures: int) -> str:
+    """A whole number keeps all its figures."""
+    return word_for(
+        float(
+            f"{number:.{figures}g}" if abs(number) < 10**figures and number % 1 else round(number)
+        )
+    )
+
+
+def _figures_needed(numbers: Floats, least: int) -> int:
+    """To keep these different numbers apart."""
+    enough = (n for n in range(least, 17) if len({_rounded(x, n) for x in numbers}) == len(numbers))
+    return next(enough, 17)
 
 
 def _ranges(lows: Floats, tops: Floats) -> list[str]:
-    ends = _figures(np.r_[lows, tops], 3)
-    pairs = zip(ends[: len(lows)], ends[len(lows) :], strict=True)
-    return [low if low == top else f"{low} to {top}" for low, top in pairs]
+    """With as few figures as keep the ranges apart."""
+    figures = _figures_needed(lows, 3)
+    ends = ([_rounded(end, figures) for end in pair] for pair in zip(lows, tops, strict=True))
+    return [low if low == top else f"{low} to {top}" for low, top in ends]

@@ -11,14 +11,11 @@ from boa.knowledge.earnings import earned_beyond_chance
 from boa.knowledge.finding import find_patterns
 from boa.knowledge.pattern import Pattern
 from boa.model.arrays import Floats
-from boa.model.words import counted, listed
-from boa.network import Network
 from boa.runs.saved import SavedRun
 from boa.search.result import Result, SearchResult
 
 FALSE_ALARMS = 0.05
 """Each test passes by chance at most this often."""
-MOST_GROUPS = 10
 LEAST_WINS = 0.7
 """The share of pairs in which a string of the last generation must beat one of the first."""
 
@@ -31,66 +28,18 @@ class Evidence(NamedTuple):
 
 
 def weigh_learning(run: Result | SavedRun) -> dict[str, Evidence]:
-    """The evidence for each of the run's `networks`, by name."""
+    """The evidence for each of the run's `networks`, by name. A modelled run has `explain`."""
     if not run.options.learning:
         words = "Learning was turned off, so the rules kept the probabilities that they began with."
         return dict.fromkeys(run.networks, Evidence(False, words))
     search, found = run.searches[run.best_search], find_patterns([run])
     patterns = {name: [each for each in found if each.network == name] for name in run.networks}
     if search.is_pyramid:
-        building = patterns["build"]
-        return {"build": _of_pyramid(search, building), "rebuild": _of_strengths(search, building)}
+        words = "The networks of this run only describe the strings that its search kept."
+        evidence = Evidence(False, words)
+        return {"build": evidence._replace(patterns=patterns["build"]), "rebuild": evidence}
     weighers = {"build": _of_building, "rebuild": _of_rebuilding}
     return {name: weighers[name](search, patterns[name]) for name in run.networks}
-
-
-def _of_pyramid(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:
-    about = (
-        "The build network is counted from the leading strings, which are the good ones that the "
-        f"search has kept. {_edges_in_words(search.networks['build'])}"
-    )
-    if improved_beyond_chance(search.first_and_last):
-        words = "The search's latest strings beat its random ones by more than chance explains."
-        return Evidence(True, f"{words} {about}", patterns)
-    if patterns:
-        words = "The search found that some rules do better than others, beyond chance."
-        return Evidence(True, f"{words} {about}", patterns)
-    return Evidence(
-        False,
-        "No learning can be shown in building. There is no sign that the search's latest strings "
-        "were better than its random ones.",
-    )
-
-
-def _edges_in_words(network: Network) -> str:
-    from scipy.cluster.hierarchy import DisjointSet
-
-    test = "vary together in them enough to pass the Bayesian information criterion"
-    if not network.edges:
-        return f"It has no edges, which would join stages that {test}."
-    stages = network.space.stages
-    joined = DisjointSet(stages)
-    for edge in network.edges:
-        joined.merge(*edge)
-    groups = [sorted(group, key=stages.index) for group in joined.subsets() if len(group) > 1]
-    named = "; ".join(listed(group) for group in groups[:MOST_GROUPS])
-    rest = f"; and {len(groups) - MOST_GROUPS} more" if len(groups) > MOST_GROUPS else ""
-    return (
-        f"Its edges join stages that {test}, as strings with a common ancestor may also do. They "
-        f"make {counted(len(groups), 'group')}: {named}{rest}."
-    )
-
-
-def _of_strengths(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:
-    """The survey is lenient, so strengths differ by chance too. Only a measured effect counts."""
-    about = (
-        "The rebuild network holds the strengths by which stages of good strings are drawn again. "
-        "They begin from a survey of random strings or from a prior, and a rule is rewarded when "
-        "drawing it improves a string."
-    )
-    if any(pattern.effect is not None and not pattern.is_pair for pattern in patterns):
-        return Evidence(True, about)
-    return Evidence(False, f"{about} No rule can be shown to be better than another on average.")
 
 
 def _of_building(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:

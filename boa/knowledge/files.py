@@ -22,7 +22,7 @@ _HEADER = """\
 # A pattern `takes` or `avoids` rules: everywhere, or only at a `stage`, for a `kind` of item, in a
 # `tenth` of the string, or in a `state` of a `context`. It may speak of the stage `after` a rule,
 # or of a `stage` that `agrees` with another or `differs`. With `odds` it makes rules rarer,
-# and does not bar them. With `fix = false` it is not used.
+# and does not bar them. With `fix = false` it is not used. What it `says` is only for you.
 """
 
 
@@ -67,7 +67,7 @@ def _table(pattern: Pattern) -> str:
     }
     comment = "".join(letter if letter.isprintable() else " " for letter in str(pattern))
     lines = [f"{name} = {_inline(value)}" for name, value in fields.items()]
-    return "\n".join([f"# {comment}", "[[pattern]]", *lines, ""])
+    return "\n".join([*[f"# {comment}"] * (not pattern.says), "[[pattern]]", *lines, ""])
 
 
 def _inline(value: Any) -> str:

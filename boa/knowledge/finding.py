@@ -8,13 +8,21 @@ import numpy as np
 from boa.knowledge.candidates import Candidate, rule_candidates, sequence_candidates
 from boa.knowledge.earnings import is_earned
 from boa.knowledge.effects import effect_patterns
+from boa.knowledge.modelled.searches import shared_patterns
 from boa.knowledge.pattern import NEARLY_ALWAYS, ODDS, Pattern
 from boa.knowledge.repeats import said_once
-from boa.knowledge.runs import Source, check_same_rules, distinct, independent_searches, studies_of
+from boa.knowledge.runs import (
+    Source,
+    check_same_rules,
+    distinct,
+    independent_searches,
+    is_modelled,
+    modelled_runs,
+    studies_of,
+)
 from boa.model.errors import InputError
-from boa.network import Network, structure
+from boa.network import Network
 from boa.search.fixes import Phase
-from boa.search.result import SearchResult
 
 NO_PATTERNS = (
     "No pattern stands out from chance. A weak one, or one of single stages, may take ten searches "
@@ -30,7 +38,9 @@ def find_patterns(
 ) -> list[Pattern]:
     """The patterns that hold across these runs, of one problem or of a family, broadest first.
 
-    Some give the effect of a rule or a pair on the cost, and some say what the searches came to do.
+    For the default method on your own problem, they are those of `explain` that at least half of
+    the runs show. Otherwise they give the effects of rules in random strings, and what the
+    searches came to do.
 
     Args:
         runs: Results, saved runs or build networks, all with the same rules.
@@ -41,11 +51,21 @@ def find_patterns(
     """
     if not 0.5 < support <= 1:
         raise InputError(f"The support must be above 0.5 and at most 1, not {support}.")
-    sources = list(runs)
-    rebuilding = _of_rebuilding(sources, support)
-    return _of_building(sources, support) + [
-        pattern.model_copy(update={"fix": pattern.fix and fix_rebuild}) for pattern in rebuilding
+    given = list(runs)
+    sources = [run for run in given if not is_modelled(run)]
+    rebuilding = [
+        pattern.model_copy(update={"fix": pattern.fix and fix_rebuild})
+        for pattern in _of_rebuilding(sources, support)
     ]
+    return _of_models(given) + _of_building(sources, support) + rebuilding
+
+
+def _of_models(runs: Sequence[Source]) -> list[Pattern]:
+    if not (modelled := modelled_runs(runs)):
+        return []
+    from boa.knowledge.explanation import explain  # It imports pandas.
+
+    return shared_patterns([explain(run).patterns for run in modelled])
 
 
 def _of_building(sources: Sequence[Source], support: float) -> list[Pattern]:
@@ -55,32 +75,22 @@ def _of_building(sources: Sequence[Source], support: float) -> list[Pattern]:
     spaces = [network.space for network in (*given, *(s.networks["build"] for s in searches))]
     check_same_rules(spaces, "build")
     learned = [search.networks["build"] for search in searches if not search.is_pyramid]
-    # A pyramid holds poor strings on purpose, so it votes with its best one.
-    linked = [_only_best(s) for s in searches if s.is_pyramid and len(s.random_strings.best)]
-    habits = _habits(distinct([*given, *learned], "build"), linked, "build", support)
+    habits = _habits(distinct([*given, *learned], "build"), "build", support)
     return said_once(effect_patterns(studies_of(witnesses), support), habits, spaces)
 
 
 def _of_rebuilding(sources: Sequence[Source], support: float) -> list[Pattern]:
     searches = [witness.search for witness in independent_searches(sources, "rebuild")]
     networks = distinct([search.time_shares for search in searches], "rebuild")
-    earned = [p for p in _habits(networks, [], "rebuild", support) if is_earned(p, searches)]
+    earned = [p for p in _habits(networks, "rebuild", support) if is_earned(p, searches)]
     return said_once([], earned, [network.space for network in networks])
 
 
-def _only_best(search: SearchResult) -> Network:
-    space = search.networks["build"].space
-    return Network(space, structure.chain(space, memory=0), smoothing=0).fit(
-        [search.random_strings.best]
-    )
-
-
-def _habits(
-    networks: Sequence[Network], linked: Sequence[Network], phase: Phase, support: float
-) -> list[Pattern]:
+def _habits(networks: Sequence[Network], phase: Phase, support: float) -> list[Pattern]:
     """What the searches came to do, more alike than drift explains."""
-    candidates = [*rule_candidates(networks, linked, support)] if networks or linked else []
-    candidates += sequence_candidates(networks, support) if networks else ()
+    if not networks:
+        return []
+    candidates = [*rule_candidates(networks, support), *sequence_candidates(networks, support)]
     judged = (_judge(candidate, phase) for candidate in _beyond_chance(candidates))
     return [pattern for pattern in judged if pattern]
 

@@ -1,6 +1,9 @@
 """A statement about rules, with the evidence for it."""
 
 import math
+from typing import Self
+
+from pydantic import model_validator
 
 from boa.model.settings import Share
 from boa.search.fixes import Fix
@@ -27,10 +30,33 @@ class Pattern(Fix):
     """For the effect, with 95% confidence."""
     measure: str | None = None
     trials: int | None = None
-    """The number of random strings that the effect was measured on."""
+    """The number of strings that the effect was measured on."""
+    says: str | None = None
+    """The sentence of a pattern from a model of the cost. It may be all that the pattern is."""
+    size: float | None = None
+    """The standard deviation that its effect alone gives the `measure`."""
+    stages: tuple[str, ...] = ()
+    """The stage of a single effect, or the stages that interact."""
+    items: tuple[str, ...] = ()
+    """Those of the order that it speaks of."""
+
+    @property
+    def advises(self) -> bool:
+        """Whether it has a form that a search can follow."""
+        return bool(self.takes or self.avoids or self.partner is not None)
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if self.advises or self.says is None:
+            return super()._says_one_thing()  # type: ignore[operator]
+        if self.fix:
+            raise ValueError("it only describes, so write `fix = false`, or say what it `takes`")
+        return self
 
     @property
     def sentence(self) -> str:
+        if self.says is not None:
+            return self.says
         if self.effect is not None and self.partner is not None:
             verb = "differ" if self.agrees is None else "agree"
             return f"{self.occasion}, {self.subject} do better when they {verb}."
@@ -45,6 +71,8 @@ class Pattern(Fix):
         return self.wording(often, "almost never")
 
     def __str__(self) -> str:
+        if self.says is not None:
+            return self.says + f" ({self.agreeing} of {self.searches} runs)" * (self.searches > 1)
         if self.than is not None or (self.effect is not None and self.is_pair):
             return " ".join(filter(None, [self.sentence, self._price(), self._dissent()]))
         if not self.searches:

@@ -27,6 +27,21 @@ class Witness(NamedTuple):
     search: SearchResult
 
 
+def is_modelled(run: Source) -> bool:
+    return not isinstance(run, Network) and getattr(
+        run.searches[run.best_search], "is_modelled", False
+    )
+
+
+def modelled_runs(runs: Iterable[Source]) -> list[Result | SavedRun]:
+    """Each once, since a run that is repeated with its seed would agree with itself."""
+    by_origin: dict[object, Result | SavedRun] = {}
+    for run in runs:
+        if not isinstance(run, Network) and is_modelled(run) and run.options.learning:
+            by_origin[_problem_of(run), run.options.seed, run.cost] = run
+    return list(by_origin.values())
+
+
 def independent_searches(runs: Iterable[Source], phase: Phase) -> list[Witness]:
     """Those that learned in this phase, unprompted, each once.
 

@@ -1,8 +1,10 @@
 """The HTML report, and its plots as functions that draw on a Matplotlib axis."""
 
+from boa.report.effect_plots import plot_effect
 from boa.report.learned_ward import render_learning_report, write_learning_report
 from boa.report.network_plots import (
     plot_context,
+    plot_edges,
     plot_kinds,
     plot_pathways,
     plot_stages,
@@ -15,6 +17,8 @@ __all__ = [
     "plot_context",
     "plot_convergence",
     "plot_costs",
+    "plot_edges",
+    "plot_effect",
     "plot_kinds",
     "plot_pathways",
     "plot_schedule",

@@ -24,10 +24,6 @@ _ABOUT = {
         "Small parts of the schedule are taken out and put back, rule by rule.",
     ),
 }
-_ABOUT_STRENGTHS = (
-    "The rules' strengths",
-    "A few stages of a good string are drawn again at a time, and a stronger rule is likelier.",
-)
 _NARROW_STAGES = 6
 """With more stages than this, a chart takes the whole width of the page."""
 _MEASURES = {"build": "probability", "rebuild": "share of the time"}
@@ -39,6 +35,8 @@ class Chart(NamedTuple):
     draw: Callable[[Axes], Axes]
     height: float = 2.4
     wide: bool = False
+    keyed: bool = False
+    """Otherwise the table of rules is its key."""
 
 
 class RuleRow(NamedTuple):
@@ -68,10 +66,6 @@ def lesson(result: Result, step: str) -> Lesson:
     rows = zip(names, rule_colours(len(names)), marginals(network).mean(axis=0), strict=True)
     rules = [RuleRow(name, about.get(name, ""), colour, share) for name, colour, share in rows]
     heading, measure = _ABOUT[step], _MEASURES[step]
-    if search.is_pyramid and step == "rebuild":
-        heading, measure = _ABOUT_STRENGTHS, "share of the strength"
-    elif search.is_pyramid:
-        measure = "share of the leading strings"
     charts = _breakdowns(network, measure)
     if step == "build":
         charts = [*_over_time(search.timelines[step]), *charts, *_pathways(network)]

@@ -5,18 +5,21 @@ from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from boa.model.arrays import Floats
 from boa.model.errors import InputError
 from boa.network import Network
 from boa.network.inference import marginals, neighbours
-from boa.report.axes import add_key, literal, name_columns, name_rows, prepared
-from boa.report.colours import SOFT, rule_colours
+from boa.network.structure import in_blocks
+from boa.report.axes import add_key, label, literal, name_columns, name_rows, prepared
+from boa.report.colours import ACCENT, SOFT, cell_colours, rule_colours
 from boa.search.records import Moment
 
 PATHWAY_STAGES = 40
+STAGES_IN_ROWS = 40
+_MOST_KEYED = 28
 _FAINTEST_PATH = 0.02
 _THICKEST_PATH = 0.8
 """Of the distance between two rules."""
@@ -25,6 +28,8 @@ _THICKEST_PATH = 0.8
 def plot_stages(network: Network, ax: Axes | None = None) -> Axes:
     """The probability of each of the `network`'s rules at each stage, on `ax` or a new axis."""
     ax, space = prepared(ax), network.space
+    if space.alphabets and len(space.stages) <= STAGES_IN_ROWS:
+        return _own_states(ax, network)
     tops = marginals(network).cumsum(axis=1)
     edges = np.arange(len(tops) + 1) - 0.5
     floor = np.zeros(len(tops))
@@ -36,6 +41,39 @@ def plot_stages(network: Network, ax: Axes | None = None) -> Axes:
     ax.set_xlim(edges[0], edges[-1])
     name_columns(ax, space.stages)
     return _as_shares(ax, space.rules)
+
+
+def plot_edges(network: Network, ax: Axes | None = None) -> Axes:
+    """The nodes in a row, with those that are joined together, and an arc for each edge.
+
+    For a model of the cost, its interactions are above, and the `sampling_edges` dashed below.
+    """
+    ax, space = prepared(ax), network.space
+    above = network.edges if network.interactions is None else network.interactions
+    earlier: dict[str, list[int]] = {node: [] for node in space.nodes}
+    number = {node: at for at, node in enumerate(space.nodes)}
+    for pair in above:
+        first, second = sorted(pair, key=number.__getitem__)
+        earlier[second].append(number[first])
+    names = [space.nodes[node] for node in in_blocks(list(earlier.values()))]
+    place = {name: at for at, name in enumerate(names)}
+    turn = np.linspace(0, np.pi, 25)
+    for pairs, side, colour, dashes in (
+        (above, 1, ACCENT, "solid"),
+        (network.sampling_edges, -0.6, SOFT, "dashed"),
+    ):
+        ends = np.reshape([[place[one], place[other]] for one, other in pairs], (-1, 2, 1))
+        middle, radius = ends.mean(axis=1), abs(ends[:, 0] - ends[:, 1]) / 2
+        arcs = np.dstack([middle + radius * np.cos(turn), side * radius**0.5 * np.sin(turn)])
+        width = 1.4 if len(pairs) < 60 else 0.6
+        ax.add_collection(LineCollection(list(arcs), color=colour, linestyle=dashes, lw=width))
+    ax.plot(range(len(names)), np.zeros(len(names)), "o", color=ACCENT, ms=min(6, 400 / len(names)))
+    ax.autoscale_view()
+    ax.set_xlim(-0.5, len(names) - 0.5)
+    ax.set_yticks([])
+    ax.spines["left"].set_visible(False)
+    name_columns(ax, names, most=60)
+    return ax
 
 
 def plot_context(network: Network, name: str, ax: Axes | None = None) -> Axes:
@@ -140,7 +178,26 @@ def _in_their_own_context(timeline: Sequence[Moment]) -> list[Network]:
 def _as_shares(ax: Axes, rules: Sequence[str]) -> Axes:
     ax.set_ylim(0, 1)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    add_key(ax, rules[::-1], rule_colours(len(rules))[::-1])
+    if len(rules) <= _MOST_KEYED:
+        add_key(ax, rules[::-1], rule_colours(len(rules))[::-1])
+    return ax
+
+
+def _own_states(ax: Axes, network: Network) -> Axes:
+    """A row for each stage. No key could serve them all, so the bars name their states."""
+    space = network.space
+    for stage, shares in enumerate(space.by_state(marginals(network))):
+        starts, shown = shares.cumsum() - shares, np.flatnonzero(shares > 0.002)
+        colours = cell_colours(len(shares))
+        ax.barh(stage, shares[shown], 0.8, starts[shown], color=[colours[at] for at in shown])
+        for at in shown:
+            name = label(space.states(stage)[at])
+            if shares[at] > 0.009 * (len(name) + 1):
+                style = literal(ha="center", va="center", fontsize=8)
+                ax.text(starts[at] + shares[at] / 2, stage, name, **style)
+    name_rows(ax, space.stages)
+    ax.set_xlim(0, 1)
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
 

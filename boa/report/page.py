@@ -12,12 +12,16 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from boa.knowledge.evidence import weigh_learning
+from boa.knowledge.explanation import Explanation, explain
+from boa.knowledge.runs import is_modelled
 from boa.model.dated import subject_of
 from boa.model.files import check_writable, replacing
 from boa.model.findings import Finding, Severity
 from boa.model.headings import HEADINGS
 from boa.model.scored import Scored
+from boa.model.words import counted, listed
 from boa.report import words
+from boa.report.explained import explained
 from boa.report.grid_pages import lay_out
 from boa.report.lessons import Chart, lesson
 from boa.report.result_plots import plot_convergence
@@ -28,22 +32,25 @@ from boa.search.result import Result
 _SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "boa"}
 
 
-def write_report(result: Result | Scored, path: str | Path) -> None:
+def write_report(result: Result | Scored | Explanation, path: str | Path) -> None:
     """Write the page about a result.
 
     Args:
-        result: What `boa.solve` returned, or a roster from `boa.open_roster`.
+        result: What `boa.solve` or `boa.explain` returned, or a roster from `boa.open_roster`.
         path: The HTML file. One that is there is kept, unless it is an earlier try at this report.
     """
     path = Path(path)
-    check_writable(path, result.problem.inputs)
+    problem = None if isinstance(result, Explanation) else result.problem
+    check_writable(path, problem.inputs if problem else [])
     page = render_report(result)
-    with replacing(path, f"report of {subject_of(result.problem)}") as draft:
+    with replacing(path, f"report of {subject_of(problem) if problem else 'past runs'}") as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def render_report(result: Result | Scored) -> str:
+def render_report(result: Result | Scored | Explanation) -> str:
     """The page about a `result`, as text. It gives only the findings' shareable sentences."""
+    if isinstance(result, Explanation):
+        return _past_runs(result)
     problem, score = result.problem, result.score.shareable()
     proofs = [proof.shareable() for proof in result.proofs] if isinstance(result, Result) else []
     # The template is given no `result`, so that nothing private can reach the page.
@@ -62,9 +69,20 @@ def render_report(result: Result | Scored) -> str:
     )
 
 
+def _past_runs(explanation: Explanation) -> str:
+    observed = explanation.observed
+    can_suggest = len(observed.costs) == 1 and len(observed.points)
+    return template("past_runs.html", image=_image).render(
+        title=f"What decides the {listed(cost.measure for cost in observed.costs)}",
+        description=counted(len(observed.points), observed.noun),
+        found=explained(explanation),
+        suggestions=explanation.suggest() if can_suggest else None,
+    )
+
+
 def _search(result: Result) -> dict[str, object]:
     """How the search went, and what it learned."""
-    evidence = weigh_learning(result)
+    evidence = {} if is_modelled(result) else weigh_learning(result)
     caption = "The best schedule so far, coloured by the step that found it."
     if any(a.shortfall > b.shortfall and a.cost < b.cost for a, b in pairwise(result.history)):
         caption += " Closing a gap in cover comes first, so the cost may rise."
@@ -72,7 +90,10 @@ def _search(result: Result) -> dict[str, object]:
         "seconds": result.seconds,
         "method": result.options.method,
         "facts": words.run_facts(result),
-        "convergence": Chart("Convergence", caption, partial(plot_convergence, result), 2.9),
+        "convergence": Chart(
+            "Convergence", caption, partial(plot_convergence, result), 2.9, keyed=True
+        ),
+        "explained": explained(explain(result)) if is_modelled(result) else None,
         "evidence": list(evidence.values()),
         "lessons": [lesson(result, step) for step, found in evidence.items() if found.learned],
     }
@@ -86,14 +107,14 @@ def _by_severity(findings: Sequence[Finding]) -> dict[str, list[tuple[int, str]]
     }
 
 
-def _image(chart: Chart, keyed: bool = False) -> str:
+def _image(chart: Chart) -> str:
     """The chart as an address for an <img>, in which nothing can run."""
     svg = io.BytesIO()
     with style.context(["default", _SVG_STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure((12.4 if chart.wide else 6, chart.height), layout="constrained")
         ax = chart.draw(figure.subplots())
-        if not keyed and (key := ax.get_legend()):  # The table of rules is their key.
+        if not chart.keyed and (key := ax.get_legend()):
             key.remove()
         figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode("ascii")

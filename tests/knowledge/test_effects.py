@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from boa.knowledge import write_patterns
 from boa.knowledge.effects import effect_patterns
 from boa.knowledge.evidence import weigh_learning
 from boa.knowledge.experiment import RANK, Study
-from boa.learners.survey import Survey
 from boa.search.random_strings import RandomStrings
 
 RULES = ("A", "B", "C")
@@ -22,7 +20,8 @@ SPACE = boa.Space(tuple(map(str, range(1, 41))), RULES, kinds=("senior", "junior
 def found(cost, seed=0, count=600, noise=1.0):
     """From strings of lopsided mixes, in which any two stages tend to agree."""
     rng, trials = np.random.default_rng(seed), RandomStrings()
-    strings = Survey(boa.Network(SPACE, [[]] * 40), is_wanted=True).draw(count, rng)
+    mixes = np.tile(rng.gamma(1, size=(count, 2, 3)), (1, 20, 1))
+    strings = (mixes / rng.exponential(size=mixes.shape)).argmax(axis=2).astype(np.int32)
     costs = cost(strings) + noise * rng.normal(size=count)
     trials.hear(strings, costs, costs, np.ones(count, bool))
     return effect_patterns([Study(SPACE, "delay", False, [trials])], 0.85)
@@ -89,41 +88,29 @@ def noise(string):
     )
 
 
-def solved(cost, method="auto", stages=24, runs=3, **declared):
+def solved(cost, stages=24, runs=3, **declared):
     problem = boa.CustomProblem(stages, RULES, cost, microseconds=10, **declared)
-    return boa.solve(problem, method=method, evaluations=1200, runs=runs, jobs=1)
+    return boa.solve(problem, method="boa", evaluations=1200, runs=runs, jobs=1)
 
 
-@pytest.mark.parametrize("method", ["auto", "boa"])
-def test_a_saved_run_gives_knowledge_that_a_search_obeys(method, tmp_path):
+def test_a_saved_run_gives_knowledge_that_a_search_obeys(tmp_path):
     def rent(string):
         return -5 * string.count("C") + noise(string)
 
-    boa.save_run(solved(rent, method, measure="rent", maximise=True), tmp_path / "a.run")
+    boa.save_run(solved(rent, measure="rent", maximise=True), tmp_path / "a.run")
     (pattern,) = boa.find_patterns([boa.load_run(tmp_path / "a.run")])
     assert re.match(r"When building, C is worse than .\. Each use lowers the rent by", str(pattern))
     assert pattern.effect == pytest.approx(-5, abs=0.1)
     write_patterns([pattern], tmp_path / "known.toml")
     problem = boa.CustomProblem(24, RULES, lambda string: string.count("C"))
     advice = boa.load_advice(tmp_path / "known.toml")
-    assert boa.solve(problem, method=method, evaluations=20, runs=1, advice=advice).cost == 0
+    assert boa.solve(problem, method="boa", evaluations=20, runs=1, advice=advice).cost == 0
 
 
-@pytest.mark.parametrize("method", ["auto", "boa"])
-def test_a_search_of_noise_learns_nothing(method):
-    run = solved(noise, method)
+def test_a_search_of_noise_learns_nothing():
+    run = solved(noise)
     assert boa.find_patterns([run]) == []
     assert not any(evidence.learned for evidence in weigh_learning(run).values())
-
-
-def test_the_default_shows_both_its_networks_where_it_learned():
-    run = solved(
-        lambda string: sum(pair == ("A", "B") for pair in pairwise(string)) + string.count("C")
-    )
-    evidence = weigh_learning(run)
-    assert evidence["build"].learned and "leading strings" in evidence["build"].sentence
-    assert evidence["rebuild"].learned and "strengths" in evidence["rebuild"].sentence
-    assert any(p.fix and (p.after, p.avoids) == ("A", ("B",)) for p in evidence["build"].patterns)
 
 
 def test_a_rule_that_is_cheap_by_breaking_hard_rules_is_not_called_better():
@@ -138,6 +125,7 @@ def test_a_rule_that_the_best_strings_need_is_not_fixed():
 
     run = solved(trap, runs=1)
     run.searches[0].random_strings.best[:] = 0
-    (pattern,) = [pattern for pattern in boa.find_patterns([run]) if pattern.effect]
+    space, strings = run.networks["build"].space, [run.searches[0].random_strings]
+    (pattern,) = effect_patterns([Study(space, "cost", False, strings)], 0.85)
     assert (pattern.avoids, pattern.fix) == (("A",), False)
     assert str(pattern).endswith("go against this.")

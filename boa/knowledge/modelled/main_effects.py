@@ -1,0 +1,206 @@
+"""What the choice at one stage does: a ranking of named rules, a slope, or an optimum."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boa.knowledge.modelled.wording import (
+    SLIGHT,
+    SURE,
+    Wording,
+    error_of,
+    figure,
+    share_fitted,
+)
+from boa.knowledge.pattern import ODDS, Pattern
+from boa.model.arrays import Floats
+from boa.model.words import listed
+
+STRAIGHT = 0.97
+"""A curve is called a slope if a line gives this share of its variance."""
+MOST_RANKED = 6
+"""Numbers are ranked as names are, up to this many."""
+MOST_NAMED = 4
+USUALLY = 0.75
+"""An average is worth saying if this share of its stages lean the same way."""
+NEAR_BEST, FLAT = 0.05, 0.02
+"""Of a curve's span."""
+
+
+class MainEffect(NamedTuple):
+    stages: Sequence[int]
+    """One, or several that share it."""
+    table: Floats
+    error: float
+    size: float
+    scope: dict[str, Any]
+    """The keys by which a pattern names the stages."""
+    where: str = ""
+    """If it is shared, the same in words."""
+    rows: Floats | None = None
+    """If it is only their average, the table of each stage."""
+
+
+def patterns_of(effect: MainEffect, words: Wording) -> list[Pattern]:
+    numbers = words.observed.numbers(effect.stages[0])
+    if numbers is not None:
+        is_straight = share_fitted(effect.table, numbers - numbers.mean())[1] > STRAIGHT
+        if len(numbers) > MOST_RANKED or (is_straight and not effect.where):
+            return [_of_numbers(effect, numbers, is_straight, words)]
+    if gapped := words.observed.gap_markers.get(effect.stages[0]):
+        return [_of_gaps(effect, gapped, words)]
+    ranking = _Ranking(effect, words)
+    if not ranking.worse:
+        return []
+    return list(ranking.by_rule()) if effect.where else [ranking.as_one()]
+
+
+class _Ranking:
+    def __init__(self, effect: MainEffect, words: Wording) -> None:
+        self.effect, self.words, self.stage = effect, words, effect.stages[0]
+        self.rules = words.space.states(self.stage)
+        uses = np.sum([words.uses(stage) for stage in effect.stages], axis=0)
+        # A rule that was seldom tried is less well known, and one that never was is not ranked.
+        variances = effect.error**2 * uses.mean() / uses.clip(1)
+        can_lead = uses > 0
+        can_lead[[c for stage, c in words.observed.unwanted if stage == self.stage]] = False
+        self.best = int(np.where(can_lead, effect.table + np.sqrt(variances), np.inf).argmin())
+        self.harms = effect.table - effect.table[self.best]
+        self.errors = np.maximum(
+            np.sqrt(variances + variances[self.best]),
+            error_of(self.harms, effect.table, effect.error),
+        )
+        least = np.maximum(SURE * self.errors, SLIGHT * np.ptp(effect.table))
+        differs = (abs(self.harms) > least) & (uses > 0)
+        self.worse = [int(rule) for rule in np.argsort(-self.harms, kind="stable") if differs[rule]]
+        self.level = [int(rule) for rule in np.flatnonzero(can_lead & ~differs)]
+
+    def as_one(self) -> Pattern:
+        words, worst = self.words, self.worse[0]
+        leaders = [self.rules[rule] for rule in sorted(self.level, key=self.harms.__getitem__)]
+        says = f"For {words.name(self.stage)}, {listed(leaders, MOST_NAMED)} "
+        says += f"{'are' if leaders[1:] else 'is'} best. The {words.measure} is {self._losses()}."
+        avoided = [rule for rule in self.worse if self.harms[rule] > 0]
+        is_followed = words.best is not None and words.best[self.stage] not in avoided
+        return words.pattern(
+            says + words.dissent(not is_followed),
+            self.effect.size,
+            self.harms[worst],
+            self.errors[worst],
+            stages=(words.space.stages[self.stage],),
+            **(self._advice(avoided, is_followed) if avoided else {}),
+        )
+
+    def _losses(self) -> str:
+        words, harms, tiers = self.words, self.harms, list[list[int]]()
+        for rule in self.worse:
+            if not tiers or harms[tiers[-1][0]] - harms[rule] > SLIGHT * np.ptp(harms):
+                tiers.append([])
+            tiers[-1].append(rule)
+        parts, last = [], ""
+        for tier in tiers if len(tiers) <= MOST_NAMED else tiers[: MOST_NAMED - 1]:
+            names = " or ".join(self.rules[rule] for rule in tier[:MOST_NAMED])
+            names += f" or {len(tier) - MOST_NAMED} more" * (len(tier) > MOST_NAMED)
+            names = "any other" if len(tier) > 2 and tier == self.worse else names
+            way = words.compared(harms[tier[0]])
+            amount = words.amount(harms[tier[0]], self.errors[tier[0]])
+            parts.append(f"{f'{way} ' * (way != last)}by {amount} with {names}")
+            last = way
+        parts += ["by less with others"] * (len(parts) < len(tiers))
+        return ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+    def by_rule(self) -> Iterator[Pattern]:
+        effect, words, left = self.effect, self.words, len(self.rules)
+        for rule in self.worse:
+            rows = effect.table[None] if effect.rows is None else effect.rows
+            if (rows[:, rule] > rows[:, self.best]).mean() < USUALLY:
+                continue
+            taken = np.nan if words.best is None else (words.best[effect.stages] == rule).mean()
+            share = taken * len(self.rules)
+            # Leaving a search one rule takes more than leaving it a choice.
+            is_followed = share < 0.2 or (share < 1 and effect.table[rule] > 0 and left > 2)
+            left -= int(is_followed)
+            is_overruled = words.best is not None and taken > np.mean(
+                words.best[effect.stages] == self.best
+            )
+            yield words.pattern(
+                f"{self.rules[rule]} is worse than {self.rules[self.best]} at {effect.where}. "
+                f"{'On average, each' if effect.rows is not None else 'Each'} use "
+                f"{words.moves(self.harms[rule], self.errors[rule])}."
+                + words.dissent(is_overruled),
+                effect.size,
+                self.harms[rule],
+                self.errors[rule],
+                **self._advice([rule], is_followed),
+            )
+
+    def _advice(self, avoided: Sequence[int], is_followed: bool) -> dict[str, Any]:
+        return self.effect.scope | {
+            "avoids": tuple(self.rules[rule] for rule in avoided),
+            "than": self.rules[self.best],
+            "odds": ODDS,
+            "fix": bool(is_followed) and self.stage not in _unnamed(self.words),
+        }
+
+
+def _of_gaps(effect: MainEffect, column: str, words: Wording) -> Pattern:
+    harm = effect.table[1] - effect.table[0]
+    says = f"Against its median, an empty '{column}' {words.moves(harm, 2 * effect.error)}."
+    return words.pattern(says, effect.size, harm, 2 * effect.error)
+
+
+def _unnamed(words: Wording) -> set[int]:
+    """The stages of a table with choices that no problem has."""
+    return {*words.observed.binned, *(stage for stage, _ in words.observed.unwanted)}
+
+
+def _of_numbers(effect: MainEffect, numbers: Floats, is_straight: bool, words: Wording) -> Pattern:
+    stage, harms = effect.stages[0], effect.table - effect.table.min()
+    subject = f"the choice at {effect.where}" if effect.where else words.name(stage)
+    is_good = harms <= max(effect.error, NEAR_BEST * harms.max())
+    if is_straight:
+        slope, step = share_fitted(effect.table, numbers - numbers.mean())[0], _step(numbers)
+        says = (
+            f"Each increase of {figure(step)} in {subject} "
+            f"{words.moves(slope * step, effect.error * step / numbers.std())}, "
+            f"between {words.choice(stage, 0)} and {words.choice(stage, len(numbers) - 1)}."
+        )
+    else:
+        says = _of_curve(effect, harms, subject, words)
+    advice = {}
+    if stage not in _unnamed(words):
+        is_followed = words.best is not None and is_good[words.best[effect.stages]].mean() > 0.8
+        takes = np.compress(is_good, words.space.states(stage)).tolist()
+        advice = effect.scope | {"takes": takes, "odds": ODDS, "fix": bool(is_followed)}
+    error = error_of(harms.max(), harms, effect.error)
+    stages = () if effect.where else (words.space.stages[stage],)
+    return words.pattern(says, effect.size, harms.max(), error, stages=stages, **advice)
+
+
+def _of_curve(effect: MainEffect, harms: Floats, subject: str, words: Wording) -> str:
+    """Its optimum or its level stretch, against its ends and its worst."""
+    stage, best = effect.stages[0], int(harms.argmin())
+    walls = np.r_[-1, np.flatnonzero(harms > FLAT * harms.max()), len(harms)]
+    first, last = walls[walls < best].max() + 1, walls[walls > best].min() - 1
+    where = words.choice(stage, best)
+    if last - first >= len(harms) / 3:
+        where = f"from {words.choice(stage, first)} to {words.choice(stage, last)}"
+    losses = [
+        f"by {words.amount(harms[at], error_of(harms[at], harms, effect.error))} at "
+        + words.choice(stage, at)
+        for at in sorted({0, int(harms.argmax()), len(harms) - 1})
+        if at == harms.argmax() or harms[at] > max(FLAT * harms.max(), 2 * SURE * effect.error)
+    ]
+    extreme = "highest" if words.outcome.maximises else "lowest"
+    return (
+        f"The {words.measure} is {extreme} where {subject} is {where}. "
+        f"It is {words.compared(1)} {listed(losses)}."
+    )
+
+
+def _step(numbers: Floats) -> float:
+    """A power of ten that is a fair part of the range."""
+    step = 10.0 ** math.floor(math.log10(np.ptp(numbers) / 4))
+    return step if (numbers % 1).any() else max(step, 1)
