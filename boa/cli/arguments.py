@@ -63,7 +63,7 @@ Report = Annotated[Path | None, option("FILE.html", "Write a page about it.")]
 CalendarFolder = Annotated[Path | None, option("FOLDER", "Write each person's calendar.")]
 TimeZone = Annotated[
     str | None,
-    option("ZONE", "The zone of the calendars' times, such as Europe/London."),
+    option("ZONE", "The zone of calendars, rest and hours, such as Europe/London."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -84,6 +84,7 @@ def open_problem(
     since: date | None = None,
     history: int | None = None,
     weeks: str | None = None,
+    time_zone: str | None = None,
 ) -> "Problem[Any]":
     from boa.cli.terminal import warn
     from boa.domains.formats import load
@@ -95,6 +96,10 @@ def open_problem(
     problem = load(located(path), format, periods, history=history, weeks=weeks)
     if path.name and work_file(path).exists():
         warn(f"Requests and pins typed in `boa open` are not in {path.name}, and do not count.")
+    if time_zone:
+        from boa.tables import calendars  # Slow to import.
+
+        problem = with_dates(problem).in_zone(calendars.time_zone(time_zone))
     if not published:
         return problem
     return with_dates(problem).replanning(published, since)

@@ -43,13 +43,15 @@ def check(
     from boa.model.schedule_files import with_files
     from boa.model.scored import Scored
 
-    problem = open_problem(problem_path, format, periods, published, since, history, weeks)
+    problem = open_problem(
+        problem_path, format, periods, published, since, history, weeks, time_zone
+    )
     checked = Scored(*with_files(problem).read_edited(solution))
     problem, score, all_written = checked.problem, checked.score, True
     if output or report or calendars or time_zone:
         from boa.cli.outputs import Outputs, calendars_asked  # Slow to import.
 
-        diaries = calendars_asked(calendars, time_zone, published, since)
+        diaries = calendars_asked(problem, calendars, time_zone, published, since)
         outputs = Outputs(output, None, report, diaries)
         outputs.check(problem, [solution], None)
         all_written = outputs.write(checked)

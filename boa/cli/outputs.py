@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 from zoneinfo import ZoneInfo
 
 from boa.cli.terminal import warn
-from boa.model.dated import with_dates
+from boa.model.dated import Dated, with_dates
 from boa.model.errors import InputError
 from boa.model.files import WriteError, check_writable
 from boa.model.findings import Severity
-from boa.model.problem import Problem
+from boa.model.problem import Presentable, Problem
 from boa.model.schedule_files import with_files
 from boa.model.scored import Scored
 from boa.search.result import Result
@@ -66,17 +66,22 @@ class Calendars:
 
 
 def calendars_asked(
-    folder: Path | None, zone: str | None, published: Path | None, since: date | None
+    problem: Presentable,
+    folder: Path | None,
+    zone: str | None,
+    published: Path | None,
+    since: date | None,
 ) -> Calendars | None:
+    own = problem.zone if isinstance(problem, Dated) else None
     if folder is None:
-        if zone:
+        if zone and not own:
             raise InputError(
                 "--time-zone is the zone of the calendars. Give --calendars FOLDER too."
             )
         return None
     from boa.tables.calendars import time_zone
 
-    return Calendars(folder, time_zone(zone) if zone else None, published, since)
+    return Calendars(folder, time_zone(zone) if zone else own, published, since)
 
 
 @dataclass(frozen=True)

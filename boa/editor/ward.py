@@ -280,7 +280,7 @@ class WardPlan(Plan[WardDraft]):
 
 def _spelt(requests: Iterable[Request]) -> str:
     """Words that Requests would read as these."""
-    return "; ".join(own.code or ("sick" if own.is_sickness else own.words) for own in requests)
+    return "; ".join(own.own_code or ("sick" if own.is_sickness else own.words) for own in requests)
 
 
 def _entries(moves: Iterable[Move]) -> dict[str, str]:

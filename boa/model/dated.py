@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+from zoneinfo import ZoneInfo
 
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
@@ -70,6 +71,15 @@ class Dated(ABC):
 
         `since` may be a `datetime`, to re-plan from a time of day.
         """
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """The time zone of its times, if it knows."""
+        return None
+
+    def in_zone(self, zone: ZoneInfo) -> Problem[Any]:
+        """This problem in a time zone, if changes of the clocks matter to its rules."""
+        return cast(Problem[Any], self)
 
 
 def with_dates(problem: Presentable) -> Dated:

@@ -139,8 +139,7 @@ def test_a_nurse_counts_for_one_skill_and_each_hard_rule_is_named(tmp_path):
     assert score.hard == ["Gap on Mon of week 0: Early as Nurse has 0 and needs 1."]
 
 
-def test_a_solve_is_written_as_a_folder_that_loses_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("boa.cli.solve._ignore_requests_to_stop", lambda: None)
+def test_a_solve_is_written_as_a_folder_that_loses_nothing(tmp_path):
     load(tmp_path)
     out, limits = tmp_path / "out", ["--evaluations", 600, "--jobs", 1, "--json"]
     solved = run("solve", tmp_path, *OPTIONS, *limits, "-o", out)

@@ -59,7 +59,7 @@ def test_sickness_in_requests_excuses_a_run_but_planned_leave_does_not(tmp_path,
 
 def test_own_codes_are_printed_unless_private_and_a_rest_day_excuses_nothing(tmp_path):
     ward(tmp_path, "A,,40", ",D,,0,1", rules="fewest in a row,,,2")
-    codes = "code,name,counts as,hours\nR,Rest,off,\nU,Study,leave,6\nM,Maternity,leave,7"
+    codes = "code,name,counts as,hours,private\nR,Rest,off,,no\nU,Study,leave,6,no\nM,Mat,leave,7"
     (tmp_path / "ward/absence codes.csv").write_text(codes)
     roster = opened(tmp_path / "ward", tmp_path, A="RDRUM..")
     assert roster.table().loc["A"].tolist()[:5] == ["", "D", "", "U", "leave"]

@@ -4,7 +4,6 @@ import openpyxl
 import pytest
 
 import boa
-from boa.domains.ward.sheets import weights
 from boa.domains.ward.sheets.example import write_example
 from boa.model.errors import InputError
 from boa.model.findings import Finding, Severity
@@ -77,7 +76,7 @@ def test_a_night_ends_next_morning_in_the_calendar(planned):
 def test_the_example_solves_as_it_is(tmp_path):
     write_example(tmp_path / "ward.xlsx")
     problem = boa.load(tmp_path / "ward.xlsx")
-    result = boa.solve(problem, generations=600, target=weights.GAP - 1, jobs=1)
+    result = boa.solve(problem, generations=600, target=4_999, jobs=1)
     assert result.feasible
     assert result.score.notices == []
 
@@ -123,6 +122,6 @@ def test_only_a_request_is_a_wish_and_findings_hold_their_facts(tmp_path):
     problem = ward(tmp_path, "A,,7\nB,,56", ",D,,1,2\nMon,N,,1", **sheets)
     score = checked(problem, tmp_path, A="DD", B="..")
     (wish,), (gap,) = score.of(Severity.WISH), score.of(Severity.GAP)
-    assert (wish.subjects, wish.cells, wish.cost) == (("A",), ((0, 1),), weights.Weights().wish)
+    assert (wish.subjects, wish.cells, wish.cost) == (("A",), ((0, 1),), 40)
     assert (gap.rule, gap.cost) == ("gaps", score.costs["gaps"])
     assert {"overtime", "below ideal"} <= {finding.rule for finding in score.of(Severity.DRAWBACK)}

@@ -13,12 +13,12 @@ DAY, NIGHT = ShiftType("D", "08:00", "16:00"), ShiftType("N", "22:00", "06:00")
 TWO = [Employee("A", hours_a_week=40), Employee("B", hours_a_week=40)]
 ONE_A_DAY = (Requirement("D", 1),)
 CODES = {
-    "VAC": {"name": "Vacation"},
-    "ADO": {"hours": 7.6},
-    "AL4": {"hours": 4},
+    "VAC": {"name": "Vacation", "private": "no"},
+    "ADO": {"hours": 7.6, "private": "no"},
+    "AL4": {"hours": 4, "private": "no"},
     "maternity": {},
     "study leave": {"private": "yes", "hours": 6},
-    "RDO": {"counts as": "off"},
+    "RDO": {"counts as": "off", "private": "no"},
 }
 
 
@@ -74,7 +74,7 @@ def test_someone_works_and_owes_hours_only_between_her_dates():
 def test_the_wish_of_higher_priority_is_granted():
     requests = {"A": by_day("off (high)", "avoid D, low"), "B": by_day("like off", "like off")}
     result, rows = solved(ward([Employee("A"), Employee("B")], days=2, requests=requests))
-    assert (rows, result.cost) == ({"A": ".D", "B": "D."}, 40 + 10)
+    assert (rows, result.score.costs["wishes"]) == ({"A": ".D", "B": "D."}, 40 + 10)
 
 
 def test_weights_can_be_edited():
@@ -106,7 +106,7 @@ def test_a_ward_needs_no_times_and_its_contracts_may_be_in_shifts(tmp_path):
     assert set(cells[0]) == {"E/L", ""}
     result.write(tmp_path / "roster.xlsx")
     book = openpyxl.load_workbook(tmp_path / "roster.xlsx")
-    assert "hours" not in str([list(sheet.values) for sheet in book]).lower()
+    assert "hours" not in str([list(sheet.values) for sheet in book.worksheets[:4]]).lower()
     assert (problem.read(tmp_path / "roster.xlsx") == result.solution).all()
     assert not hasattr(problem.calendars(result.solution)["A"][0].start, "hour")
 

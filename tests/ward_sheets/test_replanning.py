@@ -89,7 +89,7 @@ def test_a_gap_is_worth_any_number_of_changes(tmp_path):
 def test_nothing_that_is_written_gives_the_reason_for_an_absence(tmp_path):
     requests = {"A": "sick,holiday,Sick leave", "B": "off sick"}
     published = write_grid(tmp_path / "week.csv", WEEK | {"Bank": "sick,,,,,,D"})
-    problem = long_days(tmp_path, rules="fewest shifts,A,,5", requests=requests)
+    problem = long_days(tmp_path, rules="fewest shifts,A,,5\nmost shifts,A,,1", requests=requests)
     replanned = problem.replanning(published)
     result, _ = solved(replanned)
     proofs = [proof for proof in replanned.proofs(result.solution) if proof]

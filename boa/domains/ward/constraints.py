@@ -15,6 +15,7 @@ from boa.domains.ward.terms import (
     Choices,
     Days,
     Machine,
+    OddDays,
     PairTerm,
     SumTerm,
     Term,
@@ -266,10 +267,13 @@ class Total(Limit):
 
     amounts: tuple[int, ...]
     days: Days | None = None
+    _: KW_ONLY
+    odd_days: OddDays = ()
 
     def contributions(self, ward: Ward, row: Sequence[int]) -> dict[int, int]:
         days = range(len(row)) if self.days is None else (d for d in self.days if d < len(row))
-        return {day: amount for day in days if (amount := self.amounts[row[day]])}
+        usual, odd = self.amounts, dict(self.odd_days)
+        return {day: amount for day in days if (amount := odd.get(day, usual)[row[day]])}
 
     def last_day(self, ward: Ward) -> int:
         return len(ward.days) - 1 if self.days is None else max(self.days, default=-1)
@@ -282,7 +286,7 @@ class Total(Limit):
             days = sorted(range(len(ward.days)) if self.days is None else self.days)
             yield CellTerm(self.person, days, frozenset(c for c in ward.choices if self.amounts[c]))
         else:
-            yield SumTerm(self.amounts, self.days, bounds)
+            yield SumTerm(self.amounts, self.days, bounds, self.odd_days)
 
 
 @dataclass(frozen=True)

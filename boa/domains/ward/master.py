@@ -83,7 +83,9 @@ class RestrictedMaster(Stateful):
     def followed_hours(self, person: int) -> bool:
         """Whether the table of her last visit had room for her hours. Without, rows are poor."""
         sums = self.ward.sums
-        return bool((self.pricer.table.hours == sums.amounts[sums.first[person] + HOURS]).all())
+        return bool(
+            self.pricer.table.hours[0].any() == sums.amounts[sums.first[person] + HOURS].any()
+        )
 
     def open(self, schedule: Schedule, start: int, end: int) -> None:
         """Begin from a roster. Duals and multipliers carry over from earlier windows."""

@@ -86,7 +86,7 @@ class Constraint(ABC):
 
 @dataclass(frozen=True)
 class Cover:
-    """How many people work these shifts on this day. No cover makes a roster infeasible."""
+    """How many people work these shifts on this day. Too few never break a hard rule."""
 
     day: int
     shifts: Choices
@@ -94,7 +94,8 @@ class Cover:
     under: int
     """The cost of each person fewer than `least`."""
     most: int | None = None
-    over: int = 0
+    over: Weight = 0
+    """The cost of each person more than `most`, or `HARD`."""
     people: frozenset[int] | None = None
     """Those who count, if not everyone."""
     label: str = "cover"
@@ -129,6 +130,8 @@ class Ward:
     eves: Days = frozenset()
     """Days that open a weekend, but only for `eve_duties`: a Friday, for its night."""
     eve_duties: Choices = frozenset()
+    notices: tuple[str, ...] = ()
+    """What a reader should know of how its rules came about."""
 
     def __post_init__(self) -> None:
         check_size(len(self.people), len(self.days), len(self.shifts))

@@ -12,13 +12,14 @@ import numpy as np
 from boa.domains.ward.automata import Weighted, compile_sequences
 from boa.domains.ward.kernels.arrays import BROKEN, Cells, Demand, Packed, Pairs, Sequences, Sums
 from boa.domains.ward.kernels.pricing import BREACH_FACTOR
-from boa.domains.ward.model import HARD, Cover, Ward
+from boa.domains.ward.model import HARD, Cover, Ward, Weight
 from boa.domains.ward.terms import (
     Bounds,
     CellTerm,
     Days,
     Either,
     Machine,
+    OddDays,
     PairTerm,
     SumTerm,
     WeekendTerm,
@@ -35,7 +36,7 @@ _AFFORDABLE_STATES = 600
 """Pricing takes time in proportion to the states. Past this many, sums are quicker."""
 _MOST_FAMILIES_TRIED = 4  # Each try compiles all the automata.
 
-_Measure: TypeAlias = tuple[tuple[int, ...], frozenset[int]]
+_Measure: TypeAlias = tuple[tuple[int, ...], Days, OddDays]
 
 
 class _Limit(NamedTuple):
@@ -60,10 +61,11 @@ def pack(ward: Ward) -> Packed:
 
     def add_sum(person: int, term: SumTerm, each: int) -> None:
         days = every_day if term.days is None else term.days
-        totals[person][term.amounts, days].append(_limit(term.bounds, each))
+        odd = tuple((day, amounts) for day, amounts in term.odd_days if day in days)
+        totals[person][term.amounts, days, odd].append(_limit(term.bounds, each))
 
     for rule in ward.rules:
-        each = BROKEN if rule.weight is HARD else rule.weight
+        each = _each(rule.weight)
         for term in rule.terms(ward) if each else ():
             match term:
                 case CellTerm():
@@ -83,7 +85,7 @@ def pack(ward: Ward) -> Packed:
                     raise TypeError(f"{type(term).__name__} is not a term that the kernels know.")
     for cover in filter(_is_linear, ward.cover):
         people = slice(None) if cover.people is None else sorted(cover.people)
-        penalty[people, cover.day] += cover.over * marked(cover.shifts)
+        penalty[people, cover.day] += _each(cover.over) * marked(cover.shifts)
     sequences, left = _sequences(ward, machines, families.values())
     for person, either, each in left:
         for window in either.sums():
@@ -114,6 +116,10 @@ def _sequences(
         if machines is not larger:
             left += family
     return sequences or compile_sequences(ward, machines), left
+
+
+def _each(weight: Weight) -> int:
+    return BROKEN if weight is HARD else weight
 
 
 def _is_linear(cover: Cover) -> bool:
@@ -154,28 +160,46 @@ def _sums(
 ) -> Sums:
     every_day, nothing = frozenset(range(len(ward.days))), (0,) * len(ward.choices)
     weekend_days = frozenset(day for days in ward.weekends for day in days)
+    no_hours: _Measure = nothing, every_day, ()
     first, sums = [0], []
     for person in range(len(ward.people)):
         own = totals[person]
         whole = [measure for measure in own if measure[1] == every_day]
-        hours = max(whole, key=lambda m: np.count_nonzero(m[0]), default=(nothing, every_day))
-        sums += [((nothing, weekend_days), weekends[person]), (hours, own.pop(hours, []))]
+        hours = max(whole, key=lambda m: np.count_nonzero(m[0]), default=no_hours)
+        sums += [((nothing, weekend_days, ()), weekends[person]), (hours, own.pop(hours, []))]
         sums += own.items()
         first.append(len(sums))
-    calendars = {days: None for (_, days), _ in sums}
+    measures = [measure for measure, _ in sums]
+    calendars = {days: None for _, days, _ in measures}
     number_of = {days: number for number, days in enumerate(calendars)}
-    scale = np.array([math.gcd(*amounts) or 1 for (amounts, _), _ in sums])
+    scale = np.array([_step(amounts, odd) for amounts, _, odd in measures])
     rows = [limit for _, own_limits in sums for limit in own_limits]
     return Sums(
         np.array(first),
-        np.array([amounts for (amounts, _), _ in sums]) // scale[:, None],
+        np.array([amounts for amounts, _, _ in measures]) // scale[:, None],
         scale,
         np.array([_aim(own_limits) for _, own_limits in sums]) / scale,
-        np.array([number_of[days] for (_, days), _ in sums]),
+        np.array([number_of[days] for _, days, _ in measures]),
         np.array([[day in days for day in range(len(ward.days))] for days in calendars]),
         np.cumsum([0, *(len(own_limits) for _, own_limits in sums)]),
         np.array(rows, np.int64).reshape(-1, 5),
+        *_extras(ward, measures),
     )
+
+
+def _step(amounts: tuple[int, ...], odd_days: OddDays) -> int:
+    return math.gcd(*amounts, *(amount for _, odd in odd_days for amount in odd)) or 1
+
+
+def _extras(ward: Ward, measures: list[_Measure]) -> tuple[Array, Array]:
+    """`Sums.uneven` and `Sums.extra`."""
+    uneven = dict.fromkeys((amounts, odd) for amounts, _, odd in measures if odd)
+    number_of = {key: number for number, key in enumerate(uneven, 1)}
+    extra = np.zeros((1 + len(uneven), len(ward.days), len(ward.choices)), np.int64)
+    for (amounts, odd_days), number in number_of.items():
+        for day, odd in odd_days:
+            extra[number, day] = np.subtract(odd, amounts) // _step(amounts, odd_days)
+    return np.array([number_of.get((amounts, odd), 0) for amounts, _, odd in measures]), extra
 
 
 def _aim(limits: list[_Limit]) -> float:
@@ -201,7 +225,7 @@ def _demand(ward: Ward) -> Demand:
             c.least,
             _most(c.most),
             c.under,
-            c.over * (not _is_linear(c)),
+            _each(c.over) * (not _is_linear(c)),
             c.is_minimum,
             groups[c.people],
         )

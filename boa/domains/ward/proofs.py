@@ -5,25 +5,32 @@ The search for a proof yields None after each short step, so that it can be cut 
 
 import math
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from boa.domains.ward.constraints import Avoid, Pair, Total
+from boa.domains.ward.exact import Programme
 from boa.domains.ward.master import RestrictedMaster
-from boa.domains.ward.model import HARD, Constraint, Rows, Ward
+from boa.domains.ward.model import HARD, Constraint, Cover, Rows, Ward
+from boa.domains.ward.musts import Musts
 from boa.domains.ward.packing import pack
 from boa.domains.ward.settings import WardSettings
 from boa.model.findings import Finding, Severity
+from boa.model.words import listed
 
 MOST_PROOFS, MOST_NAMED = 20, 10
 _TABLE_CELLS = 8_000_000
 """Filling a table of this size is one step. A larger one goes without her hours."""
+_MOST_EXACT_CELLS = 2_000
+"""People times days, in one integer programme."""
 
-_Conflict: TypeAlias = Generator[None, None, list[Constraint]]
+_Must: TypeAlias = Constraint | Cover
+_Conflict: TypeAlias = Generator[None, None, list[Any]]
 
 
 def impossibilities(ward: Ward, attempt: Rows) -> Iterator[Finding | None]:
@@ -42,11 +49,64 @@ def impossibilities(ward: Ward, attempt: Rows) -> Iterator[Finding | None]:
 
 def _conflicts(
     ward: Ward, own: dict[int, list[Constraint]], attempt: Rows
-) -> Iterator[list[Constraint] | None]:
-    yield from _pinned_pairs(ward, own)
+) -> Iterator[Sequence[_Must] | None]:
+    explained: set[int] = set()
+    for conflict in _pinned_pairs(ward, own):
+        explained.update(conflict[0].people if conflict else ())
+        yield conflict
     for person, rules in own.items():
         broken = {rule for rule in rules if next(rule.breaches(ward, attempt), None)}
-        yield (yield from _conflict(ward, person, rules, broken)) if broken else None
+        conflict = (yield from _conflict(ward, person, rules, broken)) if broken else None
+        explained.update([person] if conflict else ())
+        yield conflict
+    yield from _joint_conflicts(ward, attempt, explained)
+
+
+def _joint_conflicts(
+    ward: Ward, attempt: Rows, explained: set[int]
+) -> Iterator[Sequence[_Must] | None]:
+    """Among any hard rules: first of those who break one, then of those bound to them too."""
+    musts: list[_Must] = [rule for rule in ward.rules if rule.weight is HARD]
+    musts += [c for c in ward.cover if c.over is HARD and c.day >= ward.first_open]
+    links = {frozenset(people) for must in musts if len(people := _people(ward, must)) > 1}
+    at_fault = dict.fromkeys(filter(None, (_breaking(ward, must, attempt) for must in musts)))
+    cleared: set[frozenset[int]] = set()
+    for group in at_fault:
+        while explained.isdisjoint(group) and len(group) * len(ward.days) <= _MOST_EXACT_CELLS:
+            suspects = [m for m in musts if isinstance(m, Cover) or group.issuperset(m.people)]
+            yield None
+            if group not in cleared and _is_impossible(ward, group, suspects):
+                explained |= group
+                yield (yield from _fewest(partial(_is_impossible, ward, group), [], suspects))
+            cleared.add(group)
+            if (wider := group.union(*(link for link in links if link & group))) == group:
+                break
+            group = wider
+
+
+def _people(ward: Ward, must: _Must) -> Sequence[int]:
+    if isinstance(must, Constraint):
+        return must.people
+    return range(len(ward.people)) if must.people is None else sorted(must.people)
+
+
+def _breaking(ward: Ward, must: _Must, attempt: Rows) -> frozenset[int]:
+    if isinstance(must, Constraint):
+        return frozenset(must.people if next(must.breaches(ward, attempt), None) else ())
+    present = frozenset(p for p in _people(ward, must) if attempt[p][must.day] in must.shifts)
+    return present if len(present) > (must.most or 0) else frozenset()
+
+
+def _is_impossible(ward: Ward, group: frozenset[int], musts: Sequence[_Must]) -> bool:
+    rules = [must for must in musts if isinstance(must, Constraint)]
+    people = [Musts(ward, p, (rule for rule in rules if p in rule.people)) for p in sorted(group)]
+    programme = Programme(people)
+    for must in musts:
+        if isinstance(must, Pair):
+            programme.add_pair(must)
+        elif isinstance(must, Cover):
+            programme.add_maximum(must)
+    return programme.is_impossible()
 
 
 def _conflict(
@@ -57,27 +117,27 @@ def _conflict(
     by_sum = defaultdict(list)
     for rule in rules:
         if isinstance(rule, Total):
-            by_sum[rule.amounts, rule.days].append(rule)
+            by_sum[rule.amounts, rule.days, rule.odd_days].append(rule)
     # Pricing follows one total exactly, so each takes its turn.
     for suspects in (rules, *(others + totals for totals in by_sum.values())):
         yield None
         if not broken.isdisjoint(suspects) and _has_no_row(ward, person, suspects):
-            return (yield from _fewest(ward, person, [], suspects))
+            return (yield from _fewest(partial(_has_no_row, ward, person), [], suspects))
     return []
 
 
 def _fewest(
-    ward: Ward, person: int, needed: list[Constraint], suspects: list[Constraint]
+    is_impossible: Callable[[list[Any]], bool], needed: list[Any], suspects: list[Any]
 ) -> _Conflict:
     """Keep the suspects without which `needed` and the rest allow a row (Junker's QuickXplain)."""
     yield None
-    if needed and _has_no_row(ward, person, needed):
+    if needed and is_impossible(needed):
         return []
     if len(suspects) == 1:
         return suspects
     first, second = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-    second = yield from _fewest(ward, person, needed + first, second)
-    return (yield from _fewest(ward, person, needed + second, first)) + second
+    second = yield from _fewest(is_impossible, needed + first, second)
+    return (yield from _fewest(is_impossible, needed + second, first)) + second
 
 
 def _has_no_row(ward: Ward, person: int, rules: Sequence[Constraint]) -> bool:
@@ -125,22 +185,27 @@ def _pinned_pairs(
                 yield [pair, *her_rules, *other_rules]
 
 
-def _proof(ward: Ward, rules: Sequence[Constraint]) -> Finding:
-    names = tuple(ward.people[person].name for person in rules[0].people)
+def _proof(ward: Ward, musts: Sequence[_Must]) -> Finding:
+    rules = [must for must in musts if isinstance(must, Constraint)]
+    names = tuple(ward.people[p].name for p in dict.fromkeys(p for r in rules for p in r.people))
     sentence, shared = (
-        f"{' and '.join(names)} cannot keep {_named(ward, rules, wordings)}."
-        for wordings in ([r.wording for r in rules], [r.shared_wording for r in rules])
+        f"{listed(names)} cannot keep {_named(ward, musts, is_shared)}."
+        for is_shared in (False, True)
     )
     cells = tuple((rule.person, rule.day) for rule in rules if isinstance(rule, Avoid))
     redacted = "" if shared == sentence else shared
     return Finding("hard rules", Severity.IMPOSSIBLE, sentence, 0, names, cells, redacted)
 
 
-def _named(ward: Ward, rules: Sequence[Constraint], wordings: list[str]) -> str:
-    days: dict[str, list[str]] = {words: [] for words in wordings}
-    for rule, words in zip(rules, wordings, strict=True):
-        if isinstance(rule, Avoid):
-            days[words].append(ward.days[rule.day])
+def _named(ward: Ward, musts: Sequence[_Must], is_shared: bool) -> str:
+    days: dict[str, list[str]] = defaultdict(list)
+    for must in musts:
+        if isinstance(must, Cover):
+            slot = (must.what or ward.choice_names(must.shifts)) + f" ({must.who})" * bool(must.who)
+            words = f"at most {must.most} on {slot}"
+        else:
+            words = must.shared_wording if is_shared else must.wording
+        days[words] += [ward.days[must.day]] if isinstance(must, Avoid | Cover) else []
     names = [f"{words} ({_some(dates)})" if dates else words for words, dates in days.items()]
     after = ", after the days already worked" if ward.first_open else ""
     return ("all of these" if len(names) > 1 else "this") + f"{after}: {'; '.join(names)}"

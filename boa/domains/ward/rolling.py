@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache, partial
-from itertools import accumulate, groupby
-from typing import NamedTuple
+from itertools import accumulate, chain, groupby
+from typing import NamedTuple, TypeAlias
 
 from boa.domains.ward.constraints import cells_of
 from boa.domains.ward.model import HARD, OFF, Breach, Constraint, Rows, Ward
@@ -15,8 +15,10 @@ from boa.domains.ward.terms import (
     Days,
     Either,
     Machine,
+    OddDays,
     SumTerm,
     Term,
+    amounts_on,
     counting_on,
 )
 from boa.model.words import counted
@@ -27,6 +29,9 @@ _LONGEST_FOLLOWED, _MOST_AMOUNTS_FOLLOWED = 28, 6
 _shared: Callable[[tuple[int, ...]], Days] = lru_cache(maxsize=4096)(frozenset)
 """Everyone has the same windows, and a large ward has a million of them."""
 
+Times: TypeAlias = tuple[tuple[int, int], ...]
+"""Each shift's start and end, in minutes after the midnight that begins its day."""
+
 
 class _Stretch(NamedTuple):
     days: list[int]
@@ -34,7 +39,7 @@ class _Stretch(NamedTuple):
     """What its days add up to."""
     fixed: int
     """The part of that which can no longer change."""
-    is_whole: bool
+    least: int
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,9 @@ class Window(Constraint):
     """The days that add to the sum, if not all."""
     skipped: Days = frozenset()
     """Days that a window passes over, as if the calendar did not have them."""
+    odd_days: OddDays = ()
+    eased: tuple[tuple[int, int], ...] = ()
+    """The last day of each window that has a lower minimum, with that minimum."""
 
     def breaches(self, ward: Ward, roster: Rows) -> Iterator[Breach]:
         """Windows that fail one after another are one breach, named by the worst of them."""
@@ -68,7 +76,7 @@ class Window(Constraint):
             worst = stretches[sizes.index(max(sizes))]
             worked, allowed = (
                 f"{round((amount or 0) / self.unit, 2):g}"
-                for amount in (worst.amount, self.most if side > 0 else self.least)
+                for amount in (worst.amount, self.most if side > 0 else worst.least)
             )
             fact = (
                 f"works {worked} {self.noun} from {ward.day_name(worst.days[0])} to "
@@ -76,55 +84,66 @@ class Window(Constraint):
                 f"{'at most' if side > 0 else 'at least'} {allowed}"
             )
             days = sorted({day for stretch in stretches for day in stretch.days if day >= 0})
-            at_fault = [day for day in days if side < 0 or self._amount(day, row[day])]
+            at_fault = [day for day in days if side < 0 or self.amount(day, row[day])]
             weight = self.weight or self.unit  # Each window's cost is rounded up by itself.
             cost = sum(-(-weight * size // self.unit) for size in sizes)
             yield Breach(fact, cells_of(self.person, at_fault), cost, weight)
 
     def terms(self, ward: Ward) -> Iterator[Term]:
-        sums = partial(self._sums, ward)
+        sums = partial(self.sums, ward)
         is_small = (
             self.length <= _LONGEST_FOLLOWED and len(set(self.amounts)) <= _MOST_AMOUNTS_FOLLOWED
         )
         is_ceiling = self.weight is HARD and not (self.least or self.skipped)
         if self.most is not None and is_ceiling and is_small:
-            allowance = _Allowance(self.amounts, self.length, self.most, self.only_on)
+            odd = tuple((day, own) for day, own in self.odd_days if day > -self.length)
+            allowance = _Allowance(self.amounts, self.length, self.most, self.only_on, odd)
             yield Either(allowance, sums, (self.amounts, self.length))
-        elif self.most is self.only_on is None and self.least == self.unit == 1:
+        elif self.most is self.only_on is None and self.least == self.unit == 1 and not self.eased:
             adding = frozenset(choice for choice in ward.choices if self.amounts[choice])
             yield Either(_Idleness(adding, self.length, self.skipped), sums, _Idleness)
         else:
             yield from sums()
 
-    def _amount(self, day: int, choice: int) -> int:
-        return self.amounts[choice] if self.only_on is None or day in self.only_on else 0
+    def eased_to(self, ward: Ward, row: Sequence[int]) -> "Window":
+        """With no minimum above what this row holds."""
+        short = (own for own in self._stretches(ward, row) if own.amount < own.least)
+        return replace(self, eased=tuple((own.days[-1], own.amount) for own in short))
+
+    def amount(self, day: int, choice: int) -> int:
+        if self.only_on is not None and day not in self.only_on:
+            return 0
+        return amounts_on(day, self.amounts, self.odd_days)[choice]
 
     def _stretches(self, ward: Ward, row: Sequence[int]) -> Iterator[_Stretch]:
         history = ward.people[self.person].history
         days = [day for day in range(-len(history), len(row)) if day not in self.skipped]
         choices = (*row, *history)  # So that a negative day finds its place.
-        sums = [0, *accumulate(self._amount(day, choices[day]) for day in days)]
-        now = bisect_right(days, ward.first_open - 1)
+        sums = [0, *accumulate(self.amount(day, choices[day]) for day in days)]
+        now, eased = bisect_right(days, ward.first_open - 1), dict(self.eased)
         for end in range(now + 1, len(days) + 1):
             start = max(0, end - self.length)
             fixed = max(0, sums[now] - sums[start])
-            yield _Stretch(days[start:end], sums[end] - sums[start], fixed, end >= self.length)
+            least = eased.get(days[end - 1], self.least) if end >= self.length else 0
+            yield _Stretch(days[start:end], sums[end] - sums[start], fixed, least)
 
     def _miss(self, stretch: _Stretch) -> int:
         """Positive above the maximum, and negative below the minimum."""
         over = 0 if self.most is None else stretch.amount - max(self.most, stretch.fixed)
-        return over if over > 0 else min(0, stretch.amount - self.least * stretch.is_whole)
+        return over if over > 0 else min(0, stretch.amount - stretch.least)
 
-    def _sums(self, ward: Ward) -> Iterator[SumTerm]:
+    def sums(self, ward: Ward) -> Iterator[SumTerm]:
         row = ward.published[self.person] if ward.published else (OFF,) * len(ward.days)
-        largest = max(self.amounts)
-        for days, _, fixed, is_whole in self._stretches(ward, row):
+        largest = max(chain(self.amounts, *dict(self.odd_days).values()))
+        for days, _, fixed, whole_least in self._stretches(ward, row):
             adding = days if self.only_on is None else filter(self.only_on.__contains__, days)
             free = _shared(tuple(day for day in adding if day >= ward.first_open))
-            least = max(0, self.least * is_whole - fixed)
+            least = max(0, whole_least - fixed)
             most = None if self.most is None else max(0, self.most - fixed)
             if least or (most is not None and most < largest * len(free)):
-                yield SumTerm(self.amounts, free, Bounds(least, most, self.unit, False))
+                yield SumTerm(
+                    self.amounts, free, Bounds(least, most, self.unit, False), self.odd_days
+                )
 
 
 @dataclass(frozen=True)
@@ -138,22 +157,29 @@ class _Allowance(Machine):
     length: int
     most: int
     only_on: Days | None
+    odd_days: OddDays
+
+    @cached_property
+    def _variants(self) -> list[tuple[int, ...]]:
+        return [*(amounts for _, amounts in self.odd_days), self.amounts]
 
     @property
     def choice_sets(self) -> Sequence[Choices]:
         return [
-            frozenset(choice for choice, own in enumerate(self.amounts) if own == amount)
-            for amount in set(self.amounts)
+            frozenset(choice for choice, own in enumerate(amounts) if own == amount)
+            for amounts in self._variants
+            for amount in set(amounts)
         ]
 
     @property
     def scopes(self) -> Sequence[Days]:
-        return () if self.only_on is None else (self.only_on,)
+        odd = [frozenset([day]) for day, _ in self.odd_days]
+        return odd if self.only_on is None else [*odd, self.only_on]
 
     @cached_property
     def _possible(self) -> list[list[int]]:
         """The sums within the limit that one day can make, two days, and so on."""
-        sums, possible, amounts = {0}, [], {0, *self.amounts}
+        sums, possible, amounts = {0}, [], {0}.union(*self._variants)
         for _ in range(self.length):
             sums = {total + more for total in sums for more in amounts if total + more <= self.most}
             possible.append(sorted(sums))
@@ -165,7 +191,9 @@ class _Allowance(Machine):
     def step(
         self, state: tuple[int, ...], choice: int, in_scopes: tuple[bool, ...]
     ) -> tuple[Hashable, int]:
-        amount = self.amounts[choice] * all(in_scopes)
+        odd = len(self.odd_days)
+        amounts = self._variants[(*in_scopes[:odd], True).index(True)]
+        amount = amounts[choice] * all(in_scopes[odd:])
         left = (*(max(0, allowed - amount) for allowed in state[1:]), self.most)
         rounded = (s[bisect_right(s, a) - 1] for s, a in zip(self._possible, left, strict=True))
         return tuple(rounded), int(amount > state[0])
@@ -204,13 +232,14 @@ class UnbrokenRest(Constraint):
     Each shift that comes later breaks it once. Before her history she is taken to have rested.
     """
 
-    times: tuple[tuple[int, int], ...]
-    """Each shift's start and end, in minutes after the midnight that begins its day."""
+    times: Times
     minutes: int
     length: int
     _: KW_ONLY
     only_on: Days | None = None
     """The days on which a shift can break it, if not all."""
+    odd_times: tuple[tuple[Days, Times], ...] = ()
+    """The days on which the clocks have been changed, with the times on a clock that has not."""
 
     def breaches(self, ward: Ward, roster: Rows) -> Iterator[Breach]:
         history = ward.people[self.person].history
@@ -218,7 +247,8 @@ class UnbrokenRest(Constraint):
         ended = None
         for day, choice in enumerate((*history, *roster[self.person]), -len(history)):
             if choice != OFF:
-                start, end = (day * _MINUTES_IN_DAY + time for time in self.times[choice - 1])
+                clock = next((own for on, own in self.odd_times if day in on), self.times)
+                start, end = (day * _MINUTES_IN_DAY + time for time in clock[choice - 1])
                 if ended is None or start - ended >= self.minutes:
                     spells.append([])
                 spells[-1].append(day)
@@ -231,16 +261,30 @@ class UnbrokenRest(Constraint):
                 yield Breach(fact, cells_of(self.person, days), times)
 
     def terms(self, ward: Ward) -> Iterator[Term]:
-        yield counting_on(self.only_on, _RestTimer(self.times, self.minutes, self.length))
+        timer = _RestTimer(self.times, self.minutes, self.length, self.odd_times)
+        yield counting_on(self.only_on, timer)
 
 
 @dataclass(frozen=True)
 class _RestTimer(Machine):
     """Its state is the days since the last long rest, and the first start that would end one."""
 
-    times: tuple[tuple[int, int], ...]
+    times: Times
     minutes: int
     length: int
+    odd_times: tuple[tuple[Days, Times], ...]
+
+    @cached_property
+    def _variants(self) -> list[Times]:
+        return [*(times for _, times in self.odd_times), self.times]
+
+    @cached_property
+    def _rested(self) -> tuple[int, int]:
+        return 0, min(self._starts)
+
+    @cached_property
+    def _starts(self) -> set[int]:
+        return {start for times in self._variants for start, _ in times}
 
     @property
     def choice_sets(self) -> Sequence[Choices]:
@@ -249,23 +293,27 @@ class _RestTimer(Machine):
             for times in set(self.times)
         ]
 
+    @property
+    def scopes(self) -> Sequence[Days]:
+        return [days for days, _ in self.odd_times]
+
     def start(self, history: Sequence[int]) -> Hashable:
-        return self.after((0, 0), history)
+        return self.after(self._rested, history)
 
     def step(
         self, state: tuple[int, int], choice: int, in_scopes: tuple[bool, ...]
     ) -> tuple[Hashable, int]:
         days, rested_from = state
         if choice != OFF:
-            start, end = self.times[choice - 1]
+            start, end = self._variants[(*in_scopes, True).index(True)][choice - 1]
             days, rested_from = days * (start < rested_from), end + self.minutes
         is_late = choice != OFF and days >= self.length - 1
         rested_from = min(
             start - (start - rested_from) // _MINUTES_IN_DAY * _MINUTES_IN_DAY - _MINUTES_IN_DAY
-            for start, _ in self.times
+            for start in self._starts
         )
-        if rested_from <= min(self.times)[0]:
-            return (0, 0), int(is_late)
+        if rested_from <= min(self._starts):
+            return self._rested, int(is_late)
         return (min(days + 1, self.length - 1), rested_from), int(is_late)
 
 

@@ -33,6 +33,7 @@ def score(ward: Ward, roster: Rows, describe: Describe | None = None) -> Score:
             else:
                 result.charge(rule.label, cost)
     _score_past(result, ward, roster)
+    result.note("eased", Severity.NOTICE, ward.notices)
     return result
 
 
@@ -53,12 +54,13 @@ def _score_cover(
     present = sorted(on_duty if cover.people is None else cover.people.intersection(on_duty))
     short = max(0, cover.least - len(present))
     extra = 0 if cover.most is None else max(0, len(present) - cover.most)
-    cost, gaps = short * cover.under + extra * cover.over, short * cover.is_minimum
+    cost, gaps = short * cover.under + extra * (cover.over or 0), short * cover.is_minimum
     result.charge(cover.label, 0)
-    if cover.day < ward.first_open or not (cost or gaps):
+    is_broken = extra and cover.over is HARD
+    if cover.day < ward.first_open or not (cost or gaps or is_broken):
         return
     result.shortfall += gaps
-    severity = Severity.GAP if gaps else cover.severity
+    severity = Severity.BROKEN if is_broken else Severity.GAP if gaps else cover.severity
     names = tuple(ward.people[person].name for person in present if extra)
     cells = tuple((person, cover.day) for person in present if extra)
     result.add(Finding(cover.label, severity, describe(cover, present), cost, names, cells))

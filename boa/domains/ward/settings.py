@@ -50,7 +50,7 @@ def defaults_for(ward: Ward, fills_teams: bool) -> dict[str, float]:
     if has_minimum := any(cover.is_minimum for cover in ward.cover):
         defaults |= _FOR_MINIMUM_COVER
         weights = [rule.weight or 0 for rule in ward.rules]
-        weights += [max(cover.over, 0 if cover.is_minimum else cover.under) for cover in ward.cover]
+        weights += [max(c.over or 0, 0 if c.is_minimum else c.under) for c in ward.cover]
         if 0 < max(weights) <= _EVEN * cost_scale(ward):
             defaults |= _FOR_EVEN_WEIGHTS
         elif size <= SMALL:

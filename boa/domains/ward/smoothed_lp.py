@@ -136,6 +136,8 @@ class SmoothedLP(Stateful):
 
 def fills_teams(ward: Packed) -> bool:
     """Whether enough people share an automaton. Each empty lane takes time and memory."""
+    if ward.sums.uneven.any() or (ward.demand.over == BROKEN).any():
+        return False  # The mean field knows neither changes of the clocks nor hard maxima.
     return len(_teams_of(ward)) * LANES <= 4 * len(ward.cells.penalty)
 
 

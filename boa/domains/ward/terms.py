@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 Choices: TypeAlias = frozenset[int]
 Days: TypeAlias = frozenset[int]
+OddDays: TypeAlias = tuple[tuple[int, tuple[int, ...]], ...]
+"""Each day on which the choices have other amounts, as when the clocks change, with those."""
 
 
 class CellTerm(NamedTuple):
@@ -35,6 +37,18 @@ class SumTerm(NamedTuple):
     amounts: tuple[int, ...]
     days: Days | None
     bounds: Bounds
+    odd_days: OddDays = ()
+
+    def on(self, day: int) -> tuple[int, ...]:
+        """The amounts of a day that counts."""
+        return amounts_on(day, self.amounts, self.odd_days)
+
+
+def amounts_on(day: int, usual: tuple[int, ...], odd_days: OddDays) -> tuple[int, ...]:
+    for odd, amounts in odd_days:
+        if odd == day:
+            return amounts
+    return usual
 
 
 class WeekendTerm(NamedTuple):

@@ -33,7 +33,7 @@ def _dearest_row(ward: Packed) -> float:
     own = np.array([(cells % BROKEN).max(axis=1).sum() for cells in ward.cells.penalty], float)
     own += _by_owner(ward.sums.first, _dearest_sums(ward.sums))
     own += _by_owner(pairs.first, days * (pairs.penalty % BROKEN))
-    other_costs = (demand.over + demand.under * (1 - demand.is_minimum))[demand.rows]
+    other_costs = (demand.over % BROKEN + demand.under * (1 - demand.is_minimum))[demand.rows]
     cover = _by_owner(demand.first, other_costs).max(axis=1).sum()
     return float(own.max() + cover + days * (ward.sequences.penalty % BROKEN).max())
 

@@ -71,7 +71,7 @@ def new_pricer(ward: Packed, settings: WardSettings, days: int) -> Pricer:
         low=whole(days + 1),
         width=whole(days + 1),
         price=single(days, choices),
-        hours=whole(choices),
+        hours=whole(days, choices),
         options=whole(days, kinds),
         shortest=whole(days, kinds),
         longest=whole(days, kinds),

@@ -113,7 +113,7 @@ def _candidate(
     spec, edit = trials.spec, {(person, day): shift}
     her, now, effect = spec.staff[person], trials.rows[person][day], trials.effect(edit)
     row = trials.edited(edit)[person].tolist()
-    hours = in_hours(sum(spec.minutes[choice] for choice in row)) if spec.has_hours else None
+    hours = in_hours(spec.minutes_of(row)) if spec.has_hours else None
     shifts, pay = len(row) - row.count(OFF), None
     if her.hourly_cost and spec.has_hours:
         pay = round(her.hourly_cost * (spec.minutes[shift] - spec.minutes[now]) / 60, 2)

@@ -54,6 +54,8 @@ class Sums(NamedTuple):
     counted: Array  # By calendar and day.
     first_limit: Array
     limits: Array  # LEAST, MOST, UNIT, WEIGHT (BROKEN if hard), SQUARED.
+    uneven: Array  # By sum, the row of `extra`. It is 0 where all days count alike.
+    extra: Array  # By that row, day and choice: what a change of the clocks adds to an amount.
 
 
 class Demand(NamedTuple):
@@ -62,7 +64,7 @@ class Demand(NamedTuple):
     least: Array
     most: Array
     under: Array
-    over: Array
+    over: Array  # BROKEN if the maximum is hard.
     is_minimum: Array  # 1 if a missing person counts in the shortfall, or 0.
     group: Array
     member: Array  # By group and person.

@@ -8,7 +8,7 @@ counts them exactly.
 from typing import NamedTuple
 
 from boa.domains.ward.kernels.arrays import BROKEN, Sequences, Sums
-from boa.domains.ward.kernels.penalties import as_price, sum_penalty
+from boa.domains.ward.kernels.penalties import amount_on, as_price, sum_penalty
 from boa.domains.ward.kernels.table import NEVER, Frame, Table, price_to_go
 from boa.jit.compiled import helper
 from boa.model.arrays import Array
@@ -52,7 +52,7 @@ def _owed(
 
 @helper
 def _amount(sums: Sums, which: int, day: int, choice: int) -> int:
-    return sums.amounts[which, choice] * sums.counted[sums.calendar[which], day]
+    return amount_on(sums, which, day, choice) * sums.counted[sums.calendar[which], day]
 
 
 @helper
@@ -102,14 +102,14 @@ def trace(
             closing |= sides.facts[side, LAST_DAY] == day
         for parent in range(size):
             counts, state = beam.counts[day & 1, parent], beam.whole[day, parent, STATE]
-            for choice in range(len(table.hours)):
+            for choice in range(len(prices)):
                 if prices[choice] == NEVER:
                     continue
                 step = day_type, frame.first_state + state, kinds[choice]
                 if sequences.penalty[step] >= BROKEN and frame.broken_price == NEVER:
                     continue
                 target = sequences.target[step] - frame.first_state
-                hours = beam.whole[day, parent, HOURS_SO_FAR] + table.hours[choice]
+                hours = beam.whole[day, parent, HOURS_SO_FAR] + table.hours[day, choice]
                 ticks = beam.whole[day, parent, TICKS] + sequences.tick[step] * frame.tick
                 paid = beam.real[day, parent, PAID] + prices[choice]
                 paid += as_price(sequences.penalty[step], frame.broken_price)
@@ -134,7 +134,7 @@ def trace(
                     whole[STATE], whole[HOURS_SO_FAR], whole[TICKS] = target, hours, ticks
                     whole[KEY], whole[PARENT], whole[CHOICE] = key, parent, choice
                     real[PAID], real[OWED], real[RANK] = paid, owed, rank
-        table.work[0] += 12 * size * len(table.hours)
+        table.work[0] += 12 * size * table.hours.shape[1]
         size = grown
         if size == 0:
             return NEVER

@@ -43,6 +43,7 @@ def price_cells(
 ) -> None:
     demand, person, weights = ward.demand, window.person, rules.weights[rule]
     noise, choices = weights[NOISE] * ward.cost_scale, pricer.cell_price.shape[1]
+    broken = breach_price(ward, window)
     for day in range(window.start, window.end):
         for choice in range(choices):
             if not ward.cells.allowed[person, day, choice]:
@@ -54,7 +55,9 @@ def price_cells(
                     staffed = roster.staffed[row]
                     saved = cover_penalty(demand, row, staffed)
                     saved -= cover_penalty(demand, row, staffed + 1)
-                    gain = saved + window.urgency * (missing(demand, row, staffed) > 0)
+                    gain = as_price(saved, broken) + window.urgency * (
+                        missing(demand, row, staffed) > 0
+                    )
                     shortfall = max(0, demand.least[row] - staffed) * demand.under[row]
                     price -= weights[COVER] * gain + weights[SHORTFALL] * shortfall
                     price -= weights[PRICE] * rules.prices[row]

@@ -195,10 +195,18 @@ def walk_change(
 
 
 @helper
+def amount_on(sums: Sums, which: int, day: int, choice: int) -> int:
+    """What a choice adds to a sum, if the day is counted."""
+    return sums.amounts[which, choice] + sums.extra[sums.uneven[which], day, choice]
+
+
+@helper
 def added_up(sums: Sums, which: int, start: int, end: int, row: Array) -> int:
     total = 0
     for day in range(start, end):
         total += sums.amounts[which, row[day - start]] * sums.counted[sums.calendar[which], day]
+    for day in range(start, end if sums.uneven[which] else start):
+        total += sums.extra[sums.uneven[which], day, row[day - start]]
     return total
 
 

@@ -30,6 +30,7 @@ from boa.domains.ward.kernels.beam import (
 )
 from boa.domains.ward.kernels.penalties import (
     added_up,
+    amount_on,
     as_price,
     legal_range,
     sum_penalty,
@@ -244,11 +245,10 @@ def _take_prices(
 ) -> None:
     """Put the cell prices in the table, with barred cells out and side sums' multipliers in."""
     sums, table, sides, person = ward.sums, pricer.table, pricer.sides, window.person
-    hours, choices = sums.first[person] + HOURS, len(table.hours)
-    for choice in range(choices):
-        table.hours[choice] = sums.amounts[hours, choice] * by_hours
+    hours, choices = sums.first[person] + HOURS, table.hours.shape[1]
     for day in range(window.start, window.end):
         for choice in range(choices):
+            table.hours[day - window.start, choice] = amount_on(sums, hours, day, choice) * by_hours
             offered = pricer.cell_price[day - window.start, choice]
             is_allowed = ward.cells.allowed[person, day, choice]
             table.price[day - window.start, choice] = offered if is_allowed else NEVER
@@ -280,7 +280,9 @@ def _take_prices(
 
 @helper
 def _is_slack(sums: Sums, which: int, outside: int, days: int) -> bool:
-    """Whether a sum is within its limits whatever the window holds."""
+    """Whether a sum is surely within its limits whatever the window holds."""
+    if sums.uneven[which]:
+        return False
     largest = 0
     for amount in sums.amounts[which]:
         largest = max(largest, amount)
@@ -297,8 +299,8 @@ def _take_multipliers(
     for day in range(window.end - window.start):
         if sums.counted[sums.calendar[which], window.start + day]:
             largest = 0
-            for choice in range(len(table.hours)):
-                amount = sums.amounts[which, choice]
+            for choice in range(table.hours.shape[1]):
+                amount = amount_on(sums, which, window.start + day, choice)
                 if amount:
                     table.price[day, choice] += multiplier * amount if amount <= room else NEVER
                     largest = max(largest, amount * (table.price[day, choice] < NEVER))

@@ -52,7 +52,7 @@ class Table(NamedTuple):
     low: Array  # By day: the hours at which vectors start.
     width: Array
     price: Array  # By day and choice.
-    hours: Array  # By choice. All 0 if hours are not an axis.
+    hours: Array  # By day and choice. All 0 if hours are not an axis.
     options: Array  # By day and kind: how many choices differ in hours.
     shortest: Array
     longest: Array
@@ -68,18 +68,19 @@ def list_options(sequences: Sequences, table: Table, frame: Frame) -> None:
         for kind in range(table.options.shape[1]):
             table.options[day, kind] = 0
             table.shortest[day, kind], table.longest[day, kind] = FAR, -FAR
-        for choice in range(len(table.hours)):
+        for choice in range(table.hours.shape[1]):
             price, kind = table.price[day, choice], sequences.kind[frame.automaton, choice]
             if price == NEVER:
                 continue
-            table.shortest[day, kind] = min(table.shortest[day, kind], table.hours[choice])
-            table.longest[day, kind] = max(table.longest[day, kind], table.hours[choice])
+            hours = table.hours[day, choice]
+            table.shortest[day, kind] = min(table.shortest[day, kind], hours)
+            table.longest[day, kind] = max(table.longest[day, kind], hours)
             option, count = 0, table.options[day, kind]
-            while option < count and table.option_hours[day, kind, option] != table.hours[choice]:
+            while option < count and table.option_hours[day, kind, option] != hours:
                 option += 1
             if option == count or price < table.option_price[day, kind, option]:
                 table.option_price[day, kind, option] = price
-                table.option_hours[day, kind, option] = table.hours[choice]
+                table.option_hours[day, kind, option] = hours
                 table.options[day, kind] = max(count, option + 1)
 
 

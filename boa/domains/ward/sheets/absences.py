@@ -1,6 +1,5 @@
 """The sheet Absence codes: a ward's own words for leave, sickness and days off."""
 
-import re
 from collections.abc import Mapping
 
 from boa.domains.ward.model import OFF
@@ -10,17 +9,11 @@ from boa.tables import cells, times
 from boa.tables.book import Book
 from boa.tables.table import Column
 
-_PERSONAL = re.compile(
-    r"\b(sick|ill\b|illness|medical|hospital|injur|mat\b|matern|patern|parent|pregnan|antenatal"
-    r"|adopt|bereave|compassion|funeral|carer|family|domestic|suspen|disciplin)",
-    re.IGNORECASE,
-)
-"""Reasons that a roster on the wall does not give, unless the sheet says that it may."""
 _KINDS = {"leave": "leave", "sick": "sick", "sickness": "sick", "off": "off", "day off": "off"}
 
 
 def read_absences(book: Book, shifts: Mapping[int, Shift]) -> dict[str, Request]:
-    """What each code asks for."""
+    """What each code asks for. No list of words can tell which are private, so all are at first."""
     columns = [
         Column("code", unique=True),
         Column("name", aliases=("description",), required=False, label=True),
@@ -38,17 +31,16 @@ def read_absences(book: Book, shifts: Mapping[int, Shift]) -> dict[str, Request]
             row.fault("code", f"{cells.quoted(code)} is also a shift. Rename one of them.")
         if counts_as == "off" and row["hours"]:
             row.fault("hours", "A day off is worth no hours. Empty this, or count it as leave.")
-        is_private = row["private"]
-        if is_private is None:
-            is_private = counts_as == "sick" or bool(_PERSONAL.search(f"{code} {name}"))
+        is_public = row["private"] is False
         kind = RequestKind.UNAVAILABLE if counts_as == "off" else RequestKind.LEAVE
         absences[code] = Request(
             kind,
             frozenset([OFF]),
             kind.value,
             is_sickness=counts_as == "sick",
-            code="" if is_private else code,
-            name="" if is_private else name,
+            code=code * is_public,
+            name=name * is_public,
             minutes=row["hours"],
+            own_code=code,
         )
     return absences

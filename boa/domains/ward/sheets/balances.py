@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from boa.domains.ward.sheets import fairness
+from boa.domains.ward.sheets.burdens import Abilities, balanced_nights, shift_burden, weekend_burden
 from boa.domains.ward.sheets.grids import NAME
+from boa.domains.ward.sheets.kinds import Priority
+from boa.domains.ward.sheets.modelling import without_shares
 from boa.domains.ward.sheets.spec import Balance, WardSpec
 from boa.model.errors import is_slip
 from boa.tables import cells, times
@@ -54,8 +56,9 @@ def closing_balances(spec: WardSpec, shifts: Sequence[Sequence[int]]) -> list[Ba
         spec: The ward.
         shifts: The roster, by person and day.
     """
-    nights = fairness.night_burden(spec).closing(shifts)
-    weekends = fairness.weekend_burden(spec).closing(shifts)
+    abilities = Abilities(spec, without_shares(spec), Priority.HIGH)  # So that wishes are repaid.
+    nights = shift_burden(abilities, balanced_nights(spec)).closing(shifts)
+    weekends = weekend_burden(abilities, range(len(spec.staff))).closing(shifts)
     return [
         Balance(_closing_minutes(spec, at, shifts[at]), nights[at], weekends[at])
         for at in range(len(spec.staff))
@@ -66,8 +69,7 @@ def _closing_minutes(spec: WardSpec, person: int, row: Sequence[int]) -> int:
     """Sickness leaves no debt, so a sick day may stand for the longest shift."""
     if not spec.staff[person].contract:
         return 0
-    worth = spec.worth(person)
-    worked = sum(worth[shift] for shift in row)
+    worked = spec.worth_of(person, row)
     over = worked - spec.due_minutes(person, spec.days)
     short = spec.due_minutes(person, spec.days, spec.longest(person)) - worked
     return spec.opening(person).minutes + max(0, over) - max(0, short)

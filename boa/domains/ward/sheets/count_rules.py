@@ -3,15 +3,19 @@
 With Days, only those days are counted.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import mul
 from typing import Any
 
 from boa.domains.ward.constraints import Total, Weekends
 from boa.domains.ward.rolling import WeekendWindow, Window
 from boa.domains.ward.sheets.kinds import Kind, RuleRow
-from boa.domains.ward.sheets.period import WEEK
+from boa.domains.ward.sheets.period import WEEK, stretches
 from boa.domains.ward.sheets.sequence_rules import Rules
 from boa.domains.ward.sheets.spec import WardSpec
+from boa.domains.ward.terms import amounts_on
 from boa.tables.times import short_date
 
 _IN_HOURS = (Kind.MOST_HOURS, Kind.FEWEST_HOURS, Kind.WEEK_HOURS, Kind.AVERAGE_HOURS)
@@ -22,9 +26,14 @@ def _measure(spec: WardSpec, rule: RuleRow) -> tuple[tuple[int, ...], dict[str, 
     counted = spec.counting(rule.shifts)
     if rule.kind not in _IN_HOURS:
         return counted, {"noun": "shifts", **spec.named(rule)}
-    minutes = tuple(map(int.__mul__, counted, spec.minutes))
-    weight = spec.weights.each_hour(rule.priority)
-    return minutes, {"noun": "hours", "unit": 60, **spec.named(rule), "weight": weight}
+    minutes = tuple(map(mul, counted, spec.minutes))
+    odd = tuple((day, tuple(map(mul, counted, own))) for day, own in spec.odd_minutes)
+    told = {"noun": "hours", "unit": 60, "odd_days": tuple(d for d in odd if d[1] != minutes)}
+    return minutes, told | spec.named(rule) | {"weight": spec.points.each_hour(rule)}
+
+
+def _by_day(amounts: tuple[int, ...], told: dict[str, Any]) -> Callable[[int], tuple[int, ...]]:
+    return partial(amounts_on, usual=amounts, odd_days=told.get("odd_days", ()))
 
 
 def _span(spec: WardSpec, days: Sequence[int]) -> str:
@@ -35,7 +44,7 @@ def _span(spec: WardSpec, days: Sequence[int]) -> str:
 def counts(spec: WardSpec, rule: RuleRow) -> Rules:
     """In the whole roster, or in any window.
 
-    A minimum is in proportion for a starter or leaver, and in a window it passes over absences.
+    A minimum shrinks with absence, and in a window it passes over absences.
     """
     amounts, told = _measure(spec, rule)
     is_minimum = rule.kind in (Kind.FEWEST_SHIFTS, Kind.FEWEST_HOURS)
@@ -43,19 +52,41 @@ def counts(spec: WardSpec, rule: RuleRow) -> Rules:
     days = spec.scope(rule)
     for person in rule.people:
         if rule.window is None and is_minimum:
-            counted = [spec.date_of(day) for day in days or spec.days]
-            employed = sum(map(spec.staff[person].is_employed, counted))
-            told["least"] = rule.amount * employed // len(counted)
+            told["least"] = _in_proportion(spec, rule, person, max(amounts))
         if rule.window is None:
             yield Total(person, amounts, days, **told)
-        else:
-            skipped = frozenset(spec.away[person] if is_minimum else ())
-            yield Window(person, amounts, rule.window, only_on=rule.days, skipped=skipped, **told)
+            continue
+        window = Window(person, amounts, rule.window, only_on=rule.days, **told)
+        yield _passing_over(spec, rule, window) if is_minimum else window
+
+
+def _in_proportion(spec: WardSpec, rule: RuleRow, person: int, largest: int) -> int:
+    """To the days that she usually works. As with hours, a few days off are made up on others."""
+    usual = spec.openings.usual_days(person, rule.shifts).intersection(spec.days)
+    usual = set(filter(rule.holds_on, usual))
+    closed = spec.kept_off(person, rule.shifts)
+    breaks = (days for days in stretches(closed) if len(days) > WEEK)
+    present = usual.difference(spec.leave[person], spec.not_employed[person], *breaks)
+    if rule.amount * len(present) >= largest * len(usual - closed) * len(usual):
+        present = usual - closed  # Or she would work every day that is left.
+    return rule.amount * len(present) // len(usual) if usual else rule.amount
+
+
+def _passing_over(spec: WardSpec, rule: RuleRow, window: Window) -> Window:
+    """Absences are skipped. So is a past too idle to be made good: the rule did not hold then."""
+    skipped, past = spec.kept_off(window.person, rule.shifts), spec.past_days(window.person)
+    last = [day for day in past if day not in skipped][1 - window.length :]
+    row = spec.previous[window.person]
+    total = sum(window.amount(day, row[day]) for day in last)
+    if len(last) == window.length - 1 and total + max(window.amounts) < window.least:
+        skipped.update(past)
+    return replace(window, skipped=frozenset(skipped))
 
 
 def weekly(spec: WardSpec, rule: RuleRow) -> Rules:
     """A week that began in the previous roster has less left."""
     amounts, told = _measure(spec, rule)
+    on = _by_day(amounts, told)
     for week in spec.weeks(spec.days):
         named: dict[str, Any] = told | {"noun": f"{told['noun']} {_span(spec, week)}"}
         days = frozenset(filter(rule.holds_on, week))
@@ -63,9 +94,9 @@ def weekly(spec: WardSpec, rule: RuleRow) -> Rules:
         for person in rule.people:
             row = spec.previous[person]
             most = max(
-                0, rule.amount - sum(amounts[row[day]] for day in before if -day <= len(row))
+                0, rule.amount - sum(on(day)[row[day]] for day in before if -day <= len(row))
             )
-            if most < max(amounts) * len(days):
+            if most < sum(max(on(day)) for day in days):
                 yield Total(person, amounts, days, most=most, **named)
 
 
@@ -75,7 +106,7 @@ def average_hours(spec: WardSpec, rule: RuleRow) -> Rules:
     Where less is known of her than a whole window, the average is over all that is known.
     """
     amounts, told = _measure(spec, rule)
-    length = rule.window or WEEK
+    length, on = rule.window or WEEK, _by_day(amounts, told)
     for person in rule.people:
         row = spec.previous[person]
         known = min(
@@ -85,12 +116,12 @@ def average_hours(spec: WardSpec, rule: RuleRow) -> Rules:
             days = range(max(known, week[-1] + 1 - length), week[-1] + 1)
             if len(days) < length and days.stop < len(spec.dates):
                 continue
-            spent = sum(amounts[row[day]] for day in days if day < 0)
+            spent = sum(on(day)[row[day]] for day in days if day < 0)
             allowed = rule.amount * len(days) // WEEK - spec.leave_minutes(person, days) - spent
             ahead = days[max(0, -days.start) :]
             words = f"{rule.words}, counted from {short_date(spec.date_of(days.start))}"
             named: dict[str, Any] = told | {"noun": f"hours {_span(spec, ahead)}", "words": words}
-            if allowed < max(amounts) * len(ahead):
+            if allowed < sum(max(on(day)) for day in ahead):
                 yield Total(person, amounts, frozenset(ahead), most=max(0, allowed), **named)
 
 
@@ -98,7 +129,7 @@ def near_contract(spec: WardSpec, rule: RuleRow) -> Rules:
     """Nobody works off sickness, so a sick day may stand for the longest shift."""
     scope = spec.scope(rule)
     days = spec.days if scope is None else range(min(scope), max(scope) + 1)
-    hourly = spec.weights.each_hour(rule.priority)
+    hourly = spec.points.each_hour(rule)
     for person in rule.people:
         if spec.staff[person].contract is None:
             continue
@@ -111,7 +142,7 @@ def near_contract(spec: WardSpec, rule: RuleRow) -> Rules:
             told["least"] = max(
                 0, spec.due_minutes(person, days, spec.longest(person)) - rule.amount
             )
-        yield Total(person, spec.worth(person), scope, **told)
+        yield Total(person, spec.worth(person), scope, odd_days=spec.odd_worth(person), **told)
 
 
 def weekends(spec: WardSpec, rule: RuleRow) -> Rules:

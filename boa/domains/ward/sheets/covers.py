@@ -1,25 +1,22 @@
 """What the sheet Cover asks for, as the cover of the ward model."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from boa.domains.ward.model import Cover
 from boa.domains.ward.sheets import weights
-from boa.domains.ward.sheets.kinds import Kind
-from boa.domains.ward.sheets.parts import RequestKind
+from boa.domains.ward.sheets.invitations import NOT_ASKED_FOR, invited
 from boa.domains.ward.sheets.replanning import Replan
 from boa.domains.ward.sheets.spec import WardSpec
-from boa.domains.ward.sheets.translation import standing_days
 from boa.model.findings import Severity
 
 
 def change_weight(spec: WardSpec) -> int:
-    return spec.weights.change + spec.weights.hour_of_overtime * spec.longest_shift // 60
+    return spec.points.change + spec.points.hour_of_overtime * spec.longest_shift // 60
 
 
 def covers(spec: WardSpec, replan: Replan | None) -> tuple[Cover, ...]:
-    gap, unasked = weights.GAP, spec.weights.shift_not_asked_for
+    gap, unasked = spec.points.gap, spec.points.shift_not_asked_for
     if replan:
         gap = unasked = max(gap, weights.CHANGES_PER_GAP * change_weight(spec))
     return *_needs(spec, replan, gap, unasked), *_surplus(spec, replan, unasked)
@@ -35,12 +32,15 @@ def _needs(spec: WardSpec, replan: Replan | None, gap: int, excess: int) -> Iter
         if need.minimum:
             yield cover(need.minimum, gap, label="gaps", is_minimum=True)
         if need.ideal > need.minimum:
-            yield cover(need.ideal, spec.weights.below_ideal, label="below ideal", aim="ideal")
+            yield cover(need.ideal, spec.points.below_ideal, label="below ideal", aim="ideal")
         most = need.maximum
         if most is None and spec.shifts[need.shift].role_of and len(need.shifts) == 1:
             most = spec.ideal_heads.get((need.day, need.shifts)) or None
         if most is not None:
-            yield cover(0, 0, most, excess, label="above maximum", aim="maximum")
+            priority = need.maximum_priority
+            over = spec.points.each_breach(priority) if priority else excess
+            counted = people and spec.working_as[need.skill]
+            yield cover(0, 0, most, over, people=counted, label="above maximum", aim="maximum")
 
 
 def _surplus(spec: WardSpec, replan: Replan | None, unasked: int) -> Iterator[Cover]:
@@ -49,17 +49,20 @@ def _surplus(spec: WardSpec, replan: Replan | None, unasked: int) -> Iterator[Co
     names = {(need.day, need.shifts): need.name for need in spec.needs if not need.is_by_time}
     for (day, shifts), heads in spec.ideal_heads.items():
         cover = partial(Cover, day, shifts, 0, 0, heads, what=names[day, shifts], aim="ideal")
-        yield cover(spec.weights.above_ideal, regular, label="above ideal")
+        yield cover(spec.points.above_ideal, regular, label="above ideal")
     asked = {(day, shift) for day, shifts in spec.ideal_heads for shift in shifts}
     yield from _surplus_by_time(spec, asked)
     asked |= {(n.day, shift) for n in spec.needs if n.is_by_time and n.ideal for shift in n.shifts}
-    placed = _placed(spec, replan)
+    welcome, staff = invited(spec, asked), frozenset(range(len(spec.staff)))
+    for person, row in enumerate(replan.published.shifts.tolist() if replan else ()):
+        for slot in enumerate(row):
+            welcome[slot].add(person)
     for day in spec.days:
         for at, shift in spec.shifts.items():
             if (day, at) not in asked:
-                cover = partial(Cover, day, frozenset([at]), 0, 0, what=shift.name)
-                label = "shifts not asked for"
-                yield cover(placed[day, at], unasked, label=label, severity=Severity.NOTICE)
+                others = staff - welcome[day, at] if welcome[day, at] else None
+                cover = partial(Cover, day, frozenset([at]), 0, 0, 0, unasked, others)
+                yield cover(label=NOT_ASKED_FOR, severity=Severity.NOTICE, what=shift.name)
 
 
 def _surplus_by_time(spec: WardSpec, asked: set[tuple[int, int]]) -> Iterator[Cover]:
@@ -68,24 +71,5 @@ def _surplus_by_time(spec: WardSpec, asked: set[tuple[int, int]]) -> Iterator[Co
     for need in {(need.day, need.shifts, need.skill): need for need in needs}.values():
         if need.ideal > need.minimum or any((need.day, s) not in asked for s in need.shifts):
             cover = partial(Cover, need.day, need.shifts, 0, 0, need.ideal, what=need.name)
-            over, people = spec.weights.above_ideal, spec.holders[need.skill]
+            over, people = spec.points.above_ideal, spec.working_as[need.skill]
             yield cover(over, people, label="above ideal", who=need.skill, aim="ideal")
-
-
-def _placed(spec: WardSpec, replan: Replan | None) -> Counter[tuple[int, int]]:
-    """By day and shift, the people whom a request, a standing rule or the past puts there."""
-    wanted = [
-        (cell, request.choices)
-        for cell, requests in spec.requests.items()
-        for request in requests
-        if request.kind in (RequestKind.PINNED, RequestKind.LIKE)
-    ]
-    for rule in (rule for rule in spec.rules if rule.kind is Kind.ALWAYS):
-        wanted += [(cell, rule.shifts) for cell in standing_days(spec, rule)]
-    meant = ((cell, c if len(c) == 1 else set(map(spec.base, c))) for cell, c in wanted)
-    single = {(cell, min(choices)) for cell, choices in meant if len(choices) == 1}
-    placed = Counter((day, shift) for (_, day), shift in single)
-    if replan:
-        rows = replan.published.shifts.tolist()
-        placed |= Counter(slot for row in rows for slot in enumerate(row))
-    return placed

@@ -92,10 +92,16 @@ def days_column(holidays: Collection[date], aliases: tuple[str, ...] = ("day",))
     return Column("days", read, aliases=aliases, required=False, default=EVERY_DAY)
 
 
-def is_used(row: Row, what: str, dates: Sequence[date], notices: list[str]) -> bool:
-    """Dates outside the roster are left from another month, unless only their year is wrong."""
+def is_used(
+    row: Row, what: str, dates: Sequence[date], notices: list[str], look_back: int = 0
+) -> bool:
+    """Dates outside the roster are left from another month, unless only their year is wrong.
+
+    So many days before the first count too.
+    """
     named: When = row["days"]
-    if any(map(named.reach, dates)):
+    before = (first - timedelta(back + 1) for first in dates[:1] for back in range(look_back))
+    if any(map(named.reach, (*dates, *before))):
         return True
     if named.dates and dates:
         ends = " to ".join(map(str, sorted({min(named.dates), max(named.dates)})))

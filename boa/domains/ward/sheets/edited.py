@@ -76,5 +76,5 @@ def with_typed_absences(spec: WardSpec, typed: Absences, schedule: Schedule) -> 
 
 def _maybe_sick(request: Request) -> Request:
     """A roster that boa wrote says only "leave" for sickness, which must leave no debt."""
-    is_plain_leave = request.kind is RequestKind.LEAVE and not request.code
+    is_plain_leave = request.kind is RequestKind.LEAVE and not request.own_code
     return replace(request, is_sickness=True) if is_plain_leave else request

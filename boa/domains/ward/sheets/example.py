@@ -96,8 +96,9 @@ _STEPS = [
         "More on Staff",
         "Shifts a week, First day, Last day, Supernumerary, Hourly cost, Order of use.",
     ],
+    ["More on Ward", "time zone (such as Europe/London), for when the clocks change."],
     ["More on Shifts", "Counts as (E, L for a long day), and Role of (E for the early in charge)."],
-    ["More on Cover", "Maximum, and Between (such as 10:00-16:00)."],
+    ["More on Cover", "Maximum (such as 2, or 2 (must)), and Between (such as 10:00-16:00)."],
     [
         "More sheets",
         "Absence codes, Public holidays, Balances, Habits and Weights: see the manual.",

@@ -74,6 +74,8 @@ class RuleRow:
     before: tuple[Choices, ...] = ()
     after: tuple[Choices, ...] = ()
     """The patterns in its cells Shifts and Value: the choices that fit, day by day."""
+    points: int | None = None
+    """If its priority is a number: what each breach, or each hour, costs."""
 
     def holds_on(self, day: int) -> bool:
         return self.days is None or day in self.days

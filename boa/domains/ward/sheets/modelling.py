@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from boa.domains.ward import model
 from boa.domains.ward.constraints import Avoid, Total
-from boa.domains.ward.model import HARD, Ward
+from boa.domains.ward.model import HARD, OFF, Ward
 from boa.domains.ward.prices import Price, Prices
+from boa.domains.ward.sheets.built_in import built_in_rules, without_fair_hours
 from boa.domains.ward.sheets.covers import change_weight, covers
-from boa.domains.ward.sheets.fairness import fair_hours
-from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
+from boa.domains.ward.sheets.easing import eased
+from boa.domains.ward.sheets.fairness import fair_shares
+from boa.domains.ward.sheets.invitations import overstaying
 from boa.domains.ward.sheets.parts import Person
 from boa.domains.ward.sheets.replanning import Replan
 from boa.domains.ward.sheets.sequence_rules import Rules
@@ -25,13 +27,27 @@ _CHEAPEST_AGENCY = 1 / 6
 
 
 def ward_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
-    rules = [*_requests(spec), *_contracts(spec), *_default_rules(spec)]
+    ward = without_shares(spec)
+    rules = *ward.rules, *fair_shares(spec, ward, without_fair_hours(spec))
+    ward = replace(ward, rules=rules, cover=covers(spec, replan))
+    if replan:
+        return eased(_keeping(spec, ward, replan))
+    if not spec.worked:
+        return eased(ward)
+    rows = tuple((*row, *[OFF] * (len(ward.days) - len(row))) for row in spec.worked)
+    with_past = replace(ward, published=rows, first_open=min(map(len, spec.worked)))
+    return replace(eased(with_past), published=None, first_open=0)
+
+
+def without_shares(spec: WardSpec) -> Ward:
+    """With no cover either."""
+    rules = [*_requests(spec), *_contracts(spec), *built_in_rules(spec)]
     rules += [part for rule in spec.rules for part in translated(spec, rule)]
-    rules += [*_roles(spec), *_agency(spec), *_habits(spec)]
+    rules += [*_roles(spec), *overstaying(spec), *_agency(spec), *_habits(spec)]
     year = len({(when.month, when.day) for when in spec.dates}) < len(spec.dates)
     known = range(-max(map(len, spec.previous)), len(spec.dates))
     spans = (day for days in spec.weekend_spans(known) for day in days)
-    ward = Ward(
+    return Ward(
         tuple(
             model.Person(person.name, history, _kind(person))
             for person, history in zip(spec.staff, spec.previous, strict=True)
@@ -39,13 +55,14 @@ def ward_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
         tuple(short_date(when) + f" {when.year}" * year for when in spec.dates),
         tuple(shift.code for shift in spec.shifts.values()),
         tuple(rules),
-        covers(spec, replan),
+        (),
         tuple(range(days[0], days[-1] + 1) for days in spec.weekend_spans(spec.days)),
         eves=frozenset(day for day in spans if spec.weekday(day) not in spec.weekend),
         eve_duties=spec.nights if spec.eve_nights else frozenset(),
     )
-    if replan is None:
-        return ward
+
+
+def _keeping(spec: WardSpec, ward: Ward, replan: Replan) -> Ward:
     published, weight = replan.published, change_weight(spec)
     rows = tuple(map(tuple, published.shifts.tolist()))
     others = {choice: ward.choices - {choice} for choice in ward.choices}
@@ -55,7 +72,9 @@ def ward_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
         for day in sorted(published.days)
         if day >= replan.first_open
     ]
-    return replace(ward, rules=(*rules, *keeping), published=rows, first_open=replan.first_open)
+    return replace(
+        ward, rules=(*ward.rules, *keeping), published=rows, first_open=replan.first_open
+    )
 
 
 def _kind(person: Person) -> str:
@@ -76,7 +95,7 @@ def _requests(spec: WardSpec) -> Rules:
                 label=kind if request.firm else "wishes",
                 words=words,
                 redacted=words,  # A request's words hold no reason.
-                weight=HARD if request.firm else spec.weights.each_wish(request.priority),
+                weight=HARD if request.firm else spec.points.each_wish(request.priority),
                 severity=Severity.WISH,
             )
 
@@ -91,11 +110,12 @@ def _contracts(spec: WardSpec) -> Rules:
         words = f"contract {noun}: {round(due / unit, 1):g} are due"
         words += ", with the balance" * (due != spec.due_minutes(at, spec.days))
         hours = Total(at, worth, noun=noun, unit=unit, label="contract hours", words=words)
-        hourly = spec.weights.hour_short, spec.weights.hour_of_overtime
+        hours = replace(hours, odd_days=spec.odd_worth(at))
+        hourly = spec.points.hour_short, spec.points.hour_of_overtime
         short, over = (round(points * spec.hours_in_unit(at)) for points in hourly)
         yield replace(hours, least=max(0, due - margin), weight=short)
         # A sum that shifts can make, so that no overtime is only a few cheap minutes.
-        step = math.gcd(*worth) or 1
+        step = math.gcd(*worth, *(each for _, odd in hours.odd_days for each in odd)) or 1
         most = (due + margin) // step * step
         yield replace(hours, most=most, label="overtime", weight=over)
 
@@ -123,7 +143,7 @@ def _agency(spec: WardSpec) -> Rules:
         dearest = max((cost for _, cost in keys.values()), default=0)
         parts = {at: cost / dearest for at, (_, cost) in keys.items()}
     for at, part in parts.items():
-        hourly = spec.weights.hour_of_agency * (_CHEAPEST_AGENCY + (1 - _CHEAPEST_AGENCY) * part)
+        hourly = spec.points.hour_of_agency * (_CHEAPEST_AGENCY + (1 - _CHEAPEST_AGENCY) * part)
         prices = (Price(frozenset([s]), round(hourly * spec.minutes[s] / 60)) for s in spec.shifts)
         yield Prices(at, tuple(prices), label="bank and agency")
 
@@ -132,38 +152,3 @@ def _habits(spec: WardSpec) -> Rules:
     for person in range(len(spec.staff)):
         if prices := tuple(habit.price for habit in spec.habits if person in habit.people):
             yield Prices(person, prices, label="habits")
-
-
-def _default_rules(spec: WardSpec) -> Rules:
-    """What holds for the people for whom the Rules sheet says nothing of it."""
-
-    def unless_written(
-        kind: Kind, priority: Priority, words: str, by_must: bool = False
-    ) -> RuleRow:
-        written = [rule for rule in spec.rules if rule.kind is kind]
-        if by_must:
-            whole = (r for r in written if r.days is None and r.shifts == spec.shifts.keys())
-            written = [rule for rule in whole if rule.priority is priority]
-        ruled = {person for rule in written for person in rule.people}
-        people = tuple(person for person in range(len(spec.staff)) if person not in ruled)
-        return RuleRow(kind, people, frozenset(spec.shifts), priority, words)
-
-    overlap = unless_written(Kind.REST, Priority.MUST, "shifts overlap", by_must=True)
-    yield from translated(spec, overlap)
-    night = unless_written(
-        Kind.NIGHT_BEFORE_ABSENCE, Priority.MUST, Kind.NIGHT_BEFORE_ABSENCE.value
-    )
-    yield from translated(spec, replace(night, amount=True))
-    for person, days in _unruled_days(spec, Kind.NIGHT_BEFORE_ABSENCE).items():
-        yield from translated(spec, replace(night, people=(person,), amount=True, days=days))
-    fair = unless_written(Kind.FAIR_HOURS, Priority.LOW, Kind.FAIR_HOURS.value)
-    yield from fair_hours(spec, fair, by_default=True)
-
-
-def _unruled_days(spec: WardSpec, kind: Kind) -> dict[int, frozenset[int]]:
-    """For each person with a row of this kind, the days that none of her rows is about."""
-    left: dict[int, frozenset[int]] = {}
-    for rule in (rule for rule in spec.rules if rule.kind is kind):
-        for person in rule.people:
-            left[person] = frozenset(d for d in left.get(person, spec.days) if not rule.holds_on(d))
-    return left

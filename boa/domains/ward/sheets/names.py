@@ -46,6 +46,12 @@ def any_of(
     return read
 
 
+def with_priority(words: str) -> tuple[str, Priority | None]:
+    """The two parts of such as "off (high)"."""
+    found = _PRIORITY.fullmatch(words)
+    return (found[1], Priority((found[2] or found[3]).lower())) if found else (words, None)
+
+
 def preferring(
     own: Mapping[str, frozenset[int]], general: Mapping[str, frozenset[int]]
 ) -> dict[str, frozenset[int]]:
@@ -134,9 +140,10 @@ class ShiftWords:
     def _request(self, words: str) -> Request:
         """With a priority, as in "off (high)", it is a wish, and with "(must)" it is firm."""
         is_code = words.casefold() in self._own or words.casefold() in self._absences
-        if is_code or not (found := _PRIORITY.fullmatch(words)):
+        plain, priority = with_priority(words)
+        if is_code or not priority:
             return self._plain_request(words)
-        request, priority = self._plain_request(found[1]), Priority((found[2] or found[3]).lower())
+        request = self._plain_request(plain)
         against = request.kind in (RequestKind.DISLIKE, RequestKind.UNAVAILABLE)
         if priority is Priority.MUST:
             kind = RequestKind.UNAVAILABLE if against else RequestKind.PINNED

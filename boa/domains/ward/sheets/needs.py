@@ -1,5 +1,6 @@
 """The Cover sheet: how many people each shift, or each time of day, needs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from boa.domains.ward.sheets.days import Reach, days_column, is_used
-from boa.domains.ward.sheets.names import EVERYONE, ShiftWords
+from boa.domains.ward.sheets.kinds import Priority
+from boa.domains.ward.sheets.names import EVERYONE, ShiftWords, with_priority
 from boa.domains.ward.sheets.parts import Need, Shift
 from boa.domains.ward.sheets.staff import MAX_STAFF
 from boa.tables import cells, times
@@ -55,7 +57,7 @@ def read_needs(
         Column("skill", skill, aliases=("grade", "band"), required=False, default=""),
         Column("minimum", count, aliases=("min", "at least")),
         Column("ideal", count, aliases=("preferred", "target"), required=False),
-        Column("maximum", count, aliases=("max", "at most"), required=False),
+        Column("maximum", _maximum, aliases=("max", "at most"), required=False),
         Column("between", aliases=("time of day",), required=False),
     ]
     table = book.table("cover", columns, misplaced=_MISPLACED)
@@ -77,8 +79,9 @@ def read_needs(
     needs = []
     for (day, duty, who), rows in claims.items():
         row, first = _deciding(rows, dates[day]), min(duty.shifts)
-        numbers = row["minimum"], row["ideal"] or row["minimum"], row["maximum"]
-        need = Need(day, first, who, *numbers, duty.shifts, shifts[first].name)
+        most, priority = row["maximum"] or (None, None)
+        numbers = row["minimum"], row["ideal"] or row["minimum"], most
+        need = Need(day, first, who, *numbers, duty.shifts, shifts[first].name, False, priority)
         needs += _by_time(need, pieces(duty), shifts) if duty.times else [need]
     return tuple(
         sorted(_merged(needs), key=lambda need: (need.day, need.shift, need.skill, need.name))
@@ -91,17 +94,30 @@ def _merged(needs: list[Need]) -> Collection[Need]:
     for need in sorted(needs, key=lambda need: need.minimum):
         key = need.day, need.shifts, need.skill, need.is_by_time
         lesser = merged.get(key, need)
-        most = min((n.maximum for n in (need, lesser) if n.maximum is not None), default=None)
         if lesser is not need:
-            need = replace(need, ideal=max(need.ideal, lesser.ideal), maximum=most)
+            firmest = min(need, lesser, key=_looseness)
+            need = replace(
+                firmest, minimum=need.minimum, ideal=max(need.ideal, lesser.ideal), name=need.name
+            )
         merged[key] = need
     return merged.values()
+
+
+def _looseness(need: Need) -> tuple[bool, float]:
+    most = math.inf if need.maximum is None else need.maximum
+    return need.maximum_priority is not Priority.MUST, most
+
+
+def _maximum(value: Value) -> tuple[int, Priority | None]:
+    """Such as 2, or "2 (must)"."""
+    words, priority = with_priority(cells.text(value))
+    return cells.whole(0, MAX_STAFF)(words if priority else value), priority
 
 
 def _check_numbers(row: Row) -> None:
     if row["ideal"] is not None and row["ideal"] < row["minimum"]:
         row.fault("ideal", "The ideal is below the minimum. Raise it, or empty the cell.")
-    if row["maximum"] is not None and row["maximum"] < max(row["minimum"], row["ideal"] or 0):
+    if row["maximum"] and row["maximum"][0] < max(row["minimum"], row["ideal"] or 0):
         row.fault("maximum", "This is below the minimum or the ideal. Raise it, or empty the cell.")
 
 

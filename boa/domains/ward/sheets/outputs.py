@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.balances import closing_balances
+from boa.domains.ward.sheets.built_in import in_force
 from boa.domains.ward.sheets.changes import Change
 from boa.domains.ward.sheets.parts import NOMINAL_SHIFT
 from boa.domains.ward.sheets.roster import Roster, shift_colour
@@ -26,7 +27,14 @@ def pages(roster: Roster, score: Score, changes: Sequence[Change] | None) -> lis
         rows: list[list[Cell]] = [[c.name, dates[c.day], c.before, c.after] for c in changes]
         title = f"Changes to the published roster: {len(rows)}"
         found.append(Page("Changes", ["Name", "Date", "Was", "Now"], rows, title=title))
-    return [*found, findings(score, "Every 'must' is kept, and no shift is below its minimum")]
+    page = findings(score, "Every 'must' is kept, and no shift is below its minimum")
+    return [*found, page, _built_in(roster.spec)]
+
+
+def _built_in(spec: WardSpec) -> Page:
+    rows: list[list[Cell]] = [list(rule) for rule in in_force(spec)]
+    header: list[Cell] = ["Rule", "What it does", "To turn it off"]
+    return Page("Built-in rules", header, rows, title="What holds though Rules does not say it")
 
 
 def csv_table(roster: Roster, score: Score) -> tuple[list[Cell], Sequence[Sequence[Cell]]]:
@@ -106,7 +114,7 @@ def _totals(roster: Roster) -> Page:
             row["Balance of weekends"] = round(closing[at].weekends, 1) + 0
         row["Wishes met"] = f"{sum(met)} of {len(met)}" if met else ""
         if person.is_priced and person.hourly_cost and spec.has_hours:
-            row["Cost"] = round(person.hourly_cost * sum(spec.minutes[s] for s in shifts) / 60, 2)
+            row["Cost"] = round(person.hourly_cost * spec.minutes_of(shifts) / 60, 2)
         rows.append(row)
     places = {heading: place for row in rows for place, heading in enumerate(row)}
     headings = sorted(places, key=places.__getitem__)
@@ -128,7 +136,7 @@ def _workload(roster: Roster, at: int) -> dict[str, Cell]:
     spec, person, shifts = roster.spec, roster.spec.staff[at], roster.shifts[at]
     in_shifts = person.in_shifts or not spec.has_hours
     unit, noun = (NOMINAL_SHIFT, "shifts") if in_shifts else (60, "hours")
-    worked = sum(NOMINAL_SHIFT if in_shifts else spec.minutes[s] for s in shifts if s != OFF)
+    worked = NOMINAL_SHIFT * sum(s != OFF for s in shifts) if in_shifts else spec.minutes_of(shifts)
     leave = spec.leave_minutes(at, spec.days)
     contract = None if person.contract is None else spec.contract_minutes(at, spec.days)
     minutes = {f"Contract {noun}": contract, f"Worked {noun}": worked, f"Leave {noun}": leave}
@@ -148,10 +156,10 @@ def _cover(roster: Roster) -> Page:
         cell: Cell = present
         if present < need.minimum:
             cell = Styled(f"{present}/{need.minimum}", RED, bold=True)
+        elif roster.is_above_maximum(need):
+            cell = Styled(present, AMBER, bold=True)
         elif present < need.ideal:
             cell = Styled(present, AMBER)
-        elif need.maximum is not None and present > need.maximum:
-            cell = Styled(present, AMBER, bold=True)
         line = lines.setdefault((need.shift, need.name, need.skill), [""] * len(spec.dates))
         line[need.day] = cell
     return Page(

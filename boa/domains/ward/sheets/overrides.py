@@ -39,11 +39,18 @@ def with_exceptions(written: list[Written], notices: list[str]) -> tuple[RuleRow
     """Each rule, without the people for whom another row replaces it."""
     alike: dict[object, list[Written]] = defaultdict(list)
     for each in written:
-        if each.rule.kind not in _WITHOUT_LIMIT:
+        if each.rule.kind not in _WITHOUT_LIMIT and each.rule.points != 0:
             alike[_topic(each.rule)].append(each)
     rules, outranked = [], {}
+    waivers = [each for each in written if each.rule.points == 0]
     for general in written:
+        if general.rule.points == 0:
+            rules.append(general.rule)
+            continue
         people = set(general.people)
+        for waiver in waivers:
+            if waiver.people < general.people and _is_about(waiver.rule, general.rule):
+                people -= waiver.people
         is_own = len(general.people) == len(general.named) == 1
         for special in () if is_own else alike[_topic(general.rule)]:
             if special is not general and special.people <= general.people:
@@ -67,6 +74,13 @@ def _excepted(special: Written, general: Written) -> frozenset[int]:
     if special.people == general.people:
         return frozenset() if general.named else special.named
     return special.named if general.rule.priority is Priority.MUST else special.people
+
+
+def _is_about(waiver: RuleRow, rule: RuleRow) -> bool:
+    """A row that is off needs no value. With a pattern or people there, it means only that row."""
+    is_same = waiver.after in ((), rule.after) and waiver.others in (frozenset(), rule.others)
+    alike = replace(waiver, priority=rule.priority)
+    return is_same and waiver.before == rule.before and _topic(alike) == _topic(rule)
 
 
 def _topic(rule: RuleRow) -> object:

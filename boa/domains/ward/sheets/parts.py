@@ -46,9 +46,6 @@ class Shift:
         shared = min(self.end, other.end + later) - max(self.start, other.start + later)
         return 2 * shared > min(self.end - self.start, other.end - other.start)
 
-    def rest_before(self, later: "Shift", days: int = 1) -> int:
-        return later.start + days * MINUTES_IN_DAY - self.end
-
 
 @dataclass(frozen=True)
 class Person:
@@ -98,6 +95,8 @@ class Need:
     name: str
     """That of its shift, or its times."""
     is_by_time: bool = False
+    maximum_priority: Priority | None = None
+    """With None, the maximum gives way only to gaps and musts."""
 
 
 class RequestKind(Enum):
@@ -123,6 +122,8 @@ class Request:
     """What the roster and the calendar show for an absence, unless it is private."""
     minutes: int | None = None
     """What a day of this leave is worth, if its code says."""
+    own_code: str = ""
+    """The ward's code for it, private or not. Only the manager may see this."""
 
     @classmethod
     def absence(cls, kind: RequestKind, is_sickness: bool = False) -> "Request":

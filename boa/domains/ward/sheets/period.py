@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
+from zoneinfo import ZoneInfo
 
+from boa.model.errors import InputError
 from boa.tables import cells, times
 from boa.tables.book import Book
-from boa.tables.cells import Value
+from boa.tables.cells import CellError, Value
 from boa.tables.table import Column
 
 WEEK = 7
@@ -34,6 +36,8 @@ class Period:
     weekend: frozenset[int]
     eve_nights: bool
     """Whether a night that runs into the weekend counts as working it."""
+    zone: ZoneInfo | None = field(default=None, kw_only=True)
+    """With None, the clocks never change."""
 
     @property
     def days(self) -> range:
@@ -95,6 +99,15 @@ def weekdays(value: Value) -> frozenset[int]:
     return frozenset(days)
 
 
+def _zone(value: Value) -> ZoneInfo:
+    from boa.tables.calendars import time_zone  # Slow to import.
+
+    try:
+        return time_zone(cells.text(value))
+    except InputError as error:
+        raise CellError(str(error)) from None
+
+
 def read_period(book: Book) -> tuple[Period, bool]:
     """The period, with no dates if the sheet is at fault, and whether habits are kept."""
     readers: dict[str, cells.Reader[Any]] = {
@@ -104,8 +117,10 @@ def read_period(book: Book) -> tuple[Period, bool]:
         "weekend": weekdays,
         _EVE: cells.yes_no,
         "habits": cells.yes_no,
+        "time zone": _zone,
     }
-    settings = {setting: setting for setting in readers} | {"friday night is weekend": _EVE}
+    settings = {setting: setting for setting in readers}
+    settings |= {"friday night is weekend": _EVE, "timezone": "time zone"}
     columns = [
         Column("setting", cells.choice(settings, "a setting"), unique=True),
         Column("value", lambda value: value, required=False),
@@ -133,5 +148,5 @@ def read_period(book: Book) -> tuple[Period, bool]:
     dates = tuple(first + timedelta(day) for day in range(length)) if first else ()
     book.span = (dates[0], dates[-1]) if dates else None
     name = values.get("name") or book.name
-    period = Period(name, dates, weekend, bool(values.get(_EVE)))
+    period = Period(name, dates, weekend, bool(values.get(_EVE)), zone=values.get("time zone"))
     return period, values.get("habits") is not False

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -34,7 +35,6 @@ from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
 from boa.model.dated import Dated, Event, Origin
 from boa.model.errors import InputError
-from boa.model.findings import Severity
 from boa.model.grid import Grid
 from boa.model.score import Score
 from boa.model.words import counted
@@ -101,13 +101,22 @@ class SheetWard(WardProblem, Dated):
     def date_range(self) -> tuple[date, date]:
         return self.spec.dates[0], self.spec.dates[-1]
 
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return self.spec.zone
+
+    def in_zone(self, zone: ZoneInfo) -> "SheetWard":
+        if self.zone and self.zone != zone:
+            raise InputError(f"The sheet Ward has the time zone {self.zone}, not {zone}. Keep one.")
+        return SheetWard(replace(self._workbook, zone=zone), self.inputs, self._replan, self._marks)
+
     def score(self, schedule: Schedule, part: Ward | None = None) -> Score:
         """With `part`, a ward with only some of the rules and cover, gaps give no reasons."""
         roster = self._roster(schedule)
         wording = CoverWording(self._judged, roster, with_reasons=part is None)
         ward, excuses = self.excused(part or self._judged, roster.shifts)
         score = scorer.score(ward, roster.shifts, wording)
-        score.note("reading", Severity.NOTICE, [*self._notices, *excuses])
+        score.add(*remarks.on_reading(self.spec, [*self._notices, *excuses]))
         score.add(*remarks.on_roster(self.spec, schedule))
         if part is None and score.shortfall:
             missing = people_missing(roster, self._replan)

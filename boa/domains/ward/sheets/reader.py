@@ -64,7 +64,7 @@ def read_spec(book: Book) -> WardSpec:
         shifts,
         staff.people,
         needs,
-        rules,
+        tuple(rule for rule in rules if rule.points != 0),
         requests,
         previous=tuple(tuple(entry.shift for entry in row) for row in previous),
         previous_absences=past,
@@ -76,6 +76,9 @@ def read_spec(book: Book) -> WardSpec:
         weights=weights,
         habits=habits if keeps_habits else (),
         balances=balances,
+        waived=tuple(rule for rule in rules if rule.points == 0),
+        unread=frozenset(book.unread()),
+        zone=period.zone,
     )
 
 

@@ -55,7 +55,7 @@ class Requirement:
     ideal: int | None = None
     skill: str | None = None
     days: date | Names = "every day"
-    maximum: int | None = None
+    maximum: int | str | None = None
     between: str | None = None
 
 
@@ -67,7 +67,7 @@ class WorkRule:
     value: float | Names | None = None
     who: Names = "everyone"
     shifts: Names = ()
-    priority: str | None = None
+    priority: str | int | None = None
     days: date | Names = "every day"
 
 
@@ -90,6 +90,7 @@ def ward(
     name: str = "ward",
     weekend: Names | None = None,
     night_before_the_weekend: bool = False,
+    time_zone: str | None = None,
     confirmed: Sequence[str] | None = None,
 ) -> SheetWard:
     """A ward to solve, just as `boa.load` gives for a workbook.
@@ -116,6 +117,7 @@ def ward(
         name: For titles and calendars.
         weekend: The days of the weekend, if not Saturday and Sunday.
         night_before_the_weekend: Whether a Friday night counts as working the weekend.
+        time_zone: Such as "Europe/London", so that rest and hours follow changes of the clocks.
         confirmed: The lines by which to answer boa's questions about unusual values.
 
     Raises:
@@ -125,6 +127,7 @@ def ward(
         skills = [{"skill": higher, "stands in for": lower} for higher, lower in skills.items()]
     settings = {"name": name, "first day": first_day, "last day": last_day, "weekend": weekend}
     settings["night before the weekend"] = "yes" if night_before_the_weekend else None
+    settings["time zone"] = time_zone
     if isinstance(weights, Mapping) and "points" not in weights:
         weights = [{"what": what.replace("_", " "), "points": n} for what, n in weights.items()]
     if isinstance(public_holidays, list | tuple):

@@ -1,6 +1,6 @@
 """What a reader might take a workbook to promise, though it does not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,6 +9,7 @@ from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.domains.ward.sheets.period import WEEK
 from boa.domains.ward.sheets.sequence_rules import interrupted
 from boa.domains.ward.sheets.spec import WardSpec
+from boa.domains.ward.terms import amounts_on
 from boa.model.arrays import Schedule
 from boa.model.findings import Finding, Severity
 
@@ -31,6 +32,15 @@ def on_workbook(spec: WardSpec) -> Iterator[str]:
                 yield f"The balances of {column} are evened out only under the rule '{kind}'."
 
 
+def on_reading(spec: WardSpec, notices: Iterable[str]) -> Iterator[Finding]:
+    """The title of a sheet or column that was not read may itself be private."""
+    for notice in notices:
+        shared = "Part of the workbook is hidden or was not read: `boa check` says which." * (
+            notice in spec.unread
+        )
+        yield Finding("reading", Severity.NOTICE, notice, redacted=shared)
+
+
 def on_roster(spec: WardSpec, schedule: Schedule) -> Iterator[Finding]:
     """Whoever keeps a weekly limit on hours from Monday to Sunday, but not in other seven days."""
     limits = [r for r in spec.rules if r.kind is Kind.WEEK_HOURS and r.priority is Priority.MUST]
@@ -39,7 +49,8 @@ def on_roster(spec: WardSpec, schedule: Schedule) -> Iterator[Finding]:
         return
     limits.sort(key=lambda rule: -rule.amount)
     lowest = {person: rule for rule in limits for person in rule.people}
-    sums = sliding_window_view(np.array(spec.minutes)[schedule], WEEK, axis=1).sum(axis=2)
+    by_day = np.array([amounts_on(day, spec.minutes, spec.odd_minutes) for day in spec.days])
+    sums = sliding_window_view(by_day[spec.days, schedule], WEEK, axis=1).sum(axis=2)
     for person, rule in sorted(lowest.items()):
         first, name = int(sums[person].argmax()), spec.staff[person].name
         if sums[person, first] > rule.amount and spec.weekday(first) != 0:

@@ -90,7 +90,7 @@ def beside_the_past(ward: Ward, musts: Ward, replan: Replan) -> Ward:
         else cover
         for cover in ward.cover
     )
-    return replace(ward, rules=rules, cover=tuple(covers))
+    return replace(ward, rules=rules, cover=tuple(covers), notices=musts.notices)
 
 
 def people_missing(roster: Roster, replan: Replan | None) -> int:
@@ -179,7 +179,7 @@ def sickness_worth(spec: WardSpec, published: Published, cells: Iterable[Cell]) 
     known = replace(spec, leave_worth=spec.leave_worth | worth)
     span = range(min(published.days), max(published.days) + 1)
     for person, days in lost.items():
-        held = sum(spec.worth(person)[shift] for shift in published.shifts[person])
+        held = spec.worth_of(person, published.shifts[person].tolist())
         lacking = max(0, known.due_minutes(person, span) - held)
         for day in days:
             worth[person, day] = min(lacking // len(days), spec.longest(person))

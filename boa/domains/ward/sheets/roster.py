@@ -38,6 +38,11 @@ class Roster:
         holders = self.spec.holders[need.skill]
         return sum(len(self.on_duty[need.day, shift] & holders) for shift in need.shifts)
 
+    def is_above_maximum(self, need: Need) -> bool:
+        counted = self.spec.working_as[need.skill]
+        heads = sum(len(self.on_duty[need.day, shift] & counted) for shift in need.shifts)
+        return need.maximum is not None and heads > need.maximum
+
     def shortfall(self) -> int:
         return sum(max(0, need.minimum - self.present(need)) for need in self.spec.needs)
 
@@ -60,7 +65,7 @@ class Roster:
         spec = self.spec
         columns: dict[str, list[Value]] = {"Grade": [person.grade for person in spec.staff]}
         if spec.has_hours:
-            columns["Hours"] = [in_hours(sum(spec.minutes[s] for s in row)) for row in self.shifts]
+            columns["Hours"] = [in_hours(spec.minutes_of(row)) for row in self.shifts]
             columns["Hours due"] = self._due(in_shifts=False)
         if not spec.has_hours or any(person.in_shifts for person in spec.staff):
             columns["Shifts"] = [len(row) - row.count(OFF) for row in self.shifts]

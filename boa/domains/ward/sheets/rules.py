@@ -10,11 +10,12 @@ from typing import Any
 from boa.domains.ward.sheets.days import EVERY_DAY, days_column, is_used
 from boa.domains.ward.sheets.forms import FORMS, Form
 from boa.domains.ward.sheets.kinds import SHARES, Kind, Priority, RuleRow
-from boa.domains.ward.sheets.names import ShiftWords, any_of
+from boa.domains.ward.sheets.names import MAX_PATTERN, ShiftWords, any_of
 from boa.domains.ward.sheets.overrides import Written, with_exceptions
 from boa.domains.ward.sheets.parts import Shift
 from boa.domains.ward.sheets.period import WEEK, stretches
 from boa.domains.ward.sheets.staff import Staff
+from boa.domains.ward.sheets.weights import MAX_POINTS
 from boa.model.words import listed
 from boa.tables import cells, times
 from boa.tables.book import Book
@@ -37,11 +38,17 @@ _USUAL = {
     Kind.AVERAGE_HOURS: _USUAL_WEEK,
 }
 _PRIORITIES = {priority.value: priority for priority in Priority} | {"hard": Priority.MUST}
+_PRIORITY = cells.choice(_PRIORITIES | {"off": 0}, "a priority or a number of points")
 _KIND = cells.choice({kind.value: kind for kind in Kind}, "a rule")
 _WINDOW = re.compile(r"(.+) in any (\d{1,4} )?(day|week)s?", re.IGNORECASE)
 _BY_THE_CLOCK = (Kind.REST, Kind.UNBROKEN_REST)
 _ROLLING = (Kind.MOST_SHIFTS, Kind.FEWEST_SHIFTS, Kind.MOST_HOURS, Kind.FEWEST_HOURS)
 _BY_CONTRACT = (Kind.OVER, Kind.UNDER)
+_LOOKING_BACK = (
+    *(Kind.REST, Kind.OFF_AFTER, Kind.BARRED, Kind.FOLLOWED, Kind.BARRED_PATTERN),
+    *(Kind.PREFERRED_PATTERN, Kind.FEWEST_IN_ROW, Kind.FEWEST_OFF, Kind.BETWEEN_RUNS),
+    *(Kind.WHOLE_WEEKENDS, Kind.WEEK_SHIFTS, Kind.WEEK_HOURS, Kind.APART),
+)
 _ABOUT_ALL_DAYS = (Kind.FAIR_WEEKENDS, Kind.FAIR_HOURS, Kind.AVERAGE_HOURS)
 
 
@@ -59,7 +66,7 @@ def read_rules(
         who,
         Column("shifts", words.pattern, aliases=("shift",), required=False),
         Column("value", lambda value: value, aliases=("limit",), required=False),
-        Column("priority", cells.choice(_PRIORITIES, "a priority"), required=False),
+        Column("priority", _priority, required=False),
         days_column(holidays),
     ]
     table = book.table("rules", columns, required=False)
@@ -77,7 +84,7 @@ def read_rules(
         _check_shifts(row, words, shifts)
         _check_days(row, dates)
         rule = _rule(row, readers, words)
-        if rule and is_used(row, f"'{row.typed('rule')}'", dates, notices):
+        if rule and is_used(row, f"'{row.typed('rule')}'", dates, notices, _look_back(rule)):
             written.append(Written(replace(rule, days=days_of(row["days"])), row.place, named))
     rules = [each.rule for each in written]
     if sum(len(rule.people) * (len(rule.others) or 1) for rule in rules) > MAX_PERSONAL_RULES:
@@ -93,6 +100,18 @@ def read_rules(
         table.rows[-1].fault("rule", f"{message} Shorten the roster or the windows.")
         return ()
     return with_exceptions(written, notices)
+
+
+def _priority(value: Value) -> Priority | int:
+    is_number = re.fullmatch(r"[-\d., ]+", cells.text(value))
+    return cells.whole(0, MAX_POINTS)(value) if is_number else _PRIORITY(value)
+
+
+def _look_back(rule: RuleRow) -> int:
+    """How many days before the roster a day of the rule may lie, and still bear on it."""
+    if rule.kind is Kind.WEEKENDS_IN_ROW:
+        return WEEK * rule.amount
+    return MAX_PATTERN if rule.kind in _LOOKING_BACK else rule.window or 0
 
 
 def _kind_and_window(value: Value) -> tuple[Kind, int | None]:
@@ -111,8 +130,11 @@ def _kind_and_window(value: Value) -> tuple[Kind, int | None]:
 
 def _rule(row: Row, readers: dict[str, Any], words: ShiftWords) -> RuleRow | None:
     (kind, window), form = row["rule"], FORMS[row["rule"][0]]
-    priority = row["priority"] or (Priority.MEDIUM if form.is_preference else Priority.MUST)
-    value = _value(row, form, readers, needed=kind not in SHARES or priority is Priority.MUST)
+    points = row["priority"] if isinstance(row["priority"], int) else None
+    priority = row["priority"] if points is None else Priority.MEDIUM
+    priority = priority or (Priority.MEDIUM if form.is_preference else Priority.MUST)
+    needed = points != 0 and (kind not in SHARES or priority is Priority.MUST)
+    value = _value(row, form, readers, needed)
     if form.value == "people" and value:
         if len(value | row["who"]) == 1:
             row.fault("value", "This is the same person as in 'who'. Name someone else.")
@@ -126,11 +148,11 @@ def _rule(row: Row, readers: dict[str, Any], words: ShiftWords) -> RuleRow | Non
         return None
     before = row["shifts"] or (words.nights if kind is Kind.FAIR_NIGHTS else words.every,)
     people = tuple(sorted(row["who"]))
-    rule = RuleRow(kind, people, before[0], priority, _words(row), window=window)
+    rule = RuleRow(kind, people, before[0], priority, _words(row), window=window, points=points)
     if form.value == "pattern":
-        return replace(rule, before=row["shifts"] or (), after=value)
+        return replace(rule, before=row["shifts"] or (), after=value or ())
     if form.value == "people":
-        return replace(rule, others=value)
+        return replace(rule, others=value or frozenset())
     return replace(rule, amount=int(value or 0), has_value=value is not None)
 
 
@@ -206,7 +228,7 @@ def _value(row: Row, form: Form, readers: dict[str, Any], needed: bool) -> Any:
         if row["value"] is not None and kind is not Kind.WHOLE_WEEKENDS:
             row.fault("value", f"'{kind}' has no value. Use the columns 'shifts' and 'days'.")
         elif row["value"] is not None and row.read("value", cells.yes_no) is False:
-            row.fault("value", "To do without this rule, delete its row.")
+            row.fault("value", "To do without this rule, write the priority 'off'.")
         return None
     if form.value == "yes or no":
         return row["value"] is None or row.read("value", cells.yes_no)

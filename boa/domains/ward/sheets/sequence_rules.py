@@ -4,10 +4,12 @@ With Days, a pattern is barred from starting on those days, and a run from endin
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 from boa.domains.ward.constraints import Run, Succession
 from boa.domains.ward.model import OFF, Choices, Constraint
-from boa.domains.ward.rolling import UnbrokenRest, Window
+from boa.domains.ward.rolling import Times, UnbrokenRest, Window
 from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
 from boa.domains.ward.sheets.period import MAX_DAYS, WEEK
 from boa.domains.ward.sheets.spec import WardSpec
@@ -27,25 +29,35 @@ def _barring(spec: WardSpec, rule: RuleRow, successions: list[tuple[Choices, ...
 
 
 def rest(spec: WardSpec, rule: RuleRow) -> Rules:
-    timed = {at: shift for at, shift in spec.shifts.items() if shift.is_timed}
-    earlier: dict[tuple[int, Choices], set[int]] = {}
+    """Where the clocks change, other shifts are too close than on most days."""
+    timed = [at for at, shift in spec.shifts.items() if shift.is_timed]
+    known, clocks = range(-max(map(len, spec.previous)), len(spec.dates)), spec.clocks
+
+    @cache
+    def too_close(days: int, earlier: Times, later: Times) -> list[tuple[Choices, ...]]:
+        firsts: dict[Choices, set[int]] = {}
+        for first in sorted(rule.shifts.intersection(timed)):
+            rested = earlier[first - 1][1] + rule.amount - days * MINUTES_IN_DAY
+            too_soon = frozenset(shift for shift in timed if later[shift - 1][0] < rested)
+            firsts.setdefault(too_soon, set()).add(first)
+        return [(frozenset(own), *[_FREE] * (days - 1), then) for then, own in firsts.items()]
+
     for days in range(1, rule.amount // MINUTES_IN_DAY + 3):
-        for first in sorted(rule.shifts & timed.keys()):
-            too_soon = (
-                n for n, s in timed.items() if timed[first].rest_before(s, days) < rule.amount
-            )
-            earlier.setdefault((days, frozenset(too_soon)), set()).add(first)
-    steps = [
-        (frozenset(first), *[_FREE] * (days - 1), then) for (days, then), first in earlier.items()
-    ]
-    return _barring(spec, rule, steps)
+        starts: dict[tuple[Choices, ...], set[int]] = {}
+        for day in known[:-days]:
+            for steps in too_close(days, clocks.times(day), clocks.times(day + days)):
+                starts.setdefault(steps, set()).add(day)
+        for steps, own in starts.items():
+            is_usual = len(own) == len(known[:-days])
+            on = rule.days if is_usual else frozenset(filter(rule.holds_on, own))
+            yield from _barring(spec, replace(rule, days=on), [steps])
 
 
 def unbroken_rest(spec: WardSpec, rule: RuleRow) -> Rules:
-    times = tuple((shift.start, shift.end) for shift in spec.shifts.values())
-    length, named = rule.window or WEEK, spec.named(rule)
+    told = spec.named(rule)
+    told |= {"only_on": rule.days, "odd_times": spec.clocks.odd_times()}
     for person in rule.people:
-        yield UnbrokenRest(person, times, rule.amount, length, only_on=rule.days, **named)
+        yield UnbrokenRest(person, spec.clocks.usual, rule.amount, rule.window or WEEK, **told)
 
 
 def barred(spec: WardSpec, rule: RuleRow) -> Rules:
@@ -150,8 +162,8 @@ def most_off(spec: WardSpec, rule: RuleRow) -> Rules:
         row, first = spec.previous[person], 0
         while first > -len(row) and (row[first - 1] == OFF or not rule.holds_on(first - 1)):
             first -= 1
-        days = range(first, len(spec.dates))
-        if skipped := frozenset(d for d in days if spec.is_away(person, d) or not rule.holds_on(d)):
+        days, away = range(first, len(spec.dates)), spec.kept_off(person, rule.shifts)
+        if skipped := frozenset(d for d in days if d in away or not rule.holds_on(d)):
             yield Window(person, amounts, rule.amount + 1, least=1, skipped=skipped, **named)
         else:
             yield Run(person, _FREE, most=rule.amount, **named)

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.prices import Price
-from boa.domains.ward.sheets.kinds import RuleRow
+from boa.domains.ward.sheets.clocks import Clocks
+from boa.domains.ward.sheets.kinds import Priority, RuleRow
+from boa.domains.ward.sheets.openings import Openings
 from boa.domains.ward.sheets.parts import (
     NOMINAL_SHIFT,
     Absences,
@@ -21,6 +23,7 @@ from boa.domains.ward.sheets.parts import (
 from boa.domains.ward.sheets.period import WEEK, Period, stretches
 from boa.domains.ward.sheets.weights import Weights
 from boa.domains.ward.sheets.workload import Team, places
+from boa.domains.ward.terms import OddDays, amounts_on
 
 _WORKING_DAYS = 5
 _MOST_REPAID = 0.25
@@ -74,9 +77,14 @@ class WardSpec(Period):
     holidays: dict[int, int] = field(default_factory=dict)
     """The minutes that each public holiday takes off a full-time contract, by day."""
     weights: Weights = field(default_factory=Weights)
+    """As the workbook has them. Those in force are `points`."""
     habits: tuple[Habit, ...] = ()
     balances: dict[int, Balance] | None = None
     """By person, if there is such a sheet."""
+    waived: tuple[RuleRow, ...] = ()
+    """The rows of Rules whose priority is `off`."""
+    unread: frozenset[str] = frozenset()
+    """Those of the notices that quote what boa did not read."""
 
     @cached_property
     def nights(self) -> frozenset[int]:
@@ -86,6 +94,39 @@ class WardSpec(Period):
     def minutes(self) -> tuple[int, ...]:
         """What each choice is paid, a day off first."""
         return (0, *(shift.paid for shift in self.shifts.values()))
+
+    @cached_property
+    def clocks(self) -> Clocks:
+        known = range(-max(map(len, self.previous)), len(self.dates))
+        return Clocks(self.shifts, self.zone, self.dates[0], known)
+
+    @cached_property
+    def odd_minutes(self) -> OddDays:
+        return self.clocks.odd_minutes()
+
+    def minutes_of(self, row: Sequence[int], first: int = 0) -> int:
+        """What a row that starts on day `first` is paid."""
+        usual, odd = self.minutes, self.odd_minutes
+        return sum(amounts_on(day, usual, odd)[choice] for day, choice in enumerate(row, first))
+
+    def worth_of(self, person: int, row: Sequence[int], first: int = 0) -> int:
+        """What that row adds to her contract."""
+        if self.staff[person].in_shifts:
+            return NOMINAL_SHIFT * sum(choice != OFF for choice in row)
+        return self.minutes_of(row, first)
+
+    def odd_worth(self, person: int) -> OddDays:
+        return () if self.staff[person].in_shifts else self.odd_minutes
+
+    @cached_property
+    def points(self) -> Weights:
+        """The weights in force."""
+        wishes = (request for asked in self.requests.values() for request in asked)
+        marked = {each.priority for each in self.rules} | {wish.priority for wish in wishes}
+        if Priority.HIGH not in (*marked, *(need.maximum_priority for need in self.needs)):
+            return self.weights
+        places = sum(need.minimum for need in self.needs)
+        return self.weights.with_high_first(max(places, len(self.staff) * len(self.dates)))
 
     @cached_property
     def longest_shift(self) -> int:
@@ -109,6 +150,19 @@ class WardSpec(Period):
         return {
             skill: team - self.supernumerary or (team if skill else frozenset())
             for skill, team in teams.items()
+        }
+
+    @cached_property
+    def working_as(self) -> dict[str, frozenset[int]]:
+        """Those holders who do not just stand in, unless the skill is nobody's own grade."""
+
+        def stands_in(person: int, skill: str) -> bool:
+            others = self.staff[person].skills - self.skills.get(skill, {skill})
+            return any(skill in self.skills.get(other, ()) for other in others)
+
+        return {
+            skill: frozenset(p for p in team if not stands_in(p, skill)) or team
+            for skill, team in self.holders.items()
         }
 
     @cached_property
@@ -154,6 +208,21 @@ class WardSpec(Period):
         return days
 
     @cached_property
+    def openings(self) -> Openings:
+        """By the musts, and by the firm requests other than pins."""
+        past = max(map(len, self.previous))
+        openings = Openings(self, len(self.staff), past, self.nights)
+        openings.heed_rules(rule for rule in self.rules if rule.priority is Priority.MUST)
+        asked = ((cell, request) for cell, own in self.requests.items() for request in own)
+        openings.heed_cells((cell, r.choices) for cell, r in asked if r.firm and OFF in r.choices)
+        openings.heed_cells((cell, r.choices) for cell, r in self.previous_absences.items())
+        return openings
+
+    def kept_off(self, person: int, shifts: frozenset[int]) -> set[int]:
+        """The days on which she is away, or is barred from these shifts by date."""
+        return self.away[person] | self.openings.closed_dates(person, shifts)
+
+    @cached_property
     def not_employed(self) -> list[set[int]]:
         """Each person's days before she starts, after she leaves, or in a long unpaid break."""
         return [self._not_employed(person) for person in range(len(self.staff))]
@@ -180,7 +249,7 @@ class WardSpec(Period):
 
     def named(self, rule: RuleRow) -> dict[str, Any]:
         """What each constraint that comes of a rule is called, and weighs."""
-        weight = self.weights.each_time(rule.priority)
+        weight = self.points.each_time(rule)
         return {"label": rule.kind.value, "words": rule.words, "weight": weight}
 
     def base(self, choice: int) -> int:
@@ -351,7 +420,7 @@ class WardSpec(Period):
         return is_empty and len(row) >= WEEK
 
     def _not_employed(self, person: int) -> set[int]:
-        """By her dates on Staff, and by long stretches of `off`.
+        """By her dates on Staff, and by long stretches in which she may work no shift.
 
         Hours missed in up to a week off are made up on other days, as in week on, week off.
         """
@@ -362,7 +431,7 @@ class WardSpec(Period):
             for day in (range(-len(self.previous[person]), len(self.dates)) if dated else ())
             if not employed.is_employed(self.date_of(day))
         }
-        unpaid = self.away[person] - self.leave[person] - outside
+        unpaid = self.kept_off(person, frozenset(self.shifts)) - self.leave[person] - outside
         breaks = stretches(day for day in unpaid if day in self.days)
         weeks = [days for days in breaks if len(days) >= WEEK and not dated]
         return outside | {

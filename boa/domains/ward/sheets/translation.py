@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from boa.domains.ward.constraints import Avoid, Pair
-from boa.domains.ward.sheets import count_rules, fairness, sequence_rules
-from boa.domains.ward.sheets.kinds import Kind, RuleRow
+from boa.domains.ward.sheets import count_rules, sequence_rules
+from boa.domains.ward.sheets.kinds import SHARES, Kind, RuleRow
 from boa.domains.ward.sheets.sequence_rules import Rules
 from boa.domains.ward.sheets.spec import WardSpec
 
 
 def translated(spec: WardSpec, rule: RuleRow) -> Rules:
-    return _TRANSLATIONS[rule.kind](spec, rule)
+    """Nothing for a fair share, which can be worked out only from all the other rules."""
+    return iter(()) if rule.kind in SHARES else _TRANSLATIONS[rule.kind](spec, rule)
 
 
 def standing_days(spec: WardSpec, rule: RuleRow) -> Iterator[tuple[int, int]]:
@@ -30,15 +31,19 @@ def _always(spec: WardSpec, rule: RuleRow) -> Rules:
         yield Avoid(person, day, others, redacted=rule.words, **named)
 
 
-def _night_before_absence(spec: WardSpec, rule: RuleRow) -> Rules:
-    """Whoever is pinned to such a shift was put there on purpose."""
+def night_before_absence(spec: WardSpec, rule: RuleRow, is_built_in: bool = False) -> Rules:
+    """Whoever is pinned to such a shift was put there on purpose.
+
+    A rule that nobody wrote also gives way to her own wish for that night.
+    """
     overnight = frozenset(at for at, shift in spec.shifts.items() if shift.is_overnight)
     for person in rule.people if rule.amount and overnight else ():
         for day in sorted(away - 1 for away in spec.away[person] if away > 0):
             asked = spec.requests.get((person, day), ())
             if (person, day + 1) in spec.taken_ill or not rule.holds_on(day):
                 continue
-            if not any(r.is_absence or (r.firm and r.choices <= overnight) for r in asked):
+            sent = (r.choices <= overnight for r in asked if r.firm or is_built_in)
+            if not (any(r.is_absence for r in asked) or any(sent)):
                 yield Avoid(person, day, overnight, redacted=rule.words, **spec.named(rule))
 
 
@@ -91,7 +96,7 @@ _TRANSLATIONS: dict[Kind, Callable[[WardSpec, RuleRow], Rules]] = {
     Kind.PREFERRED_PATTERN: sequence_rules.preferred,
     Kind.ALWAYS: _always,
     Kind.NEVER: count_rules.counts,
-    Kind.NIGHT_BEFORE_ABSENCE: _night_before_absence,
+    Kind.NIGHT_BEFORE_ABSENCE: night_before_absence,
     Kind.MOST_SHIFTS: count_rules.counts,
     Kind.FEWEST_SHIFTS: count_rules.counts,
     Kind.MOST_HOURS: count_rules.counts,
@@ -106,8 +111,4 @@ _TRANSLATIONS: dict[Kind, Callable[[WardSpec, RuleRow], Rules]] = {
     Kind.WHOLE_WEEKENDS: sequence_rules.whole_weekends,
     Kind.TOGETHER: _together,
     Kind.APART: _apart,
-    Kind.FAIR_NIGHTS: fairness.fair_shifts,
-    Kind.FAIR_SHIFTS: fairness.fair_shifts,
-    Kind.FAIR_WEEKENDS: fairness.fair_weekends,
-    Kind.FAIR_HOURS: fairness.fair_hours,
 }

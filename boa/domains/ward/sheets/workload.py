@@ -42,12 +42,17 @@ class Split(NamedTuple):
     """The sets of people who share work, so that one can relieve another."""
 
 
-def split(work: Mapping[Team, float], load_at: Callable[[float], Array]) -> Split:
+def split(
+    work: Mapping[Team, float],
+    load_at: Callable[[float], Array],
+    each: Mapping[Team, float] | None = None,
+) -> Split:
     """Spread each team's work over its members, by water-filling one team after another.
 
     Args:
         work: What each team must do.
         load_at: Everyone's load at a level from 0 up. No load falls as the level rises.
+        each: The most that one member can take of a team's work, if there is a limit.
     """
     teams = sorted((team for team in work if team and work[team]), key=len)
     members = [np.array(sorted(team)) for team in teams]
@@ -57,7 +62,8 @@ def split(work: Mapping[Team, float], load_at: Callable[[float], Array]) -> Spli
         before = loads.copy()
         for team, people, part in zip(teams, members, parts, strict=True):
             loads[people] -= part
-            part[:] = _fill(work[team], people, loads[people], load_at)
+            most = (each or {}).get(team, np.inf)
+            part[:] = _fill(work[team], people, loads[people], load_at, most)
             loads[people] += part
         if np.abs(loads - before).max() < _NEGLIGIBLE:
             break
@@ -66,16 +72,21 @@ def split(work: Mapping[Team, float], load_at: Callable[[float], Array]) -> Spli
         if sharing := set(people[part > _NEGLIGIBLE].tolist()):
             joined = sharing.union(*(pool for pool in pools if pool & sharing))
             pools = [joined, *(pool for pool in pools if not pool & sharing)]
-    return Split(loads.round(4).tolist(), pools)
+    return Split(np.maximum(loads, load_at(0)).round(4).tolist(), pools)
 
 
-def _fill(work: float, people: Array, held: Array, load_at: Callable[[float], Array]) -> Array:
+def _fill(
+    work: float, people: Array, held: Array, load_at: Callable[[float], Array], most: float
+) -> Array:
     """What each person takes on top of what she holds, when the level rises until it is done."""
+
+    def taken(level: float) -> Array:
+        return np.minimum(np.maximum(load_at(level)[people] - held, 0), most)
+
+    if (bound := taken(0)).sum() >= work:
+        return bound * work / bound.sum()
     low, high = 0.0, _HIGHEST_LEVEL
     for _ in range(_BISECTIONS):
         level = (low + high) / 2
-        if np.maximum(load_at(level)[people] - held, 0).sum() < work:
-            low = level
-        else:
-            high = level
-    return np.maximum(load_at(high)[people] - held, 0)
+        low, high = (level, high) if taken(level).sum() < work else (low, level)
+    return taken(high)

@@ -1,0 +1,147 @@
+"""The hard rules of a few people as an integer programme, which HiGHS solves.
+
+Each machine is a flow through its states, as in Côté, Gendron and Rousseau (2007).
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import count
+
+import numpy as np
+
+from boa.domains.ward.constraints import Pair
+from boa.domains.ward.model import Cover
+from boa.domains.ward.musts import Musts, Tally
+from boa.domains.ward.terms import Machine
+
+_LIMITS = {"node_limit": 500, "time_limit": 3.0, "mip_rel_gap": 0}
+_INFEASIBLE = 2
+
+_Sum = Mapping[int, float]
+"""A coefficient for each variable."""
+
+
+class Programme:
+    def __init__(self, people: Sequence[Musts]) -> None:
+        self._new = count().__next__
+        self._cells = {
+            (musts.person, day, choice): self._new()
+            for musts in people
+            for day, choices in enumerate(musts.open)
+            for choice in sorted(choices)
+        }
+        self._rows: list[tuple[_Sum, float, float]] = []
+        self._costs: dict[int, float] = {}
+        self._people, self._ward = people, people[0].ward
+        for musts in people:
+            for day, choices in enumerate(musts.open):
+                self._rows.append((self._taking(musts.person, day, choices), 1, 1))
+            for machine in musts.machines:
+                self._follow(musts, machine)
+            windows = (Tally.of(self._ward, t) for either in musts.either for t in either.sums())
+            for tally in (*musts.tallies, *windows):
+                most = math.inf if tally.most is None else tally.most
+                self._rows.append((self._total(musts.person, tally), tally.least, most))
+
+    def add_pair(self, pair: Pair) -> None:
+        """The days that reach into history are among each person's own cells."""
+        everything = self._ward.choices
+        for day in filter(pair.holds_on, pair.days(self._ward)):
+            for hers in everything if min(day, day + pair.offset) >= 0 else ():
+                fine = [other for other in everything if (hers, other) not in pair.barred]
+                row = self._taking(pair.person, day, [hers], -1)
+                for person in pair.people[1:] if row and len(fine) < len(everything) else ():
+                    row |= self._taking(person, day + pair.offset, fine)
+                if len(fine) < len(everything):
+                    self._rows.append((row, 0, math.inf))
+
+    def add_maximum(self, cover: Cover) -> None:
+        row: dict[int, float] = {}
+        for musts in self._people:
+            if cover.people is None or musts.person in cover.people:
+                row |= self._taking(musts.person, cover.day, cover.shifts)
+        self._rows.append((row, 0, cover.most or 0))
+
+    def add_goal(self, person: int, goal: Tally) -> None:
+        """Come as near to its minimum as can be."""
+        missing = self._new()
+        self._costs[missing] = 1
+        self._rows.append(
+            ({**self._total(person, goal), missing: goal.least}, goal.least, math.inf)
+        )
+
+    def is_impossible(self) -> bool:
+        return self._solved()[0]
+
+    def row(self) -> list[int] | None:
+        """The best that was found for the first person."""
+        if (values := self._solved()[1]) is None:
+            return None
+        taken = (cell for cell, at in self._cells.items() if values[at] > 0.5)
+        return [choice for person, _, choice in taken if person == self._people[0].person]
+
+    def _taking(
+        self, person: int, day: int, choices: Iterable[int], sign: float = 1
+    ) -> dict[int, float]:
+        cells = ((person, day, choice) for choice in choices)
+        return {self._cells[cell]: sign for cell in cells if cell in self._cells}
+
+    def _total(self, person: int, tally: Tally) -> _Sum:
+        total: dict[int, float] = {}
+        for days in tally.units:
+            parts = [
+                {
+                    at: amount
+                    for choice, amount in enumerate(tally.amounts[day])
+                    for at in self._taking(person, day, [choice] * bool(amount))
+                }
+                for day in days
+            ]
+            joined: dict[int, float] = {at: n for part in parts for at, n in part.items()}
+            if len(days) > 1:  # One variable, which is 1 if any of the days is worked.
+                worked = self._new()
+                self._rows += [({**part, worked: -1}, -math.inf, 0) for part in parts]
+                self._rows.append(({**joined, worked: -1}, 0, math.inf))
+                joined = {worked: 1}
+            total |= joined
+        return total
+
+    def _follow(self, musts: Musts, machine: Machine) -> None:
+        arriving: dict[Hashable, list[int]] = {musts.start(machine): []}
+        sets = machine.choice_sets
+        for day, choices in enumerate(musts.open):
+            kinds = defaultdict(list)
+            for choice in sorted(choices):
+                kinds[tuple(choice in own for own in sets)].append(choice)
+            balance = {state: dict.fromkeys(edges, -1.0) for state, edges in arriving.items()}
+            arriving = defaultdict(list)
+            for alike in kinds.values():
+                taken = self._taking(musts.person, day, alike, -1)
+                for state, flow in balance.items():
+                    if (target := musts.step(machine, state, day, alike[0])) is not None:
+                        edge = self._new()
+                        flow[edge] = taken[edge] = 1
+                        arriving[target].append(edge)
+                self._rows.append((taken, 0, 0))
+            self._rows += [(flow, 0, 0) for flow in balance.values() if day]
+
+    def _solved(self) -> tuple[bool, np.ndarray | None]:
+        """Whether it is proved that there is no solution, and the best one found."""
+        from scipy.optimize import Bounds, LinearConstraint, milp  # Slow to import.
+        from scipy.sparse import csr_array
+
+        sums, lows, highs = zip(*self._rows, strict=True)
+        size = self._new() + 1
+        entries = np.array([n for row in sums for n in row.values()], float)
+        places = np.array([at for row in sums for at in row], np.int32)
+        starts = np.cumsum([0, *map(len, sums)], dtype=np.int32)
+        matrix = csr_array((entries, places, starts), (len(sums), size))
+        result = milp(
+            [self._costs.get(at, 0) for at in range(size)],
+            constraints=LinearConstraint(matrix, lows, highs),
+            integrality=np.arange(size) < len(self._cells),
+            bounds=Bounds(0, 1),
+            options=dict(_LIMITS),
+        )
+        return result.status == _INFEASIBLE, result.x

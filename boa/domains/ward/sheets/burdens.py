@@ -1,0 +1,317 @@
+"""Nights, weekends and other work that people share, in proportion to what each may work.
+
+Her share is less by what she has done above it before: her balance or, with no sheet of those,
+what the previous roster shows.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from boa.domains.ward.constraints import Limit, Total, Weekends
+from boa.domains.ward.model import HARD, OFF, Constraint, Ward
+from boa.domains.ward.musts import Tally
+from boa.domains.ward.reach import Reach
+from boa.domains.ward.rolling import WeekendWindow, Window
+from boa.domains.ward.sheets.easing import is_floor
+from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
+from boa.domains.ward.sheets.openings import Openings, bits
+from boa.domains.ward.sheets.period import WEEK, stretches
+from boa.domains.ward.sheets.spec import Places, WardSpec
+from boa.domains.ward.sheets.translation import standing_days
+from boa.domains.ward.sheets.workload import Split, Team, split
+from boa.domains.ward.terms import SumTerm, WeekendTerm
+from boa.model.arrays import Array
+
+_MOST_OF_TEAM = 2 / 3
+"""If so many may work a shift, even shares fit it, and it need not be split by itself."""
+ROUNDS = 6
+"""Of capping the shares that are out of reach, and giving the rest to others."""
+_LAST_RESORT = 1e-3
+"""The part of her share that someone who is far ahead keeps, for work that only she can do."""
+_RANKS = {priority: rank for rank, priority in enumerate(Priority)}
+
+
+class Abilities:
+    """What people may work, as a share of this priority sees it. None is below every wish."""
+
+    def __init__(self, spec: WardSpec, ward: Ward, priority: Priority | None) -> None:
+        """`ward` has the rules other than shares."""
+        self.spec, self.ward, self._priority = spec, ward, priority
+
+    @cached_property
+    def openings(self) -> Openings:
+        """A pin is no bar, so that pinned nights earn a balance. But a must has to allow for it."""
+        spec, rank = self.spec, _RANKS.get(self._priority, len(_RANKS))  # type: ignore[arg-type]
+        openings = deepcopy(spec.openings, {id(spec): spec})
+        openings.heed_rules(rule for rule in spec.rules if rule.priority is not Priority.MUST)
+        openings.heed_cells(
+            (cell, rule.shifts)
+            for rule in spec.rules
+            if rule.kind is Kind.ALWAYS and _RANKS[rule.priority] < max(rank, 1)
+            for cell in standing_days(spec, rule)
+        )
+        openings.heed_cells(
+            (cell, request.choices)
+            for cell, requests in spec.requests.items()
+            for request in requests
+            if (
+                not rank
+                if request.firm
+                else OFF in request.choices and _RANKS[request.priority] < rank
+            )
+        )
+        return openings
+
+    @cached_property
+    def reach(self) -> Reach:
+        """Under her musts and, unless the share is one too, the ceilings that are marked high."""
+        high = {rule.words for rule in self.spec.rules if rule.priority is Priority.HIGH}
+
+        def binds(rule: Constraint) -> bool:
+            is_high = rule.words in high and isinstance(rule, Limit | Window | WeekendWindow)
+            return rule.weight is HARD or (is_high and self._priority is not Priority.MUST)
+
+        return Reach(self.ward, (r for r in self.ward.rules if binds(r) and not is_floor(r)))
+
+    @cached_property
+    def floors(self) -> list[Total]:
+        """Contracts among them."""
+        return [rule for rule in self.ward.rules if isinstance(rule, Total) and rule.least]
+
+    def most(self, limit: Limit) -> int:
+        """As much of its minimum as she can work."""
+        terms = [t for t in limit.terms(self.ward) if isinstance(t, SumTerm | WeekendTerm)]
+        goal = Tally.of(self.ward, terms[0])
+        row = self.reach.nearest(self.reach.musts(limit.person), [goal])
+        return min(limit.least, goal.total(row)) if row else limit.least
+
+    def fewest(self, counted: Mapping[int, int], units: Sequence[Sequence[int]]) -> Array:
+        """By person, how many units she cannot avoid. `counted` has their choices, by day."""
+        cells = (self.openings.usual & self.openings.dated)[:, : len(self.spec.dates)]
+        masks = np.array([counted.get(day, 0) for day in self.spec.days])
+        others = cells & ~masks & bits(self.spec.choices)
+        bound = (others == 0) & ((cells & masks) != 0)
+        fewest = sum((bound[:, days].any(axis=1) for days in units), np.zeros(len(cells)))
+        for floor in self.floors:
+            rows = np.array([cells[floor.person], others[floor.person]])
+            is_open = rows[..., None] >> np.arange(len(floor.amounts)) & 1
+            counts = [floor.days is None or day in floor.days for day in self.spec.days]
+            best, without = (is_open * floor.amounts).max(axis=2) * counts
+            if (left := min(floor.least, best.sum()) - without.sum()) > 0:
+                each = max((best - without)[list(days)].sum() for days in units)
+                fewest[floor.person] = max(fewest[floor.person], math.ceil(left / each))
+        return fewest
+
+
+class Work:
+    """What each team must do. A team is those with the skill who may work on that day."""
+
+    def __init__(self, sizes: Array) -> None:
+        self.sizes, self.by_team, self.each = sizes, Counter[Team](), Counter[Team]()
+        self.open = np.zeros(len(sizes))
+        """By person, the work that she may do, whatever her skills."""
+
+    def add(self, places: Mapping[Team, int], may: Array, amount: int) -> None:
+        self.open += may * amount * sum(places.values())
+        for team, number in places.items():
+            members = _members(team)
+            able = members[may[members]]
+            is_most = self.sizes[able].sum() >= _MOST_OF_TEAM * self.sizes[members].sum()
+            if len(able) < len(members) and not (is_most and len(able) > 2 * number):
+                team = frozenset(able.tolist())
+            self.by_team[team] += number * amount
+            self.each[team] += amount
+
+
+@lru_cache(maxsize=256)
+def _members(team: Team) -> Array:
+    return np.array(sorted(team), int)
+
+
+def shift_work(places: Places, openings: Openings, amounts: Sequence[int], sizes: Array) -> Work:
+    work = Work(sizes)
+    may = {shift: openings.to([shift]) for shift, amount in enumerate(amounts) if amount}
+    for (day, shift), by_team in places.items():
+        if shift in may:
+            work.add(by_team, may[shift][:, day], amounts[shift])
+    return work
+
+
+@dataclass(frozen=True)
+class Burden:
+    spec: WardSpec
+    capacity: Callable[[int, range], float]
+    """What a person's part is in proportion to, over some days."""
+    borne: Callable[[Sequence[int], int], float]
+    """How much of it a row holds, given the row's first day."""
+    even: Split
+    """This roster's work, as if there were no past."""
+    balances: Sequence[float] | None = None
+    """By person, if they replace the previous roster."""
+    spread: Callable[[Array], Split] | None = None
+    """The work in other proportions, as far as people can do it."""
+
+    def shares(self, people: Collection[int]) -> dict[int, float]:
+        """The even loads of these people, with the past made good within each pool."""
+        even = np.array(self.even.loads)
+        loads = even.copy()
+        for pool in self.even.pools:
+            now = {p: even[p] for p in sorted(pool) if p in people and even[p]}
+            owed = {p: max(0, now[p] - ahead) for p, ahead in self._opening(now).items()}
+            if owing := sum(owed.values()):
+                loads[list(owed)] = np.array(list(owed.values())) * sum(now.values()) / owing
+        if self.spread and not np.allclose(loads, even):
+            loads = np.array(self.spread(np.maximum(loads, _LAST_RESORT * even)).loads).round(2)
+        return {person: float(loads[person]) for person in sorted(people)}
+
+    def closing(self, roster: Sequence[Sequence[int]]) -> list[float]:
+        """Each person's balance after this roster. What a pool has worked is shared out in it."""
+        closing = list(self.balances or [0.0] * len(self.spec.staff))
+        for pool in self.even.pools:
+            loads = {p: self.even.loads[p] for p in sorted(pool) if self.even.loads[p]}
+            borne = {person: self.borne(roster[person], 0) for person in loads}
+            rate = sum(borne.values()) / (sum(loads.values()) or 1)
+            for person, ahead in self._opening(loads).items():
+                closing[person] = round(ahead + borne[person] - rate * loads[person], 2) + 0
+        return closing
+
+    def _opening(self, loads: Mapping[int, float]) -> dict[int, float]:
+        if self.balances is not None:
+            return {person: self.balances[person] for person in loads}
+        rows = self.spec.previous
+        sizes = {person: load * self._past_size(person) for person, load in loads.items()}
+        borne = {person: self.borne(rows[person], -len(rows[person])) for person in loads}
+        rate = sum(borne.values()) / (sum(sizes.values()) or 1)
+        return {person: borne[person] - rate * sizes[person] for person in loads}
+
+    def _past_size(self, person: int) -> float:
+        """Her capacity in the previous roster, as a multiple of that in this one."""
+        past = self.capacity(person, self.spec.past_days(person))
+        return past * _presence(self.spec, person) / (self.capacity(person, self.spec.days) or 1)
+
+
+def _spreading(
+    abilities: Abilities, work: Work, fewest: Array, limit: Callable[[int, int], Limit]
+) -> Callable[[Array], Split]:
+    """`limit` says that a person works at least so much."""
+    caps, reached = np.full(len(fewest), np.inf), fewest.copy()
+
+    def spread(sizes: Array) -> Split:
+        sizes = sizes / (sizes.max() or 1)
+        for _ in range(ROUNDS):
+            found = split(work.by_team, lambda at: np.clip(at * sizes, fewest, caps), work.each)
+            wanted = np.minimum(np.ceil(np.round(found.loads, 3)), caps)
+            for person in np.flatnonzero(wanted > reached).tolist():
+                reached[person] = abilities.most(limit(person, int(wanted[person])))
+                if reached[person] < wanted[person]:
+                    caps[person] = reached[person]
+            if (np.round(found.loads, 3) <= caps).all():
+                break
+        return Split(np.minimum(found.loads, caps).tolist(), found.pools)
+
+    return spread
+
+
+def balanced_nights(spec: WardSpec) -> RuleRow:
+    """The nights that a balance counts: those of the first rule `fair nights` for all days."""
+    written = (r.shifts for r in spec.rules if r.kind is Kind.FAIR_NIGHTS and r.days is None)
+    everyone = tuple(range(len(spec.staff)))
+    return RuleRow(Kind.FAIR_NIGHTS, everyone, next(written, spec.nights), Priority.MEDIUM, "")
+
+
+def shift_burden(abilities: Abilities, rule: RuleRow) -> Burden:
+    spec, may = abilities.spec, abilities.openings.to(rule.shifts)
+    sizes, amounts = _contract_sizes(spec, rule.people), spec.counting(rule.shifts)
+
+    def capacity(person: int, days: range) -> float:
+        open_days = (day for day in days if rule.holds_on(day) and may[person, day])
+        return sizes[person] * spec.days_at_work(person, open_days)
+
+    def borne(row: Sequence[int], first: int) -> int:
+        return sum(s in rule.shifts and rule.holds_on(day) for day, s in enumerate(row, first))
+
+    def limit(person: int, least: int) -> Limit:
+        return Total(person, amounts, spec.scope(rule), least=least, label="")
+
+    places = {slot: teams for slot, teams in spec.ideal_places.items() if rule.holds_on(slot[0])}
+    work = shift_work(places, abilities.openings, amounts, sizes)
+    counted = dict.fromkeys(filter(rule.holds_on, spec.days), bits(rule.shifts))
+    fewest = abilities.fewest(counted, [[day] for day in counted]) * (sizes > 0)
+    spread = _spreading(abilities, work, fewest, limit)
+    are_nights = rule.days is None and rule.shifts == balanced_nights(spec).shifts
+    balances = [spec.opening(person).nights for person in range(len(sizes))]
+    even = spread(sizes * work.open)
+    return Burden(
+        spec, capacity, borne, even, balances if spec.balances and are_nights else None, spread
+    )
+
+
+def weekend_burden(abilities: Abilities, people: Iterable[int]) -> Burden:
+    spec, openings = abilities.spec, abilities.openings
+    sizes = (_contract_sizes(spec, people) > 0).astype(float)
+    may = openings.to(spec.shifts)
+
+    def capacity(person: int, days: range) -> float:
+        weekends = ([day for day in own if may[person, day]] for own in spec.weekends(days))
+        return sizes[person] and sum(bool(spec.days_at_work(person, own)) for own in weekends)
+
+    def duties(day: int) -> Collection[int]:
+        return spec.shifts if spec.weekday(day) in spec.weekend else spec.nights
+
+    work, spans = Work(sizes), spec.weekend_spans(spec.days)
+    to = {shift: openings.to([shift]) for shift in spec.shifts}
+    open_days, whole = np.zeros((2, len(sizes)))
+    for days in spans:
+        slots = {
+            (d, s): own for d in days for s in duties(d) if (own := spec.ideal_places.get((d, s)))
+        }
+        busiest = max(
+            days, key=lambda day: sum(own.total() for (d, _), own in slots.items() if d == day)
+        )
+        busy = {day for day, _ in slots if spec.weekday(day) in spec.weekend} or {busiest}
+        by_day = [np.any([to[s][:, day] for d, s in slots if d == day], axis=0) for day in busy]
+        open_days += np.mean(by_day, axis=0)
+        for shift in (shift for day, shift in slots if day == busiest):
+            able = np.any([to[shift][:, day] for day, s in slots if s == shift], axis=0)
+            work.add(slots[busiest, shift], able, 1)
+        whole += np.any(by_day, axis=0)
+    counted = {day: bits(duties(day)) for days in spans for day in days}
+    fewest = abilities.fewest(counted, spans) * sizes
+    spread = _spreading(abilities, work, fewest, lambda p, n: Weekends(p, least=n, label=""))
+    proportions = sizes * whole * (work.open > 0)
+    even = spread(proportions)
+    # A weekend that someone may work only in part needs another person for the rest of it.
+    parts = np.divide(open_days, whole, np.ones(len(sizes)), where=whole > 0)
+    if (done := parts @ even.loads) and (more := sum(even.loads) / done) > 1:
+        work.by_team = Counter({team: more * amount for team, amount in work.by_team.items()})
+        even = spread(proportions)
+    balances = [spec.opening(person).weekends for person in range(len(sizes))]
+    return Burden(
+        spec, capacity, spec.weekends_worked, even, balances if spec.balances else None, spread
+    )
+
+
+def _presence(spec: WardSpec, person: int) -> float:
+    """The part of the previous roster for which she was employed.
+
+    An empty week or more means that she was not, unless she worked her hours all the same.
+    """
+    row, days = spec.previous[person], spec.past_days(person)
+    empty = stretches(day for day in days if row[day] == OFF and not spec.on_leave(person, day))
+    by_days = 1 - sum(len(stretch) for stretch in empty if len(stretch) >= WEEK) / (len(days) or 1)
+    due = spec.due_minutes(person, days)
+    by_hours = spec.worth_of(person, row, -len(row)) / due if due else 0
+    return min(1, max(by_days, by_hours))
+
+
+def _contract_sizes(spec: WardSpec, people: Iterable[int]) -> Array:
+    """Students owe no share. Nor do bank staff, unless the rule is for them alone."""
+    by_contract = any(spec.staff[person].contract for person in people)
+    sizes = ((person.contract or 0) if by_contract else 1 for person in spec.staff)
+    return np.fromiter(sizes, float) * [not person.is_supernumerary for person in spec.staff]

@@ -1,0 +1,180 @@
+"""Rules that ask more than someone can work, because of her absences, her own rules or the past.
+
+They are eased to what she can do, and a notice says so. A contradiction that would stand on a
+clear calendar is left for a proof to name.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from boa.domains.ward.constraints import Avoid, Limit, Run, Succession
+from boa.domains.ward.model import HARD, OFF, Constraint, Ward
+from boa.domains.ward.musts import Musts, Tally
+from boa.domains.ward.reach import Reach
+from boa.domains.ward.rolling import Window
+from boa.domains.ward.sheets.kinds import SHARES, Kind
+from boa.domains.ward.sheets.names import MAX_PATTERN
+from boa.domains.ward.terms import SumTerm, WeekendTerm
+
+_FLOORS = {Kind.FEWEST_SHIFTS, Kind.FEWEST_HOURS, Kind.MOST_OFF, Kind.UNDER}
+_ABOUT_DATES = {"leave", "unavailable", "pinned", Kind.NIGHT_BEFORE_ABSENCE}
+
+Eased = dict[int, Constraint | None]
+"""What takes the place of a rule, if anything, by the rule's `id`."""
+
+
+def is_floor(rule: Constraint) -> bool:
+    return rule.label in _FLOORS or rule.label in SHARES
+
+
+def firm_reach(ward: Ward, rules: Sequence[Constraint]) -> Reach:
+    return Reach(ward, (rule for rule in rules if rule.weight is HARD and not is_floor(rule)))
+
+
+def eased(ward: Ward) -> Ward:
+    notices: list[str] = []
+    for step in (_Easing.obligations, _Easing.floors):
+        easing = _Easing(ward, notices)
+        if changes := dict(step(easing)):
+            rules = (changes.get(id(rule), rule) for rule in ward.rules)
+            ward = replace(ward, rules=tuple(filter(None, rules)))
+    return replace(ward, notices=tuple(notices)) if notices else ward
+
+
+class _Easing:
+    def __init__(self, ward: Ward, notices: list[str]) -> None:
+        self.ward, self.notices = ward, notices
+        self.reach = firm_reach(ward, ward.rules)
+
+    @cached_property
+    def _no_past(self) -> Ward:
+        people = tuple(replace(person, history=()) for person in self.ward.people)
+        return replace(self.ward, people=people, rules=(), cover=(), published=None, first_open=0)
+
+    @cached_property
+    def _clear(self) -> Reach:
+        rules = [rule for rule in self.ward.rules if rule.label not in _ABOUT_DATES]
+        return firm_reach(self._no_past, rules)
+
+    def obligations(self) -> Iterator[tuple[int, Constraint | None]]:
+        """Work that the past has left no way to do, such as the rest of a run of nights."""
+        for person, rules in list(self.reach.own.items()):
+            owed = [rule for rule in rules if self._asks_for_work(rule)]
+            if not owed or self._has_row(self.ward, person, rules):
+                continue
+            if not self._has_row(self._no_past, person, rules):
+                continue
+            for day in range(self.ward.first_open + 1, self.ward.first_open + MAX_PATTERN + 1):
+                changes = {id(rule): _from_day(self.ward, rule, day) for rule in owed}
+                if self._has_row(self.ward, person, rules, changes):
+                    yield from self._fewest(person, rules, changes).items()
+                    break
+
+    def _asks_for_work(self, rule: Constraint) -> bool:
+        """Whether the past and then days off would soon break it."""
+        ward, now = self.ward, self.ward.first_open
+        if not (now or ward.people[rule.person].history):
+            return False
+        if isinstance(rule, Avoid):
+            return rule.label == Kind.ALWAYS and now <= rule.day < now + MAX_PATTERN
+        if not isinstance(rule, Run | Succession):
+            return False
+        past = ward.published[rule.person][:now] if ward.published else ()
+        rows = [(*past, *[OFF] * (len(ward.days) - now))] * len(ward.people)
+        days = (min(breach.cells, default=(0, -1))[1] for breach in rule.breaches(ward, rows))
+        return min(days, default=now + 1) <= now
+
+    def _has_row(
+        self, ward: Ward, person: int, rules: list[Constraint], changes: Eased | None = None
+    ) -> bool:
+        kept = filter(None, ((changes or {}).get(id(rule), rule) for rule in rules))
+        return bool(self.reach.nearest(Musts(ward, person, kept)))
+
+    def _fewest(self, person: int, rules: list[Constraint], changes: Eased) -> Eased:
+        for rule in (rule for rule in rules if id(rule) in changes):
+            fewer = {key: own for key, own in changes.items() if key != id(rule)}
+            if changes[id(rule)] is rule or self._has_row(self.ward, person, rules, fewer):
+                changes = fewer
+        name = self.ward.people[person].name
+        for words in dict.fromkeys(r.shared_wording for r in rules if id(r) in changes):
+            self.notices.append(
+                f"After the days already worked, {name} cannot keep '{words}' at first."
+            )
+        return changes
+
+    def floors(self) -> Iterator[tuple[int, Constraint]]:
+        """Her musts are met together, and each softer minimum by itself."""
+        groups = defaultdict(list)
+        for rule in filter(is_floor, self.ward.rules):
+            if rule.weight is HARD or rule.label not in SHARES:
+                groups[rule.person, rule.weight and id(rule)].append(rule)
+        lowered, within_reach = [], set[str]()
+        for rules in groups.values():
+            if (found := _lowered(self.reach, rules)) is not None:
+                lowered += [(rule, found[id(rule)], rules) for rule in rules if id(rule) in found]
+                within_reach.update(rule.words for rule in rules if id(rule) not in found)
+        for rule, lower, rules in lowered:
+            if rule.label in SHARES:
+                yield id(rule), lower
+            elif rule.words in within_reach or _lowered(self._clear, _written(rules)) == {}:
+                self.notices.append(_notice(self.ward, rule, lower))
+                yield id(rule), lower
+
+
+def _written(rules: list[Constraint]) -> list[Constraint]:
+    return [rule for rule in rules if rule.label not in SHARES]
+
+
+def _from_day(ward: Ward, rule: Constraint, first: int) -> Constraint | None:
+    """The rule, without the breaches that are found before this day."""
+    if isinstance(rule, Run):
+        later = frozenset(range(first, len(ward.days)))
+        return replace(rule, only_on=later if rule.only_on is None else later & rule.only_on)
+    if isinstance(rule, Succession):
+        start = min(first - len(rule.steps) + 1, ward.first_open + 1)
+        later = frozenset(range(start, len(ward.days)))
+        return replace(rule, starts=later if rule.starts is None else later & rule.starts)
+    return rule if isinstance(rule, Avoid) and rule.day >= first else None
+
+
+def _lowered(reach: Reach, rules: Sequence[Constraint]) -> Mapping[int, Constraint] | None:
+    """Those of one person's minimums that she cannot reach, lowered. None if she has no row."""
+    floors = [_as_floor(reach.ward, rule) for rule in rules]
+    goals = [_goals(reach.ward, floor) for floor in floors]
+    if not any(goals):
+        return {}
+    if not (row := reach.nearest(reach.musts(rules[0].person), [g for own in goals for g in own])):
+        return None
+    found: dict[int, Constraint] = {}
+    for rule, floor, own in zip(rules, floors, goals, strict=True):
+        if (miss := max((goal.least - goal.total(row) for goal in own), default=0)) > 0:
+            if isinstance(floor, Window):
+                found[id(rule)] = floor.eased_to(reach.ward, row)
+            else:
+                found[id(rule)] = replace(floor, least=floor.least - miss)
+    return found
+
+
+def _as_floor(ward: Ward, rule: Constraint) -> Limit | Window:
+    """A longest run of days off is a shift in every window of one day more."""
+    if isinstance(rule, Limit | Window):
+        return rule
+    assert isinstance(rule, Run)
+    amounts = tuple(int(choice != OFF) for choice in sorted(ward.choices))
+    window = Window(rule.person, amounts, (rule.most or 0) + 1, least=1, label=rule.label)
+    return replace(window, words=rule.words, weight=rule.weight)
+
+
+def _goals(ward: Ward, floor: Limit | Window) -> list[Tally]:
+    terms = floor.sums(ward) if isinstance(floor, Window) else floor.terms(ward)
+    sums = (term for term in terms if isinstance(term, SumTerm | WeekendTerm))
+    return [replace(Tally.of(ward, term), most=None) for term in sums if term.bounds.least]
+
+
+def _notice(ward: Ward, rule: Constraint, lower: Constraint) -> str:
+    fact = f"{ward.people[rule.person].name} cannot work enough for '{rule.shared_wording}'"
+    if isinstance(lower, Limit):
+        return f"{fact}, so it asks for {round(lower.least / lower.unit, 2):g}."
+    return f"{fact} on some days, so it asks for less there."
