@@ -59,7 +59,7 @@ def column_of(series: pd.Series, bins: int) -> Column:
         return words_of(series)
     numbers = without_stand_ins(numbers)
     if np.isinf(numbers).any() and _are_few(numbers):
-        return words_of(series)
+        return words_of(pd.Series(numbers, name=series.name))
     if np.isinf(numbers).any():
         cause = "the number is infinite. Give a large one, or leave the cell empty."
         raise fault(series, int(np.isinf(numbers).argmax()), cause)
@@ -118,7 +118,9 @@ def numbers_in(series: pd.Series) -> Floats | None:
     if series.dtype.kind != "O" or isinstance(series.dtype, pd.CategoricalDtype):
         return None
     numbers, is_word = read_numbers(series)
-    if is_word.any() and is_word.mean() < 0.1 and not _are_few(numbers):
+    # "auto" may be a setting beside a few numbers, but then it is used about as often as they are.
+    is_stray = is_word.sum() == 1 and len(np.unique(numbers)) > 6
+    if is_word.any() and is_word.mean() < 0.1 and (is_stray or not _are_few(numbers)):
         cause = f"{cells.quoted(str(series.iloc[is_word.argmax()]))} is not a number, as most are."
         raise fault(series, int(is_word.argmax()), f"{cause} Mend it, or leave the cell empty.")
     return None if is_word.any() or np.isnan(numbers).all() else numbers

@@ -11,6 +11,8 @@ from boa.model.errors import InputError
 from boa.tables import cells
 from boa.tables.book import Book
 
+_TRUTHS = {"true": True, "false": False}
+
 
 def frame_of(table: Any, names: Sequence[str] | None = None) -> pd.DataFrame:
     """`names` are for the columns of a table that has no headings."""
@@ -87,5 +89,8 @@ def _read(path: Path) -> pd.DataFrame:
     body = {n: rows[n] for n in filled if n > header and rows[n] != rows[header]}
     table = [[row[at] if at < len(row) else "" for at in named] for row in body.values()]
     frame = pd.DataFrame(table, list(body), list(named.values()), object)
+    for name, column in frame.items():
+        if set(column.str.casefold()) <= {"", *_TRUTHS} and column.any():
+            frame[name] = column.str.casefold().map(_TRUTHS)
     frame.attrs["file"] = str(path)
     return frame

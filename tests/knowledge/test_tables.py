@@ -80,6 +80,7 @@ def test_order_labels_dates_and_the_way_a_file_is_saved_change_nothing(found, tm
     runs.to_csv(tmp_path / "runs.csv", sep=";", decimal=",")
     for table in (runs, tmp_path / "runs.csv"):
         again = boa.explain(table, "delay")
+        assert again.suggest().equals(found.suggest())
         assert list(map(str, again.patterns)) == list(map(str, found.patterns))
         assert all(f"'{name}'" in again.notes[0] for name in ("id", "name", "site", "day", "gain"))
 

@@ -182,16 +182,17 @@ def _of_numbers(effect: MainEffect, numbers: Floats, is_straight: bool, words: W
 def _of_curve(effect: MainEffect, harms: Floats, subject: str, words: Wording) -> str:
     """Its optimum or its level stretch, against its ends and its worst."""
     stage, best = effect.stages[0], int(harms.argmin())
-    walls = np.r_[-1, np.flatnonzero(harms > FLAT * harms.max()), len(harms)]
+    slight = np.clip(3 * SURE * effect.error, FLAT * harms.max(), harms.max() / 8)
+    walls = np.r_[-1, np.flatnonzero(harms > slight), len(harms)]
     first, last = walls[walls < best].max() + 1, walls[walls > best].min() - 1
     where = words.choice(stage, best)
-    if last - first >= len(harms) / 3:
+    if last - first >= len(harms) / 2:
         where = f"from {words.choice(stage, first)} to {words.choice(stage, last)}"
     losses = [
         f"by {words.amount(harms[at], error_of(harms[at], harms, effect.error))} at "
         + words.choice(stage, at)
         for at in sorted({0, int(harms.argmax()), len(harms) - 1})
-        if at == harms.argmax() or harms[at] > max(FLAT * harms.max(), 2 * SURE * effect.error)
+        if harms[at] > slight
     ]
     extreme = "highest" if words.outcome.maximises else "lowest"
     return (

@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     maximises: bool = False
     """Whether users see the values negated."""
     unit: str = ""
+    """Of a change, if the values are percentages."""
     model: Callable[[], CostModel] | None = None
     """If a search has one already."""
 

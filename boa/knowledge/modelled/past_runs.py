@@ -27,7 +27,8 @@ from boa.network.structure import place
 from boa.tables import cells
 
 LEAST_ROWS = 10
-BINS, ROWS_A_BIN = 24, 5
+BINS = 48
+"""So many that the model fits a smooth curve, and no value to each."""
 EMPTY, RARE = "(empty)", "(rare)"
 LEAST_USES = 3
 """Words that are used less often than this are taken together, if there are several."""
@@ -69,11 +70,10 @@ def observed_in(
     violations = np.zeros(len(frame))
     if violation is not None:
         violations = without_stand_ins(_outcome(frame[outcomes[1]], notes)).clip(0)
-    bins = int(np.clip(known // ROWS_A_BIN, 3, BINS))
-    columns = _choices(frame, dict.fromkeys(names), asked is not None, costs, bins, notes)
+    columns = _choices(frame, dict.fromkeys(names), asked is not None, costs, notes)
     rows = np.arange(len(frame))
     if not is_record:  # A model is tested on runs of rows, and a table may be sorted.
-        rows = np.lexsort([costs, *(column.codes for column in columns)])
+        rows = np.lexsort([*(column.codes for column in columns), np.nan_to_num(costs)])
         rows = np.random.default_rng(0).permutation(rows)
     columns = [replace(column, codes=column.codes[rows]) for column in columns]
     return _observed(columns, Outcome(cost, costs[rows], maximise), violations[rows], notes)
@@ -104,14 +104,13 @@ def _choices(
     names: Any,
     were_asked: bool,
     costs: Floats,
-    bins: int,
     notes: list[str],
 ) -> list[Column]:
     columns: list[Column] = []
     left_out: dict[str, list[str]] = {}
     for name in names:
         series = frame[name]
-        column = column_of(series, bins)
+        column = column_of(series, BINS)
         why = _why_useless(column, columns)
         why = why or ("" if were_asked else _why_no_choice(column, series, costs))
         if why:

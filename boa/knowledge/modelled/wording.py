@@ -50,6 +50,7 @@ class Wording:
 
     def amount(self, change: float, error: float = 0) -> str:
         """Without its sign."""
+        change = min(abs(change), 100) if self.outcome.unit else change  # A curve may overshoot.
         if self.is_exact:
             return figure(abs(change), 3) + self.outcome.unit
         spread = SURE * error
