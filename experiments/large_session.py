@@ -15,7 +15,6 @@ import pandas as pd
 
 import boa
 from boa.domains.exam.generator import planted_session
-from boa.domains.exam.sheets.rules import RuleKind
 from boa.tables.pages import Cell, Page
 from boa.tables.writing import write_book
 
@@ -34,10 +33,10 @@ def write_session(path: Path, seed: int, exams: int = 800) -> pd.DataFrame:
         [WEEKDAYS[period.day], STARTS[number % 2], period.minutes]
         for number, period in enumerate(session.periods)
     ]
-    rules: list[list[Cell]] = [[RuleKind.DAILY_LIMIT, "", session.daily_limit]]
+    rules: list[list[Cell]] = [["most exams a day", "", session.daily_limit]]
     for first, kind, second, *_ in session.ties:
         if kind == "before":
-            rules.append([RuleKind.BEFORE, names[first], names[second]])
+            rules.append(["before", names[first], names[second]])
         else:
             rules.append([f"{kind} time", f"{names[first]}, {names[second]}", ""])
     pages = [

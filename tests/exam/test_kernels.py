@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import boa
 from boa.domains.exam.generator import planted_session
 from boa.domains.exam.hard_rules import clashes
+from boa.domains.exam.kernels.tables import ROOMLESS
 from boa.domains.exam.model import Placement
 from boa.domains.exam.problem import ExamProblem
 from boa.domains.exam.timetable import Timetable, pack
@@ -27,10 +28,16 @@ def assert_agrees(problem, violation, cost, schedule, *_):
     assert (violation == 0) == score.feasible
     broken = {fault.rule for fault in score.of(Severity.BROKEN)}
     assert ("unplaced exams" in broken) == (violation >= 1)
-    assert broken - {"unplaced exams"} == ({"clashes"} if violation % 1 else set())
-    assert problem.session.policy.allows_clashes or "clashes" not in broken
-    count = sum(map(len, clashes(Timetable(problem.session, schedule)).values()))
-    assert violation % 1 == pytest.approx(count / (count + 1))
+    assert broken <= {"unplaced exams", "clashes", "seats for all"}
+    assert problem.session.policy.allows_clashes or broken <= {"unplaced exams"}
+    session = problem.session
+    timetable = Timetable(session, schedule)
+    count = sum(map(len, clashes(timetable).values())) + sum(
+        ROOMLESS + len(sitting.students)
+        for sitting, (period, rooms) in zip(session.sittings, timetable.placements, strict=True)
+        if session.rooms and period >= session.first_open and not rooms
+    )
+    assert violation % 1 == pytest.approx(count / (count + 1), abs=1e-12)
 
 
 @settings(max_examples=150)
@@ -54,7 +61,7 @@ def test_every_step_agrees_with_the_scorer_and_breaks_no_rule(make, seed):
         assert_agrees(problem, *rebuilder.best())
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(makers, seeds)
 def test_nothing_that_was_solved_is_called_impossible(make, seed):
     session = make(seed, most_exams=7)

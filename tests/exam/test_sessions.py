@@ -106,7 +106,7 @@ def test_a_hand_edited_timetable_has_each_fault_named():
     exams = [exam(0, 1, 2, alone=True), exam(2, 3, minutes=180), exam(4, rooms=only(0)), exam(2)]
     made = session(exams, seats=(4, 9), ties=(Tie(2, "before", 0),), daily_limit=1)
     placements = Placement(0, ((0, 3),)), Placement(0, ((0, 2),)), Placement(3, ((1, 2),))
-    assert ExamProblem(made).score(pack([*placements, Placement()])).hard == [
+    assert set(ExamProblem(made).score(pack([*placements, Placement()])).hard) == {
         "Exam B takes 180 minutes, but P0 has 120.",
         "Exam D has no period.",
         "Exams A and B clash in P0, for student S2.",
@@ -116,7 +116,7 @@ def test_a_hand_edited_timetable_has_each_fault_named():
         "Room R0, in P0, holds A and B, but A needs a room to itself.",
         "Exam C must be before A, but they are in P3 and P0.",
         "Student S2 has 2 exams on D0 (A and B), and the limit is 1.",
-    ]
+    }
 
 
 def test_an_unplaced_exam_is_told_what_stands_in_its_way():
@@ -151,13 +151,13 @@ def test_an_unplaced_exam_is_told_what_stands_in_its_way():
                 [exam(0, 1, periods=only(1)), exam(2, periods=only(1))],
                 ties=(Tie(0, "different", 1),),
             ),
-            "both can only be in P1",
+            "kept to or kept from; 'different time'",
         ),
         (
             session(
                 [exam(0, periods=only(0)), exam(1, periods=only(1))], ties=(Tie(0, "same", 1),)
             ),
-            "no period suits them all",
+            "kept to or kept from; 'same time'",
         ),
         (session([[0], [1]], ties=(Tie(0, "before", 1), Tie(1, "before", 0))), "in a circle"),
         (
@@ -173,11 +173,10 @@ def test_an_impossible_session_has_its_cause_named(made, proof):
     assert proof in " ".join(impossibilities(result.problem))
 
 
-def test_a_session_that_merely_has_no_timetable_gets_no_false_proof():
-    ring = session([[e, (e + 1) % 5] for e in range(5)], days=1)
-    result = solve(ring)
-    assert len(result.score.hard) == 1
-    assert impossibilities(result.problem) == []
+def test_a_ring_of_five_exams_is_named_though_no_count_shows_it():
+    ring = session([*([e, (e + 1) % 5] for e in range(5)), [9], [7]], days=1)
+    (proof,) = impossibilities(ExamProblem(ring))
+    assert "exams A, B, C, D and E under" in proof
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def random_case(rules, seed):
             )
         )
     told = {(chance.choice("abc"), post.start): post.room for post in posts if has("published")}
-    done = [Duty(name, STARTS[0] - HOUR, "X") for name in "abc" if has("done")]
+    done = [(name, Post(range(0), STARTS[0] - HOUR, STARTS[0])) for name in "abc" if has("done")]
     return people, posts, [Duty(*when, room) for when, room in told.items()], done
 
 
@@ -60,7 +60,7 @@ def rank(names, people, posts, published, done):
     absent = unevenness = 0
     for person in people:
         own = [post for post, here in zip(posts, names, strict=True) if person.name in here]
-        days = [p.start.date() for p in own] + [d.start.date() for d in done if d[0] == person.name]
+        days = [p.start.date() for p in own] + [p.start.date() for n, p in done if n == person.name]
         away, free = person.unavailable, person.available
         if own and (
             any(later.start < earlier.end for earlier, later in combinations(own, 2))

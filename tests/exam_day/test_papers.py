@@ -38,16 +38,21 @@ def test_the_command_writes_every_paper(tmp_path):
     arguments = ["exam-day", str(folder), str(typed(tmp_path, ROWS)), "-o", str(out)]
     for _ in range(2):
         assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
-    assert len(list(out.iterdir())) == 5
-    rows = list(csv.DictReader((out / "mail-merge.csv").read_text().splitlines()))
+    assert sorted(path.name for path in (out / "private").iterdir()) == [
+        "attendance.html",
+        "mail-merge.csv",
+    ]
+    rows = list(csv.DictReader((out / "private/mail-merge.csv").read_text().splitlines()))
     assert [(row["room"], row["seat"], row["end"]) for row in rows] == [
         *[("Hall", "1", "10:40"), ("Hall", "2", "10:20"), ("Lab", "1", "10:20")],
         *[("Lab", "2", "10:20"), ("Office", "1", "10:20")],
         *[("Hall", "3", "10:00"), ("Hall", "4", "10:00")],
     ]
-    assert "10:40</b><small>with 20 min extra" in (out / "attendance.html").read_text("utf-8")
+    assert "10:40</b><small>with 20 min extra" in (out / "private/attendance.html").read_text(
+        "utf-8"
+    )
     doors = (out / "door-lists.html").read_text("utf-8")
-    assert doors.count("<section") == 3 and "S101" in doors
+    assert doors.count("<section") == 2 and "S101" in doors and "S105" not in doors
     assert not re.search(r"10:40|\bmin\b|own room|separate|extra", doors)
     for name in "public-timetable.html", "public-timetable.csv":
         public = (out / name).read_text("utf-8")

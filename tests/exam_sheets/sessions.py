@@ -43,7 +43,9 @@ def write_session(folder, enrolments, **sheets):
     folder = folder / "session"
     folder.mkdir(exist_ok=True)
     for name, rows in {"enrolments": enrolments, "periods": periods(), **sheets}.items():
-        (folder / f"{name}.csv").write_text(f"{HEADINGS[name]}\n{rows}", encoding="utf-8")
+        width = HEADINGS[name].count(",")
+        full = "\n".join(row + "," * (width - row.count(",")) for row in rows.split("\n"))
+        (folder / f"{name}.csv").write_text(f"{HEADINGS[name]}\n{full}", encoding="utf-8")
     return folder
 
 

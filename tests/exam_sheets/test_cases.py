@@ -145,4 +145,4 @@ def test_other_exams_move_so_that_the_fewest_have_a_clash(tmp_path):
 def test_the_smallest_exam_is_left_out_where_seats_are_lacking(tmp_path):
     one = periods(1, ("09:00",))
     problem = session(tmp_path, enrolled(A=9, B=4, C=6), periods=one, rooms="Hall,16")
-    assert solved(problem, tmp_path)[0].score.hard == ["Exam B has no period."]
+    assert solved(problem, tmp_path)[0].score.hard == ["Exam B has no room."]

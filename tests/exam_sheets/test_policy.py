@@ -293,7 +293,8 @@ def test_a_split_takes_the_fewest_rooms_that_go_together(seed):
         if sum(rooms[room][0] for room in some) >= size and len({rooms[r][1] for r in some}) == 1
     ]
     result = boa.solve(problem, generations=3, jobs=1)
-    assert result.feasible == bool(fitting) != bool(result.impossibilities)
+    assert result.feasible == (sum(seats for seats, _ in rooms.values()) >= size)
+    assert any(f.rule == "room groups" for f in result.score.findings) == (not fitting)
     if fitting:
         assert set(result.schedule["room"]) in fitting
         assert len(result.schedule) == len(fitting[0])

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import boa
+from boa.domains.exam.words import WITHHELD
 from boa.model.scored import Scored
 from tests.exam_sheets.sessions import enrolled, periods, rows_of, session, solved, typed
 from tests.proofs import impossibilities
@@ -38,7 +39,7 @@ def test_a_newcomer_takes_the_leavers_seat(tmp_path, monkeypatch, rows):
         ("Eve", "A", "Mon 10 May 09:00–12:00 in West", "withdrawn"),
     ]
     title = openpyxl.load_workbook(tmp_path / "new.xlsx")["Changes"]["A1"].value
-    assert title == "Changes to the published timetable: 1 exam, for 2 students"
+    assert title.startswith("Changes to the published timetable: 1 exam, for 2 students")
     assert [row[0] for row in rows_of(tmp_path / "new.xlsx", "Changes")] == ["A"]
 
 
@@ -78,7 +79,7 @@ def test_a_longer_exam_is_a_change(tmp_path):
 def test_new_extra_time_is_a_change_for_that_student_alone(tmp_path):
     result, changes = replanned(tmp_path, enrolled(A="a b"), {"students": "b,25%"}, exams="A,120")
     assert changes == [("b", "A", "Mon 10 May 09:00–11:00", "Mon 10 May 09:00–11:30")]
-    assert result.score.shareable().notices == ["Changed: A, for 1 student."]
+    assert result.score.shareable().notices == [WITHHELD]
 
 
 def test_what_a_csv_file_cannot_tell_is_not_called_unchanged(tmp_path):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -58,16 +58,9 @@ def _check_references(session: Session) -> None:
         check("periods", room.closed, f"Room {room.name}")
     check("exams", [exam for tie in session.ties for exam in (tie.first, tie.second)], "A tie")
     policy = session.policy
-    for what, named in (
-        *(("students", rule.students) for rule in policy.spacings),
-        *(("students", rule.students) for rule in policy.limits),
-        *(("students", rule.students) for rule in policy.absences),
-        *(("exams", frozenset(wish.exams)) for wish in policy.period_wishes),
-        *(("exams", frozenset(wish.exams)) for wish in policy.room_wishes),
-        *(("rooms", wish.avoided) for wish in policy.room_wishes),
-        *(("rooms", closure.rooms) for closure in policy.closures),
-    ):
-        check(what, named, "The policy")
+    fields = {"students": "students", "exams": "exams", "rooms": "rooms", "avoided": "rooms"}
+    for rule, (field, what) in product(policy.rules, fields.items()):
+        check(what, getattr(rule, field, None), "The policy")
     if any(len(wish.costs) != len(session.periods) for wish in policy.period_wishes):
         raise InputError("A wish about periods needs a cost for each period.")
     if session.published:
@@ -80,8 +73,8 @@ def _check_references(session: Session) -> None:
 
 def _check_numbers(session: Session) -> None:
     policy, rooms, periods = session.policy, session.rooms, session.periods
-    rules = session.ties, policy.spacings, policy.limits, policy.absences, policy.closures
-    rule_costs = (rule.cost for kind in (*rules, policy.travel) for rule in kind)
+    rules = *session.ties, *policy.travel, *policy.rules
+    rule_costs = (getattr(rule, "cost", 0) for rule in rules)
     numbers: dict[str, Iterable[float]] = {
         "Minutes": [exam.minutes for exam in session.exams] + [p.minutes for p in periods],
         "Seats": [room.seats for room in rooms],

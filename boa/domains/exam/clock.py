@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from boa.domains.exam.enrolments import Enrolments
-from boa.domains.exam.entities import Period, Room, Sitting
-from boa.domains.exam.policy import MUST, Absence, Limit, Policy, Span, Tie
-from boa.model.arrays import Array, Floats
+from boa.domains.exam.entities import Period, Sitting, Span
+from boa.domains.exam.kernels.tables import EARLIER, JUST_EARLIER, JUST_LATER, LATER, SAME
+from boa.model.arrays import Array
 
 FAR = 10**9
 """More minutes than any rule asks for, and still a 32-bit integer."""
@@ -29,10 +29,34 @@ class Pairs(NamedTuple):
     counts: Array
     """The students who sit both."""
 
-    def where(self, chosen: Array) -> Iterator[tuple[int, int, int]]:
+    @property
+    def ends(self) -> tuple[Array, Array]:
+        """The length of each first, and of each second."""
+        return self.lengths[self.first], self.lengths[self.second]
+
+    def chosen(self, which: Array) -> "Pairs":
+        return Pairs(self.students, self.lengths, *(column[which] for column in self[2:]))
+
+    def where(self, which: Array) -> Iterator[tuple[int, int, int]]:
         """The first, the second and the count of each chosen pair."""
-        columns = self.first, self.second, self.counts
-        return zip(*(column[chosen].tolist() for column in columns), strict=True)
+        return zip(*(column[which].tolist() for column in self[2:]), strict=True)
+
+    def are_among(self, members: list[int]) -> Array:
+        return np.isin(self.first, members) & np.isin(self.second, members)
+
+
+class Visit(NamedTuple):
+    """One student's exam. It may start later than its period does."""
+
+    exam: int
+    period: int
+    start: int
+    end: int
+    rooms: tuple[int, ...] = ()
+    """Those that it may be in."""
+
+    def meets(self, span: Span) -> bool:
+        return self.start < span[1] and span[0] < self.end
 
 
 def back_to_back(periods: Sequence[Period]) -> Array:
@@ -58,15 +82,9 @@ class Clock:
     """
 
     def __init__(
-        self,
-        enrolled: Enrolments,
-        sittings: Sequence[Sitting],
-        periods: Sequence[Period],
-        rooms: Sequence[Room],
-        policy: Policy,
+        self, enrolled: Enrolments, sittings: Sequence[Sitting], periods: Sequence[Period]
     ) -> None:
-        self._enrolled, self._sittings = enrolled, sittings
-        self._periods, self._rooms, self._policy = periods, rooms, policy
+        self._enrolled, self._sittings, self._periods = enrolled, sittings, periods
         self.starts = _starts(periods)
         self.ends = self.starts + [period.minutes for period in periods]
         has_lengths = any(exam.minutes for exam in enrolled.exams)
@@ -82,6 +100,23 @@ class Clock:
     @cached_property
     def back_to_back(self) -> Array:
         return back_to_back(self._periods)
+
+    @cached_property
+    def relations(self) -> Array:
+        """Period by period: where the second lies, as the first sees it."""
+        close = self.back_to_back
+        later, earlier = np.where(close, JUST_LATER, LATER), np.where(close, JUST_EARLIER, EARLIER)
+        return np.triu(later, 1) + np.tril(earlier, -1) + SAME * np.eye(len(close), dtype=int)
+
+    def between(self, first: Visit, second: Visit) -> tuple[int, int]:
+        """Their relation and their `spare` minutes, by the clock alone."""
+        early, late = sorted((first, second), key=lambda visit: visit.start)
+        is_delayed = early.start > self.starts[early.period]
+        over = early.end if is_delayed else self.ends[early.period]
+        same_day = self._periods[early.period].day == self._periods[late.period].day
+        close = same_day and not ((self.starts >= over) & (self.ends <= late.start)).any()
+        relation = ((EARLIER, JUST_EARLIER), (LATER, JUST_LATER))[early is first][close]
+        return SAME if first.start == second.start else relation, late.start - early.end
 
     @cached_property
     def exam_lengths(self) -> Array:
@@ -100,28 +135,18 @@ class Clock:
         """The minutes between exams in two periods, or arrays of them. Negative in an overlap."""
         return self.gaps[first, second] - np.where(first < second, first_length, second_length)
 
-    def keeps(self, tie: Tie, first: Any, second: Any) -> Any:
-        """Whether a tie about time holds with its exams in these periods, or arrays of them."""
-        if tie.kind == "same":
-            return first == second
-        lengths = self.exam_lengths[tie.first], self.exam_lengths[tie.second]
-        apart = (first != second) & (self.spare(first, second, *lengths) >= tie.minutes)
-        if tie.kind == "next":
-            apart &= self.back_to_back[first, second]
-        return apart & (first < second) if tie.kind in ("before", "next") else apart
-
     def pairs(self, students: frozenset[int] | None = None, sittings: bool = False) -> list[Pairs]:
         """Of these students, or of all. With `sittings`, the pairs are of sittings."""
         if (students, sittings) not in self._pairs:
             self._pairs[students, sittings] = list(self._find_pairs(students, sittings))
         return self._pairs[students, sittings]
 
-    def windows(self, limit: Limit) -> list[range]:
-        """The periods in each stretch of the limit's length, except those within an earlier one."""
-        if limit.unit == "hour":
-            places, length = self.starts, 60 * limit.length
+    def windows(self, length: int, unit: Literal["hour", "day"]) -> list[range]:
+        """The periods in each stretch of this length, except those within an earlier one."""
+        if unit == "hour":
+            places, length = self.starts, 60 * length
         else:
-            places, length = np.array([p.day for p in self._periods]), limit.length
+            places = np.array([period.day for period in self._periods])
         ends = np.searchsorted(places, places + length).tolist()
         return [range(p, end) for p, end in enumerate(ends) if not p or end > ends[p - 1]]
 
@@ -132,42 +157,6 @@ class Clock:
             free = np.where(start <= self.starts, -1, start - self.origins)
             until = np.where(end > self.starts, np.minimum(until, free), until)
         return until
-
-    @cached_property
-    def room_time(self) -> Array:
-        """Period by room: the greatest length that ends before the room is closed."""
-        rooms = self._rooms
-        until = np.full((len(self.starts), len(rooms)), FAR)
-        for number, room in enumerate(rooms):
-            until[:, number] = self.time_until((self.starts[p], self.ends[p]) for p in room.closed)
-        for closed, spans, cost in self._policy.closures:
-            if cost == MUST:
-                free = self.time_until(spans)[:, None]
-                until[:, list(closed)] = np.minimum(until[:, list(closed)], free)
-        return until
-
-    @cached_property
-    def closure_costs(self) -> Floats:
-        """Period by room: the cost of using a room that was wished closed in part of the period."""
-        costs = np.zeros(self.room_time.shape)
-        for closed, spans, cost in self._policy.closures:
-            if cost < MUST:
-                touched = self.time_until(spans) < self.ends - self.origins
-                costs[:, list(closed)] += cost * touched[:, None]
-        return costs
-
-    @cached_property
-    def missed(self) -> list[tuple[Absence, int, int, Array]]:
-        """Each absence, student and exam, with the periods in which they would meet."""
-        found = []
-        for absence in self._policy.absences:
-            until = self.time_until(absence.spans)
-            found += [
-                (absence, student, exam, until < self.length_for(student, exam))
-                for student in sorted(absence.students)
-                for exam in self._enrolled.exams_of(student)
-            ]
-        return found
 
     def _find_pairs(self, students: frozenset[int] | None, sittings: bool) -> Iterator[Pairs]:
         from scipy.sparse import triu

@@ -1,10 +1,16 @@
 """What a session is made of. They refer to each other by their places in the session's tuples."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
+MUST = math.inf
+"""The cost of breaching a hard rule."""
+UNPLACED = -1
 MAX_NUMBER = 1_000_000
 """The greatest count of seats or minutes, and the greatest weight."""
+
+Span: TypeAlias = tuple[int, int]
+"""A start and an end, in minutes on the session's clock."""
 
 
 class Student(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 
 from boa.domains.exam.model import Session
 from boa.domains.exam.policy import MUST
+from boa.domains.exam.terms import PeriodTerm
 from boa.model.arrays import Array
 
 if TYPE_CHECKING:
@@ -18,39 +19,20 @@ def same_time_groups(session: Session) -> list[list[int]]:
     from scipy.cluster.hierarchy import DisjointSet
 
     sets = DisjointSet(exam for exam in range(len(session.exams)) if exam not in session.frozen)
-    for first, kind, second, *_ in session.hard_ties:
-        if kind == "same" and first in sets and second in sets:
+    for first, kind, second, cost, _ in session.ties:
+        if (kind, cost) == ("same", MUST) and first in sets and second in sets:
             sets.merge(first, second)
     groups = sorted(sorted(group) for group in sets.subsets())
     return sorted(groups, key=lambda group: -sum(len(session.exams[e].students) for e in group))
 
 
-def minutes_within_period(session: Session) -> list[int]:
-    """By exam: how long its period must be. Extra time counts unless it may run past the end."""
-    if session.weights.overrun == MUST:
-        return session.minutes_needed
-    return [exam.minutes for exam in session.exams]
-
-
 def permitted_periods(session: Session) -> Array:
-    """Exam by period: what its length, its rules, its students and the frozen exams allow."""
-    periods = np.arange(len(session.periods))
-    lengths = np.array([period.minutes for period in session.periods])
-    permitted = np.array(minutes_within_period(session))[:, None] <= lengths
-    for absence, _, number, met in session.clock.missed:
-        if absence.cost == MUST:
-            permitted[number] &= ~met
+    """Exam by period: what the hard rules allow it, whatever the other exams do."""
+    permitted = np.ones((len(session.exams), len(session.periods)), bool)
     permitted[:, : session.first_open] = False
-    for row, exam in zip(permitted, session.exams, strict=True):
-        if exam.periods is not None:
-            allowed = np.zeros_like(row)
-            allowed[list(exam.periods)] = True
-            row &= allowed
-    for tie in session.hard_ties if session.frozen else ():
-        if tie.first in session.frozen:
-            permitted[tie.second] &= session.clock.keeps(tie, session.frozen[tie.first], periods)
-        if tie.second in session.frozen:
-            permitted[tie.first] &= session.clock.keeps(tie, periods, session.frozen[tie.second])
+    for term in session.terms_like(PeriodTerm):
+        if term.cost == MUST:
+            permitted[list(term.exams)] &= ~term.avoided
     return permitted
 
 
@@ -74,8 +56,8 @@ def membership(group_of: Array) -> "csr_array":
 def predecessors(session: Session, group_of: Array) -> dict[int, list[int]]:
     """For each group, those that must come before it."""
     before: dict[int, list[int]] = {}
-    for first, kind, second, *_ in session.hard_ties:
-        if kind in ("before", "next") and min(group_of[first], group_of[second]) >= 0:
+    for first, kind, second, cost, _ in dict.fromkeys(session.ties):
+        if kind in ("before", "next") and cost == MUST and min(group_of[[first, second]]) >= 0:
             before.setdefault(int(group_of[second]), []).append(int(group_of[first]))
     return before
 

@@ -6,10 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from boa.domains.exam import events, links, room_layout, windows
+from boa.domains.exam.clock import FAR
 from boa.domains.exam.kernels import tables
 from boa.domains.exam.kernels.tables import Layout
-from boa.domains.exam.model import UNPLACED, Placement, Session
+from boa.domains.exam.model import FAR_SPLIT_COST, UNPLACED, Placement, Session
 from boa.domains.exam.policy import MUST
+from boa.domains.exam.terms import PeriodTerm
 from boa.jit.simd_rows import padded
 from boa.model.arrays import Array, Floats
 
@@ -39,13 +41,13 @@ def lay_out(session: Session) -> tuple[Layout, Array]:
     limits = windows.lay_out_limits(session)
     limited = enrolments[:, limits.students]
     room_links = room_layout.link_sittings(session, group_of)
-    sittings = _sittings(session, groups, room_links)
+    sittings = _sittings(session, groups, room_links, is_fixed=permitted.sum(axis=1) == 1)
     first = np.zeros(len(groups) + 1, tables.FIRST)
     first["neighbour"] = shared.indptr
     first["student"] = np.cumsum([0, *limited.data])[limited.indptr]
     first["bar"], first["overlap"], first["wish"] = linked.first
     first["sitting"][1:] = list(accumulate(map(len, sittings)))
-    travel_minutes, travel_costs = session.travel
+    relations = np.pad(session.clock.relations, (0, 1)).astype(np.int32)
     neighbours = np.zeros(shared.nnz, tables.NEIGHBOUR)
     neighbours["event"], neighbours["shared"] = shared.indices, shared.data
     rooms = sorted(enumerate(room.seats for room in session.rooms), key=lambda room: room[1])
@@ -62,8 +64,8 @@ def lay_out(session: Session) -> tuple[Layout, Array]:
         cost_deviation=np.sqrt((shared.astype(float) ** 2).sum(axis=1))
         * float(spread[:-1, : len(spread) - 1].std()),
         own_clashes=own_clashes.astype(np.int64),
-        relations=links.relations(session) | tables.IN_A_WINDOW * limits.together,
-        gaps=links.gaps(session),
+        relations=relations | tables.IN_A_WINDOW * limits.together,
+        gaps=np.pad(session.clock.gaps, (0, 1), constant_values=FAR).astype(np.int32),
         windows=limits.of_periods,
         window_costs=limits.costs,
         rooms=np.array(rooms, tables.ROOM),
@@ -74,12 +76,13 @@ def lay_out(session: Session) -> tuple[Layout, Array]:
         room_links=room_links.links,
         room_time=room_layout.room_time(session),
         opening_costs=room_layout.opening_costs(session),
-        zones=np.array(session.zones, np.int32),
-        travel_minutes=travel_minutes,
-        travel_costs=travel_costs,
-        longest_travel=int(travel_minutes.max(initial=0)),
+        areas=session.areas,
+        travel_minutes=session.travel.minutes,
+        travel_costs=session.travel.costs,
+        longest_travel=int(session.travel.minutes.max(initial=0)),
         mixed_duration_cost=float(session.weights.mixed_durations),
         split_cost=float(session.weights.split),
+        far_split_cost=FAR_SPLIT_COST,
         only_clashes=not (session.rooms or len(linked.links) or limited.nnz or own_clashes.any()),
     )
     return layout, limits.slack
@@ -107,14 +110,9 @@ def _period_costs(session: Session, spread: Array) -> Floats:
     costs[:, :periods] = [period.penalty for period in session.periods]
     late = slice(max(0, periods - weights.last_periods), periods)
     costs[session.large_exams, late] += weights.front_load
-    for wish in session.policy.period_wishes:
-        costs[list(wish.exams), :periods] += wish.costs
-    for absence, _, exam, met in session.clock.missed:
-        if absence.cost < MUST:
-            costs[exam, :periods] += absence.cost * met
-    if weights.overrun < MUST:
-        lengths = np.array([period.minutes for period in session.periods])
-        costs[:, :periods] += weights.overrun * (session.clock.exam_lengths[:, None] > lengths)
+    for term in session.terms_like(PeriodTerm):
+        if term.cost < MUST:
+            costs[list(term.exams), :periods] += term.costs
     costs[:, periods] = weights.unplaced * session.sizes
     if published := session.published:
         was = np.array([[published.placements[own[0]].period] for own in session.sittings_of])
@@ -131,25 +129,31 @@ def _period_costs(session: Session, spread: Array) -> Floats:
 
 
 def _sittings(
-    session: Session, groups: list[list[int]], linked: room_layout.RoomLinks
+    session: Session, groups: list[list[int]], linked: room_layout.RoomLinks, is_fixed: Array
 ) -> list[list[tuple[float, ...]]]:
-    """Each event's sittings, from the largest."""
+    """Each event's sittings, from the largest. A new one is last, so it takes nobody's room."""
     minutes = [exam.minutes * bool(session.weights.mixed_durations) for exam in session.exams]
     durations = np.unique(minutes, return_inverse=True)[1]
 
-    def record(row: int) -> tuple[float, ...]:
-        sitting = session.sittings[row]
-        sharing = tables.ALONE if session.is_alone(sitting) else int(sitting.kind == "separate")
+    def record(row: int, fixed: bool) -> tuple[float, ...]:
+        sitting, least = session.sittings[row], session.least_reaches[row]
         was = session.published.placements[row] if session.published else Placement()
         published = was.period if was.rooms else UNPLACED
+        told = session.reach(room for room, _ in was.rooms) if len(was.rooms) > 1 else 0
         return (
-            *(row, len(sitting.students), sharing, durations[sitting.exam], published),
-            *(session.clock.sitting_lengths[row], session.splits and row not in linked.whole),
+            *(row, len(sitting.students), session.sharing_classes[row], durations[sitting.exam]),
+            *(published, session.clock.sitting_lengths[row]),
+            *(session.splits and row not in linked.whole, least, max(least, told), fixed),
             *(linked.first[row], linked.first[row + 1], session.exams[sitting.exam].sharing_cost),
         )
 
-    rows = ([row for exam in group for row in session.sittings_of[exam]] for group in groups)
-    return [sorted(map(record, own), key=lambda sitting: -sitting[1]) for own in rows]
+    return [
+        sorted(
+            (record(row, fixed) for exam in group for row in session.sittings_of[exam]),
+            key=lambda sitting: (sitting[4] == UNPLACED, -sitting[1]),
+        )
+        for group, fixed in zip(groups, is_fixed.tolist(), strict=True)
+    ]
 
 
 def _published_seats(session: Session) -> Array:

@@ -1,24 +1,32 @@
 """An exam session. The Toronto and ITC2007 formats and an office's workbook all become one."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from boa.domains.exam.clock import Clock
+from boa.domains.exam.clock import FAR, Clock
 from boa.domains.exam.enrolments import Enrolments
+from boa.domains.exam.entities import UNPLACED as UNPLACED
 from boa.domains.exam.entities import Exam as Exam
 from boa.domains.exam.entities import Period as Period
 from boa.domains.exam.entities import Room as Room
 from boa.domains.exam.entities import Sitting as Sitting
 from boa.domains.exam.entities import Student as Student
-from boa.domains.exam.policy import MUST, Limit, Policy
+from boa.domains.exam.kernels.tables import ALONE
+from boa.domains.exam.policy import MUST, Policy, TieKind, Travel, no_clashes, terms_of
 from boa.domains.exam.policy import Tie as Tie
+from boa.domains.exam.terms import HoursTerm, PairTerm, Term, TravelTerm
 from boa.model.arrays import Array, Floats
 
-UNPLACED = -1
+FAR_SPLIT_COST = 1e7
+"""For a split that reaches another group of rooms, and again for another campus, where the rooms
+that the exam may use did not make that necessary."""
+
+_Term = TypeVar("_Term", bound=Term)
 
 
 class Weights(NamedTuple):
@@ -112,45 +120,106 @@ class Session(Enrolments):
 
     @cached_property
     def clock(self) -> Clock:
-        return Clock(self, self.sittings, self.periods, self.rooms, self.policy)
+        return Clock(self, self.sittings, self.periods)
 
     @cached_property
-    def hard_ties(self) -> list[Tie]:
-        """Those about time, without repeats."""
-        return [t for t in dict.fromkeys(self.ties) if t.cost == MUST and t.kind != "same room"]
+    def terms(self) -> tuple[Term, ...]:
+        """What all its rules mean."""
+        return tuple(terms_of(self))
+
+    def terms_like(self, kind: type[_Term]) -> list[_Term]:
+        return [term for term in self.terms if isinstance(term, kind)]
+
+    @cached_property
+    def clashes(self) -> PairTerm:
+        return no_clashes(self)
+
+    @cached_property
+    def travel(self) -> TravelTerm:
+        return Travel.term(self, self.policy.travel)
+
+    def tied(self, *kinds: TieKind) -> list[list[int]]:
+        """The sets of exams that hard ties of each of these kinds join, directly or in a chain."""
+        from scipy.cluster.hierarchy import DisjointSet
+
+        ties = [tie for tie in self.ties if tie.cost == MUST and tie.kind in kinds]
+        exams = sorted({exam for tie in ties for exam in (tie.first, tie.second)})
+        sets, joined = {kind: DisjointSet(exams) for kind in kinds}, defaultdict(list)
+        for tie in ties:
+            sets[tie.kind].merge(tie.first, tie.second)
+        for exam in exams:
+            joined[tuple(own[exam] for own in sets.values())].append(exam)
+        return [own for own in joined.values() if len(own) > 1]
 
     @cached_property
     def daily_limits(self) -> dict[int, int]:
-        """The limit of each student who has one."""
+        """The limit of each student who has one. A student's own replaces the session's."""
         limits = (
             self.daily_limit if s.daily_limit is None else s.daily_limit for s in self.students
         )
         return {student: limit for student, limit in enumerate(limits) if limit is not None}
 
     @cached_property
-    def limits(self) -> list[Limit]:
-        """The daily limits, and those of the policy."""
-        alike: dict[int, list[int]] = {}
-        for student, most in self.daily_limits.items():
-            alike.setdefault(most, []).append(student)
-        daily = (Limit(most, students=frozenset(who)) for most, who in alike.items())
-        return [*daily, *self.policy.limits]
+    def has_arrangements(self) -> bool:
+        """Whether anything is known of a student but a name and exams. All of it is private."""
+        is_for_some = (getattr(rule, "students", None) for rule in self.policy.rules)
+        return any(is_for_some) or any(own != Student(own.name) for own in self.students)
+
+    @cached_property
+    def room_time(self) -> Array:
+        """Period by room: the greatest length that ends before the room is closed."""
+        until = np.full((len(self.periods), len(self.rooms)), FAR)
+        for term in self.terms_like(HoursTerm):
+            rooms = list(term.rooms) * (term.cost == MUST)
+            until[:, rooms] = np.minimum(until[:, rooms], term.time[:, None])
+        return until
 
     @cached_property
     def zones(self) -> list[int]:
         """A number for each room, which it shares with those that go with it in a split."""
-        numbers: dict[tuple[str, str], int] = {}
-        return [numbers.setdefault((room.campus, room.group), len(numbers)) for room in self.rooms]
+        return _numbered((room.campus, room.group) for room in self.rooms)
 
     @cached_property
-    def travel(self) -> tuple[Array, Floats]:
-        """Room by room: the minutes of the journey, and what each student pays who has fewer."""
-        campus = np.array([room.campus for room in self.rooms], str)
-        minutes, costs = np.zeros((len(campus),) * 2, np.int32), np.zeros((len(campus),) * 2)
-        for (one, other), needed, cost in self.policy.travel:
-            between = (campus[:, None] == one) & (campus == other)
-            minutes[between | between.T], costs[between | between.T] = needed, cost
-        return minutes, costs
+    def areas(self) -> Array:
+        """Reach by room: its zone, its campus, and the one area that holds all rooms."""
+        campuses = _numbered(room.campus for room in self.rooms)
+        return np.array([self.zones, campuses, [0] * len(self.rooms)], np.int32)
+
+    def reach(self, rooms: Iterable[int]) -> int:
+        """0 if these rooms go together, 1 if they are on one campus, and else 2."""
+        own = self.areas[:, list(rooms)]
+        return int((own != own[:, :1]).any(axis=1).sum())
+
+    @cached_property
+    def least_reaches(self) -> list[int]:
+        """By sitting: how far it has to be split, even if it had all its rooms to itself."""
+        if not (self.splits and any(self.zones)):
+            return [0] * len(self.sittings)
+        seats = self.usable_rooms * np.array([room.seats for room in self.rooms], np.float64)
+        most = [(seats @ (own[:, None] == np.unique(own))).max(axis=1) for own in self.areas[:2]]
+        return (np.array(most) < [len(own.students) for own in self.sittings]).sum(axis=0).tolist()
+
+    @cached_property
+    def sharing_classes(self) -> list[int]:
+        """By sitting. Only those of one class share a room, and none of the class `ALONE`.
+
+        Exams that must be in one room at one time have it to themselves together.
+        """
+        classes = [
+            ALONE if self.is_alone(own) else int(own.kind != "shared") for own in self.sittings
+        ]
+        for number, exams in enumerate(self.tied("same", "same room"), ALONE + 1):
+            rows = [self.sittings_of[exam][0] for exam in exams]
+            kinds = {self.sittings[row].kind for row in rows}
+            if kinds in ({"shared"}, {"separate"}) and any(classes[row] == ALONE for row in rows):
+                for row in rows:
+                    classes[row] = number
+        return classes
+
+    def rooms_needed(self, sittings: Iterable[int]) -> int:
+        """At the least, to hold these at one time."""
+        classes = [self.sharing_classes[row] for row in sittings]
+        return len(set(classes) - {ALONE}) + classes.count(ALONE)
 
     @cached_property
     def large_exams(self) -> list[int]:
@@ -233,3 +302,8 @@ class Session(Enrolments):
         if sitting.kind == "own":
             return f"{name} (own room of {self.students[sitting.students[0]].name})"
         return f"{name} (separate room)" if sitting.kind == "separate" else name
+
+
+def _numbered(keys: Iterable[object]) -> list[int]:
+    numbers: dict[object, int] = {}
+    return [numbers.setdefault(key, len(numbers)) for key in keys]

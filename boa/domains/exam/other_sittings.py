@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from boa.domains.exam import events, words
+from boa.domains.exam import words
+from boa.domains.exam.clock import Visit
 from boa.domains.exam.hard_rules import clashes
 from boa.domains.exam.model import UNPLACED, Sitting
 from boa.domains.exam.policy import MUST, Span
+from boa.domains.exam.terms import Term
 from boa.domains.exam.timetable import Timetable
 from boa.model.findings import Finding, Severity
+from boa.tables.times import MINUTES_IN_DAY
 
-BREAK_MINUTES = 30
-"""Before an exam that follows another at once, because the student has no free period."""
+_WAITS = range(30, 8 * 60 + 1, 15)
+"""The minutes for which a student may be kept after her last exam, if no period suits."""
 
 
 class OtherSitting(NamedTuple):
@@ -28,25 +28,33 @@ class OtherSitting(NamedTuple):
     """None if no room is free, or there are no rooms."""
 
 
-class _Taken(NamedTuple):
-    """One of a student's exams."""
+class Refusal(NamedTuple):
+    """A clash for which every other time breaks one of these rules."""
 
-    start: int
-    end: int
-    period: int
-
-    @property
-    def span(self) -> Span:
-        return self.start, self.end
+    student: int
+    exam: int
+    rules: tuple[str, ...]
 
 
 def other_sittings(timetable: Timetable) -> list[OtherSitting]:
+    return [own for own in planned(timetable) if isinstance(own, OtherSitting)]
+
+
+def are_all_offered(timetable: Timetable) -> bool:
+    """Whether everybody who has a clash has another sitting, and a room for it."""
+    return all(
+        isinstance(own, OtherSitting) and (own.room is not None or not timetable.session.rooms)
+        for own in planned(timetable)
+    )
+
+
+def planned(timetable: Timetable) -> list[OtherSitting | Refusal]:
     """The student sits the earlier of the exams with everyone else, or else the larger.
 
-    The other goes to the next period that the student's hard rules leave free, since fewer can
-    learn the questions from a late sitting than from an early one. Failing that it goes to the
-    last such period before, and failing that it follows the student's other exams of that day.
-    A clash in the past keeps its offer, which may be still to come.
+    The other goes to the next period that breaks no hard rule, since fewer can learn the questions
+    from a late sitting than from an early one. Failing that it goes to the last such period before,
+    and failing that it follows the student's other exams of that day. If no time suits it, the two
+    change parts. A clash in the past keeps its offer, which may be still to come.
     """
     students = sorted(set().union(*clashes(timetable, past_too=True).values()))
     if not students:
@@ -57,127 +65,133 @@ def other_sittings(timetable: Timetable) -> list[OtherSitting]:
 
 def offers(timetable: Timetable) -> Iterator[Finding]:
     session, alike = timetable.session, defaultdict(list)
-    for offer in other_sittings(timetable):
-        if offer.period >= session.first_open:
-            alike[offer[1:]].append(session.students[offer.student].name)
-    for (exam, period, delay, room), names in alike.items():
-        when = f"in {session.periods[period].name}"
-        if delay:
-            when = f"{words.length(delay)} after {session.periods[period].name}, under supervision"
-        where = "" if room is None else f", in room {session.rooms[room].name}"
-        if room is None and session.rooms:
-            where = ", though no room is free then"
-        said = words.fill(
-            "Offer {who} another sitting of {exam}, {when}{where}.",
-            who=words.students(names),
-            exam=session.exams[exam].name,
-            when=when,
-            where=words.Phrase(where, ""),
-        )
-        yield timetable.finding("other sittings", Severity.NOTICE, [exam], *said)
+    for own in planned(timetable):
+        last = own.period if isinstance(own, OtherSitting) else timetable.periods[own.exam]
+        if last >= session.first_open:
+            alike[own._replace(student=0)].append(own.student)
+    for own, students in alike.items():
+        who, exam = words.sitters(session, students), session.exams[own.exam].name
+        if isinstance(own, Refusal):
+            said = "No other sitting of {exam} can be offered to {who}. {why}Add a period."
+            rules = words.in_full(f"'{rule}'" for rule in own.rules)
+            why = f"Every free time breaks one of the rules {rules}. " * bool(rules)
+            phrase = words.fill(said, who=who, exam=exam, why=why)
+        else:
+            period = session.periods[own.period].name
+            when = f"{words.length(own.delay)} after {period}, under supervision"
+            where = ", though no room is free then" * bool(session.rooms)
+            phrase = words.fill(
+                "Offer {who} another sitting of {exam}, {when}{where}.",
+                who=who,
+                exam=exam,
+                when=when if own.delay else f"in {period}",
+                where=where if own.room is None else f", in room {session.rooms[own.room].name}",
+            )
+        # Where one student sits is hers alone to know, even in a session without arrangements.
+        shared = f"A student's clash in {exam} is dealt with in the office's workbook."
+        yield timetable.finding("other sittings", Severity.NOTICE, [own.exam], phrase[0], shared)
 
 
 class _Planner:
     def __init__(self, timetable: Timetable) -> None:
-        self.session = session = timetable.session
-        self.clock, self.at = session.clock, timetable.periods.tolist()
-        self.within = events.minutes_within_period(session)
-        as_planned = replace(session, published=None) if session.first_open else session
-        self.periods = np.flatnonzero(events.permitted_periods(as_planned).any(axis=0)).tolist()
-        """Those that some exam may take."""
+        self.timetable, self.session = timetable, timetable.session
+        self.clock, self.at = self.session.clock, timetable.periods.tolist()
+        self.musts = [term for term in self.session.terms if term.cost == MUST]
         self.busy: dict[int, list[Span]] = defaultdict(list)
-        """By room: when it is closed, or in use."""
-        self.offered: dict[int, list[tuple[Span, object]]] = defaultdict(list)
+        """By room: when the timetable uses it."""
+        self.offered: dict[int, list[tuple[Visit, object]]] = defaultdict(list)
         """By room: the time and the `_party` of each student who was sent there."""
         for (period, room), held in timetable.occupants.items():
             end = self.clock.origins[period] + self.clock.sitting_lengths[list(held)].max()
             self.busy[room].append((self.clock.starts[period], end))
-        for room, closed in enumerate(own.closed for own in session.rooms):
-            self.busy[room] += [(self.clock.starts[p], self.clock.ends[p]) for p in closed]
-        for rooms, spans, cost in session.policy.closures:
-            for room in rooms if cost == MUST else ():
-                self.busy[room] += spans
 
-    def offers(self, student: int) -> Iterator[OtherSitting]:
+    def offers(self, student: int) -> Iterator[OtherSitting | Refusal]:
         session, at = self.session, self.at
-        exams = [exam for exam in session.exams_of(student) if at[exam] != UNPLACED]
-        kept: list[_Taken] = []
-        moving = []
-        for exam in sorted(exams, key=lambda exam: (at[exam], -session.sizes[exam])):
-            taken = self._taken(student, exam, at[exam])
-            if not any(_meet(taken.span, k.span) for k in kept):
-                kept.append(taken)
-            else:
+        exams = {exam for exam in session.exams_of(student) if at[exam] != UNPLACED}
+        terms = [term for term in self.musts if term.concerns(student, exams)]
+        order = sorted(exams, key=lambda exam: (at[exam], -session.sizes[exam], exam))
+        plan = self._plan(student, order, terms)
+        if refused := [own.exam for own in plan if isinstance(own, Refusal)]:
+            other = self._plan(student, sorted(order, key=lambda e: e not in refused), terms)
+            if sum(isinstance(own, Refusal) for own in other) < len(refused):
+                plan = other
+        for own in plan:
+            if isinstance(own, Refusal):
+                yield own
+                continue
+            for room in own.rooms:
+                self.offered[room].append((own, self._party(student, own)))
+            delay = own.start - int(self.clock.starts[own.period])
+            yield OtherSitting(student, own.exam, own.period, delay, (*own.rooms, None)[0])
+
+    def _plan(self, student: int, order: list[int], terms: list[Term]) -> list[Visit | Refusal]:
+        """Each exam in turn stays where it is, unless it meets one that stays."""
+        kept: list[Visit] = []
+        moving, plan = [], list[Visit | Refusal]()
+        for exam in order:
+            rows = self.session.sittings_of[exam]
+            row = next(row for row in rows if student in self.session.sittings[row].students)
+            visit = self._visit(student, exam, self.at[exam])
+            if any(visit.meets((own.start, own.end)) for own in kept):
                 moving.append(exam)
+            else:
+                kept.append(visit._replace(rooms=tuple(self.timetable.rooms_of(row))))
         for exam in moving:
-            taken, room = self._choose(student, exam, kept)
-            kept.append(taken)
-            if room is not None:
-                self.offered[room].append((taken.span, self._party(student, exam, taken)))
-            delay = taken.start - int(self.clock.starts[taken.period])
-            yield OtherSitting(student, exam, taken.period, delay, room)
+            plan.append(chosen := self._choose(student, exam, kept, terms))
+            kept += [chosen] if isinstance(chosen, Visit) else []
+        return plan
 
-    def _taken(self, student: int, exam: int, period: int, delay: int = 0) -> _Taken:
+    def _visit(self, student: int, exam: int, period: int, delay: int = 0) -> Visit:
         end = self.clock.origins[period] + self.clock.length_for(student, exam)
-        return _Taken(int(self.clock.starts[period]) + delay, int(end) + delay, period)
+        return Visit(exam, period, int(self.clock.starts[period]) + delay, int(end) + delay)
 
-    def _choose(self, student: int, exam: int, kept: list[_Taken]) -> tuple[_Taken, int | None]:
+    def _times(self, student: int, exam: int, kept: list[Visit]) -> Iterator[Visit]:
         session, own = self.session, self.at[exam]
-        first = session.first_open if own >= session.first_open else 0
-        periods = sorted(
-            (period for period in self.periods if period >= first),
-            key=lambda period: (period < own, abs(period - own)),
+        periods = range(
+            session.first_open if own >= session.first_open else 0, len(session.periods)
         )
-        long_enough = (p for p in periods if session.periods[p].minutes >= self.within[exam])
-        times = (self._taken(student, exam, period) for period in long_enough)
-        free = [taken for taken in times if self._suits(student, taken, kept)]
-        last = max(taken.end for taken in kept if session.days[taken.period] <= session.days[own])
-        delay = last + BREAK_MINUTES - int(self.clock.starts[own])
-        choices = [*free, self._taken(student, exam, own, delay)]
-        for taken in choices if session.rooms else ():
-            if (room := self._room(student, exam, taken)) is not None:
-                return taken, room
-        return choices[0], None
+        for period in sorted(periods, key=lambda period: (period < own, abs(period - own))):
+            yield self._visit(student, exam, period)
+        start, day = int(self.clock.starts[own]), session.days[own]
+        last = max([start, *(visit.end for visit in kept if session.days[visit.period] <= day)])
+        for wait in _WAITS:
+            if (last + wait) // MINUTES_IN_DAY == start // MINUTES_IN_DAY:
+                yield self._visit(student, exam, own, last + wait - start)
 
-    def _suits(self, student: int, new: _Taken, kept: list[_Taken]) -> bool:
-        session, policy = self.session, self.session.policy
+    def _choose(
+        self, student: int, exam: int, kept: list[Visit], terms: list[Term]
+    ) -> Visit | Refusal:
+        roomless, rules = None, dict[str, None]()
 
-        def binds(students: frozenset[int] | None, cost: float) -> bool:
-            return cost == MUST and (students is None or student in students)
+        def suits(visit: Visit) -> bool:
+            broken = next((term for term in terms if term.refuses(visit, kept)), None)
+            if broken and broken is not self.session.clashes:
+                rules[broken.rule] = None
+            return broken is None
 
-        spacings = [s.minutes for s in policy.spacings if binds(s.students, s.cost)]
-        gap = max((minutes for minutes in spacings if minutes), default=0)
-        barred = [(taken.start - gap, taken.end + gap) for taken in kept]
-        barred += [span for a in policy.absences if binds(a.students, a.cost) for span in a.spans]
-        periods = [taken.period for taken in kept]
-        return not (
-            any(_meet(new.span, span) for span in barred)
-            or (None in spacings and self.clock.back_to_back[new.period, periods].any())
-            or any(
-                new.period in window and sum(period in window for period in periods) >= limit.most
-                for limit in session.limits
-                if binds(limit.students, limit.cost)
-                for window in self.clock.windows(limit)
-            )
-        )
+        for visit in filter(suits, self._times(student, exam, kept)):
+            if not self.session.rooms:
+                return visit
+            seated = (visit._replace(rooms=(room,)) for room in self._empty_rooms(student, visit))
+            if found := next(filter(suits, seated), None):
+                return found
+            if not roomless and "travel time" not in rules:
+                roomless = visit
+        return roomless or Refusal(student, exam, tuple(rules))
 
-    def _party(self, student: int, exam: int, taken: _Taken) -> object:
+    def _party(self, student: int, visit: Visit) -> object:
         """It is the same for students who may share a room, whatever their extra time."""
         kind = self.session.students[student].room
-        return exam, taken.start, student if kind == "own" else kind
+        return visit.exam, visit.start, student if kind == "own" else kind
 
-    def _room(self, student: int, exam: int, taken: _Taken) -> int | None:
-        """With others who were offered the same, or else the smallest room that is empty."""
-        session, party = self.session, self._party(student, exam, taken)
-        sitting, free = Sitting(exam, (student,), session.students[student].room), []
+    def _empty_rooms(self, student: int, visit: Visit) -> list[int]:
+        """First those with others who were offered the same, and then from the smallest."""
+        session, party = self.session, self._party(student, visit)
+        sitting, free = Sitting(visit.exam, (student,), session.students[student].room), []
         for number, room in enumerate(session.rooms):
-            others = [span for span, theirs in self.offered[number] if theirs != party]
-            mates = len(self.offered[number]) - len(others)
-            in_use = any(_meet(taken.span, span) for span in (*self.busy[number], *others))
+            others = [(v.start, v.end) for v, theirs in self.offered[number] if theirs != party]
+            mates = sum(theirs == party for _, theirs in self.offered[number])
+            in_use = any(map(visit.meets, (*self.busy[number], *others)))
             if mates < room.seats and not in_use and session.may_use(sitting, number):
                 free.append((not mates, room.seats, number))
-        return min(free)[-1] if free else None
-
-
-def _meet(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
+        return [number for *_, number in sorted(free)]

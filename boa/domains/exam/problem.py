@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from boa.domains.exam import changes, scorer, views
-from boa.domains.exam.breaches import unmet_wishes
 from boa.domains.exam.builder import Constructor, ExamBuilder
 from boa.domains.exam.checks import check_session
 from boa.domains.exam.compiled import Compiled
@@ -66,7 +65,7 @@ class ExamProblem(Problem[ExamSettings]):
             *near_misses(timetable),
             *offers(timetable),
             *self.changes(timetable),
-            *unmet_wishes(timetable),
+            *scorer.unmet_wishes(timetable),
         ]
 
     def changes(self, timetable: Timetable) -> Iterable[Finding]:
@@ -93,7 +92,7 @@ class ExamProblem(Problem[ExamSettings]):
         return ", ".join(counted(len(items), noun) for noun, items in sizes.items() if items)
 
     def proofs(self, attempt: Schedule) -> Iterator[Finding | None]:
-        return impossibilities(self.session)
+        return impossibilities(self.session, attempt)
 
     def builder(self, rules: Alphabet, settings: ExamSettings) -> Builder:
         return ExamBuilder(self.compiled, rules, settings)

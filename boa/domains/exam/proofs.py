@@ -11,11 +11,12 @@ from itertools import combinations
 import numpy as np
 
 from boa.domains.exam import events, words
-from boa.domains.exam.model import Session, Sitting
+from boa.domains.exam.conflicts import conflicts
+from boa.domains.exam.model import Session
 from boa.domains.exam.policy import MUST
-from boa.domains.exam.policy_proofs import crowded_students, roomless_ties
-from boa.domains.exam.words import Phrase, fill
-from boa.model.arrays import Array
+from boa.domains.exam.terms import CountTerm, PairTerm, PeriodTerm
+from boa.domains.exam.words import fill
+from boa.model.arrays import Array, Schedule
 from boa.model.findings import Finding
 from boa.model.words import counted
 
@@ -30,22 +31,21 @@ _CLIQUE_STARTS = 30
 _ONE_PAPER = " If they are codes for one exam, use the rule 'one paper'."
 
 
-def impossibilities(session: Session) -> Proofs:
+def impossibilities(session: Session, attempt: Schedule | None = None) -> Proofs:
+    """The counts, and then the conflicts round each other exam at fault in the `attempt`."""
     groups = events.same_time_groups(session)
     yield None
-    prover = _Prover(session, groups)
+    prover, explained = _Prover(session, groups), set[str]()
     yield None
-    proved = False
-    for kind in prover.kinds():
+    for kind in prover.kinds(explained):
         count = 0
         for proof in kind:
             yield proof
-            count += proof is not None
-            if count == _MOST_OF_A_KIND:
+            explained.update(proof.subjects if proof else ())
+            if (count := count + (proof is not None)) == _MOST_OF_A_KIND:
                 break
-        proved |= count > 0
-    if not proved:
-        yield from prover.large_clique()
+    if attempt is not None:
+        yield from conflicts(session, attempt, explained)
 
 
 class _Prover:
@@ -58,90 +58,63 @@ class _Prover:
         """Group by period: those that suit all its exams."""
         self.seats = np.tile([room.seats for room in session.rooms], (len(session.periods), 1))
         """Period by room. -1 where it is closed."""
-        for number, room in enumerate(session.rooms):
-            self.seats[list(room.closed), number] = -1
+        self.seats[session.room_time < 0] = -1
 
-    def kinds(self) -> Iterator[Proofs]:
+    def kinds(self, explained: set[str]) -> Iterator[Proofs]:
         """In order: counting seats takes periods away, and the later proofs build on that."""
         yield self._exams_without_a_period()
-        yield self._groups_without_a_period()
         if self.session.rooms:
             yield self._too_few_seats()
             yield self._overfull_periods()
         yield self._overloaded_students()
         yield self._contradictions()
-        yield crowded_students(self.session, self.permitted & (self.group_of >= 0)[:, None])
-        yield roomless_ties(self.session, self.group_of)
+        yield self._crowded_students()
         yield self._impossible_orders()
-        yield self._impossible_ties()
+        if not explained:
+            yield self._large_clique()
 
     def _exams_without_a_period(self) -> Proofs:
         session = self.session
         longest = max((p.minutes for p in session.periods[session.first_open :]), default=None)
-        within = events.minutes_within_period(session)
-        absent: dict[int, dict[int, str]] = defaultdict(dict)
-        for absence, student, number, met in session.clock.missed:
-            if absence.cost == MUST and met.any():
-                absent[number][student] = session.students[student].name
+        absent: dict[int, set[int]] = defaultdict(set)
+        for term in session.terms_like(PeriodTerm):
+            if term.cost == MUST and term.students and term.avoided.any():
+                absent[term.exams[0]] |= term.students
         for number in np.flatnonzero(~self.permitted.any(axis=1)).tolist():
-            exam, needed = session.exams[number], within[number]
+            exam, rule = session.exams[number], "allowed periods"
             if number in session.frozen:
                 continue
-            if longest is None:
-                said = f"Exam {exam.name} has no period, and none may change any more."
-                yield words.proof(session, "the past", [number], said)
-                continue
-            if exam.periods is not None and max(exam.periods, default=-1) < session.first_open:
-                said = f"Exam {exam.name} has a rule that allows it none of the open periods."
-                yield words.proof(session, "allowed periods", [number], said)
-                continue
-            extra = redacted = ""
-            if needed > exam.minutes:
-                sitters = (session.students[student] for student in exam.students)
-                enough = min(max(longest, exam.minutes), needed - 1)
-                slow = words.students(
-                    s.name for s in sitters if s.minutes_for(exam.minutes) > enough
-                )
-                extra = f" with the extra time of {slow.private}"
-                redacted = f"Exam {exam.name} has no open period that is long enough."
+            needed, extra = exam.minutes, ""
+            if session.weights.overrun == MUST and session.minutes_needed[number] > needed:
+                needed = session.minutes_needed[number]
+                enough = min(max(longest or 0, exam.minutes), needed - 1)
+                slow = (s for s in exam.students if session.clock.length_for(s, number) > enough)
+                extra = f" with the extra time of {words.sitters(session, slow).private}"
             takes = f"Exam {exam.name} takes {needed} minutes{extra}"
-            if needed > longest:
+            if longest is None:
+                rule, said = "the past", f"Exam {exam.name} has no period, and none may change."
+            elif exam.periods is not None and max(exam.periods, default=-1) < session.first_open:
+                said = f"Exam {exam.name} has a rule that allows it none of the open periods."
+            elif needed > longest:
                 rule, said = "period length", f"{takes}, and the longest period has {longest}."
             elif number in absent:
-                rule = "student unavailable"
-                said, redacted = fill(
-                    "No period that exam {exam} may take suits {who}.",
-                    exam=exam.name,
-                    who=words.students(absent[number].values()),
-                )
+                rule, who = "student unavailable", words.sitters(session, absent[number])
+                said = f"No period that exam {exam.name} may take suits {who.private}."
             else:
-                rule = "allowed periods"
                 said = f"{takes}, and its rules leave it no open period that is long enough."
-            yield words.proof(session, rule, [number], said, redacted)
-
-    def _groups_without_a_period(self) -> Proofs:
-        for number in np.flatnonzero(~self.common.any(axis=1)).tolist():
-            yield None
-            if self.permitted[group := self.groups[number]].any(axis=1).all():
-                names = words.exams(self.session, group)
-                said = f"Exams {names} must be at the same time, but no period suits them all."
-                yield words.proof(self.session, "same time", group, said)
+            yield words.proof(session, rule, [number], said)
 
     def _too_few_seats(self) -> Proofs:
         """It also takes from each group the periods in which too few of its rooms are open."""
         session = self.session
         offers: dict[bytes, tuple[Array, ...]] = {}
-        in_zone = np.array(session.zones)[:, None] == np.arange(max(session.zones) + 1)
 
         def offer(usable: Array) -> tuple[Array, ...]:
-            """In each period, of these rooms: how many are open, their seats, the seats of the
-            largest, and the most seats that go together.
-            """
+            """In each period, of these rooms: the number open, their seats, and the largest's."""
             if (key := usable.tobytes()) not in offers:
                 seats = self.seats[:, usable]
                 largest = seats.max(axis=1, initial=-1)
-                together = (seats.clip(0) @ in_zone[usable]).max(axis=1)
-                offers[key] = (seats >= 0).sum(axis=1), seats.clip(0).sum(axis=1), largest, together
+                offers[key] = (seats >= 0).sum(axis=1), seats.clip(0).sum(axis=1), largest
             return offers[key]
 
         for group, periods in zip(self.groups, self.common, strict=True):
@@ -150,63 +123,53 @@ class _Prover:
                 continue
             rows = [row for exam in group for row in session.sittings_of[exam]]
             for some in [[row] for row in rows] + [rows] * (len(rows) > 1):
-                sittings = [session.sittings[row] for row in some]
                 usable = np.logical_or.reduce(session.usable_rooms[some])
-                rooms, seats, largest, together = offer(usable)
-                if len(some) == 1:
-                    seats = together if session.splits else largest
-                students = sum(len(sitting.students) for sitting in sittings)
-                enough = periods & (rooms >= self._rooms_needed(sittings)) & (seats >= students)
+                rooms, seats, largest = offer(usable)
+                seats = seats if session.splits or len(some) > 1 else largest
+                students = sum(len(session.sittings[row].students) for row in some)
+                enough = periods & (rooms >= session.rooms_needed(some)) & (seats >= students)
                 if not enough.any():
                     most = int(rooms[periods].max()), int(seats[periods].max())
-                    yield words.proof(
-                        session, "rooms", group, *self._shortage(sittings, usable, *most)
-                    )
+                    said = self._shortage(some, usable, *most)
+                    yield words.proof(session, "rooms", group, said + self._closed(periods, usable))
                     break
                 periods &= enough
                 self.permitted[group] &= enough
 
-    def _rooms_needed(self, sittings: list[Sitting]) -> int:
-        sharing = {sitting.kind for sitting in sittings if not self.session.is_alone(sitting)}
-        return len(sharing) + sum(map(self.session.is_alone, sittings))
+    def _closed(self, periods: Array, rooms: Array | bool = True) -> str:
+        closed = np.flatnonzero(rooms & (self.seats[periods] < 0).any(axis=0))
+        return f" Closed then: {words.rooms(self.session, closed)}." if len(closed) else ""
 
-    def _shortage(self, sittings: list[Sitting], usable: Array, rooms: int, seats: int) -> Phrase:
-        session, needed = self.session, self._rooms_needed(sittings)
+    def _shortage(self, rows: list[int], usable: Array, rooms: int, seats: int) -> str:
+        session, needed = self.session, self.session.rooms_needed(rows)
+        sittings, names = [session.sittings[row] for row in rows], words.sittings(session, rows)
         students = sum(len(sitting.students) for sitting in sittings)
         exams = dict.fromkeys(sitting.exam for sitting in sittings)
-        if not rooms:
-            said = "Exam {names} has no open room that it may use."
-        elif needed > rooms:
-            said = "{who} {needed} rooms at once, and can have only {rooms}, among {allowed}.{why}"
-        elif students <= seats:
-            said = "{who} {needed} rooms and {students} seats at once, and no period has both."
-        elif len(sittings) > 1:
-            said = "{who} {students} seats at once, and there are {seats}."
-        elif session.splits:
-            said = "Exam {names} has {students} students, and the rooms that it may use have "
-            said += "{seats} seats" + " in one group" * (max(session.zones) > 0) + "."
-        else:
-            said = "Exam {names} has {students} students, and its largest room has {seats} seats."
-        apart = [s for sitting in sittings if sitting.kind != "shared" for s in sitting.students]
-        why = ""
-        if apart:
-            who = words.students(session.students[student].name for student in apart).private
-            why = f" That is because {who} must sit apart. Allow another room"
-            why += "." if usable.all() else ", as the rule 'apart in rooms' does."
-        if needs := sorted(set().union(*map(session.needs_of, sittings))):
-            why += f" The exam or its students need {words.in_full(needs)}."
-        names = words.exams(session, exams)
-        return fill(
-            said if "{why}" in said or not needs else said + "{why}",
-            names=words.sittings(session, *sittings),
-            who=f"Exam {names} needs" if len(exams) == 1 else f"Exams {names} need",
-            needed=needed,
-            rooms=rooms,
-            allowed=words.in_full(session.rooms[room].name for room in np.flatnonzero(usable)),
-            students=f"{students:,}",
-            seats=f"{seats:,}",
-            why=Phrase(why, ""),
+        who = ("Exams {} need" if len(exams) > 1 else "Exam {} needs").format(
+            words.exams(session, exams)
         )
+        has = f"Exam {names} has {students:,} students, and"
+        if not rooms:
+            said = f"Exam {names} has no open room that it may use."
+        elif needed > rooms:
+            allowed = words.rooms(session, np.flatnonzero(usable))
+            said = f"{who} {needed} rooms at once, and can have only {rooms}, among {allowed}."
+            if alone := [exam for exam in exams if session.exams[exam].alone]:
+                said += f" The rule 'room to itself' holds for {words.exams(session, alone)}."
+            if apart := [s for own in sittings if own.kind != "shared" for s in own.students]:
+                said += f" That is because {words.sitters(session, apart).private} must sit apart."
+                how = "" if usable.all() else ", as the rule 'apart in rooms' does"
+                said += f" Allow another room{how}."
+        elif students <= seats:
+            said = f"{who} {needed} rooms and {students:,} seats at once, and no period has both."
+        elif len(sittings) > 1:
+            said = f"{who} {students:,} seats at once, and there are {seats:,}."
+        elif session.splits:
+            said = f"{has} the rooms that it may use have {seats:,} seats."
+        else:
+            said = f"{has} its largest room has {seats:,} seats."
+        needs = sorted(set().union(*map(session.needs_of, sittings)))
+        return said + f" The exam or its students need {words.in_full(needs)}." * bool(needs)
 
     def _overfull_periods(self) -> Proofs:
         """The exams that are confined to some periods must fit into the seats of those periods."""
@@ -227,7 +190,7 @@ class _Prover:
                     exams,
                     f"Exams {words.exams(session, exams)} need {sizes[confined].sum():,} seats in "
                     f"all, and the periods that they may take ({names}) have "
-                    f"{seats[periods].sum():,}.",
+                    f"{seats[periods].sum():,}.{self._closed(periods)}",
                 )
 
     def _overloaded_students(self) -> Proofs:
@@ -267,7 +230,7 @@ class _Prover:
             yield words.too_many_exams(session, rule, students, exams.tolist(), but)
 
     def _contradictions(self) -> Proofs:
-        """Exams that must be apart, but are held together by same-time rules or by one period."""
+        """Exams that share a student, but are held together by same-time rules or by one period."""
         session, group_of = self.session, self.group_of
         # Two exams are held together if they have the same slot: a period, or else their group.
         fixed = self.common.sum(axis=1) == 1
@@ -291,26 +254,34 @@ class _Prover:
                 students=words.students_in_common(session, *pair),
                 together=together(*pair),
             )
-            yield words.proof(session, "clashes", pair, *said)
-        for tie in session.hard_ties:
-            yield None
-            if tie.kind != "same" and slots[tie.first] == slots[tie.second] != -1:
-                fault = f"Exam {words.tie(session, tie)}, but {together(tie.first, tie.second)}."
-                yield words.proof(session, tie.rule, (tie.first, tie.second), fault)
+            yield words.proof(session, "clashes", pair, said)
 
-    def _impossible_ties(self) -> Proofs:
-        """Ties that ask for more than another period, or an earlier one."""
+    def _crowded_students(self) -> Proofs:
+        """Students with more exams than one of their rules lets the periods hold."""
         session = self.session
-        for tie in session.hard_ties:
-            first, second = (
-                np.flatnonzero(self.permitted[exam]) for exam in (tie.first, tie.second)
-            )
-            movable = min(self.group_of[tie.first], self.group_of[tie.second]) >= 0
-            if tie.kind in ("next", "gap") and movable and len(first) and len(second):
+        movable = self.permitted.any(axis=1) & (self.group_of >= 0)
+        busy = np.flatnonzero(session.exams_taken @ movable.astype(int) > 1).tolist()
+        spacings = (t for t in session.terms_like(PairTerm) if t.named is None)
+        limits = (t for t in session.terms_like(CountTerm) if t.stretch != (1, "day"))
+        rules: list[PairTerm | CountTerm] = [*spacings, *limits]
+        for term in rules:
+            if term.cost < MUST or term is session.clashes:
+                continue
+            excused = {max(pair) for pair in term.excused} if isinstance(term, PairTerm) else ()
+            alike, known = defaultdict(list), dict[tuple[bytes, int], int]()
+            for student in (s for s in busy if term.students is None or s in term.students):
                 yield None
-                if not session.clock.keeps(tie, first[:, None], second).any():
-                    said = f"Exam {words.tie(session, tie)}, but no two of their periods are."
-                    yield words.proof(session, tie.rule, (tie.first, tie.second), said)
+                own = (e for e in session.exams_of(student) if movable[e] and e not in excused)
+                alike[tuple(own)].append(student)
+            for exams, students in alike.items():
+                yield None
+                periods = np.flatnonzero(self.permitted[list(exams)].any(axis=0))
+                shortest = min((session.exams[exam].minutes for exam in exams), default=0)
+                if (key := (periods.tobytes(), shortest)) not in known:
+                    known[key] = _most_exams(term, periods, shortest)
+                if known[key] < len(exams) <= len(periods):
+                    but = f"under the rule '{term.rule}' the periods allow only {known[key]}"
+                    yield words.too_many_exams(session, term.rule, students, exams, but)
 
     def _impossible_orders(self) -> Proofs:
         before = events.predecessors(self.session, self.group_of)
@@ -338,7 +309,7 @@ class _Prover:
             elif self.common[group].any():
                 yield proof("The periods that they may take cannot hold", [*path, group])
 
-    def large_clique(self) -> Proofs:
+    def _large_clique(self) -> Proofs:
         """Look greedily for more exams than periods, of which every two share a student."""
         session = self.session
         links = (session.shared + session.shared.T).tocsr()
@@ -368,5 +339,24 @@ class _Prover:
                     pair=words.exams(session, pair),
                     students=words.students_in_common(session, *pair),
                 )
-                yield words.proof(session, "clashes", clique, *said)
+                yield words.proof(session, "clashes", clique, said)
                 return
+
+
+def _most_exams(term: PairTerm | CountTerm, periods: Array, length: int) -> int:
+    """No student can sit more exams of this length in these periods.
+
+    A limit's windows are runs of periods, so taking each period that still fits is the best.
+    """
+    if isinstance(term, CountTerm):
+        chosen: list[int] = []
+        for period in periods.tolist():
+            own = (window for window in term.windows if period in window)
+            if all(sum(p in window for p in chosen) < term.most for window in own):
+                chosen.append(period)
+        return len(chosen)
+    apart = ~term.is_breached_in(periods[:, None], periods, length, length)
+    longest = np.zeros(len(periods), int)
+    for last in range(len(periods)):
+        longest[last] = 1 + longest[:last][apart[last, :last]].max(initial=0)
+    return int(longest.max(initial=0))

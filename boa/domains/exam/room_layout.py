@@ -8,6 +8,7 @@ import numpy as np
 from boa.domains.exam.kernels import tables
 from boa.domains.exam.model import Session
 from boa.domains.exam.policy import MUST
+from boa.domains.exam.terms import HoursTerm, RoomTerm, SameRoomTerm
 from boa.model.arrays import Array, Floats
 
 
@@ -23,15 +24,14 @@ def has_policy(session: Session) -> bool:
     """Whether rooms need more than seats, penalties and closed periods."""
     policy, clock = session.policy, session.clock
     return bool(session.rooms) and bool(
-        (clock.room_time < clock.sitting_lengths.max()).any()
-        or clock.closure_costs.any()
+        (session.room_time < clock.sitting_lengths.max()).any()
+        or opening_costs(session).any()
         or policy.travel
         or len(set(session.zones)) > 1
         or clock.gaps.min() < clock.exam_lengths.max()
         or (clock.ends[:-1] > clock.starts[1:]).any()
-        or any(room.opening_cost for room in session.rooms)
         or any(exam.sharing_cost for exam in session.exams)
-        or any(tie.kind == "same room" for tie in session.ties)
+        or session.terms_like(SameRoomTerm)
     )
 
 
@@ -39,7 +39,7 @@ def link_sittings(session: Session, group_of: Array) -> RoomLinks:
     same = _same_rooms(session)
     # Each row has two sittings, the students who travel, the two lengths, and the cost.
     rows = [np.array([(a, b, 0, 0, 0, cost) for a, b, cost in same]).reshape(-1, 6)]
-    if longest := session.travel[0].max(initial=0):
+    if longest := session.travel.minutes.max(initial=0):
         for _, lengths, a, b, counts in session.clock.pairs(sittings=True):
             journeys = np.column_stack([a, b, counts, lengths[a], lengths[b], 0 * counts])
             tight = session.clock.gaps.min() < longest + np.maximum(lengths[a], lengths[b])
@@ -58,22 +58,16 @@ def link_sittings(session: Session, group_of: Array) -> RoomLinks:
 def room_costs(session: Session, group_of: Array) -> Floats:
     """Sitting by room. Infinite where it may not go."""
     penalties = np.array([room.penalty for room in session.rooms], float)
-    costs = np.where(session.usable_rooms, penalties, np.inf)
-    for wish in session.policy.room_wishes:
-        rows = [
-            row
-            for exam in wish.exams
-            for row in session.sittings_of[exam]
-            if wish.apart in (None, session.sittings[row].kind != "shared")
-        ]
-        costs[np.ix_(rows, list(wish.avoided))] += wish.cost
-    for rows, fitting in shared_rooms(session, group_of):
+    costs = np.tile(penalties, (len(session.sittings), 1))
+    for term in session.terms_like(RoomTerm):
+        costs[np.ix_(np.array(term.sittings, int), np.flatnonzero(term.avoided))] += term.cost
+    for rows, fitting in _shared_rooms(session, group_of):
         if fitting.any():  # Otherwise nothing is taken away, so that some can still be placed.
             costs[np.ix_(rows, np.flatnonzero(~fitting).tolist())] = np.inf
     return costs
 
 
-def shared_rooms(session: Session, group_of: Array) -> list[tuple[list[int], Array]]:
+def _shared_rooms(session: Session, group_of: Array) -> list[tuple[list[int], Array]]:
     """The movable sittings that must have one room, with the rooms that would do for them all."""
     from scipy.cluster.hierarchy import DisjointSet
 
@@ -94,8 +88,8 @@ def shared_rooms(session: Session, group_of: Array) -> list[tuple[list[int], Arr
 
 
 def room_time(session: Session) -> Array:
-    """Period by room: `Clock.room_time`, and none while a frozen exam is still there."""
-    clock, time = session.clock, session.clock.room_time.astype(np.int32)
+    """Period by room: `Session.room_time`, and none while a frozen exam is still there."""
+    clock, time = session.clock, session.room_time.astype(np.int32)
     for exam, period in session.frozen.items():
         assert session.published
         for row in session.sittings_of[exam]:
@@ -106,11 +100,12 @@ def room_time(session: Session) -> Array:
 
 
 def opening_costs(session: Session) -> Floats:
-    return session.clock.closure_costs + [room.opening_cost for room in session.rooms]
+    costs = np.tile([float(room.opening_cost) for room in session.rooms], (len(session.periods), 1))
+    for term in session.terms_like(HoursTerm):
+        if term.cost < MUST:
+            costs[:, list(term.rooms)] += term.cost * term.touched[:, None]
+    return costs
 
 
 def _same_rooms(session: Session) -> list[tuple[int, int, float]]:
-    """The tie concerns each exam's first sitting, so not those who sit apart from it."""
-    ties = (t for t in session.ties if t.kind == "same room" and t.first != t.second)
-    own = session.sittings_of
-    return [(own[t.first][0], own[t.second][0], t.cost) for t in ties if session.rooms]
+    return [(*rows, term.cost) for term in session.terms_like(SameRoomTerm) for rows in term.named]

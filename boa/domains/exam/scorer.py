@@ -1,42 +1,65 @@
 """The definition of a timetable's cost. The kernels are tested against it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-
-import numpy as np
+from functools import partial
 
 from boa.domains.exam import words
-from boa.domains.exam.breaches import breaches
 from boa.domains.exam.changes import CHANGED_PERIODS, change_costs
 from boa.domains.exam.hard_rules import broken_rules
-from boa.domains.exam.model import UNPLACED
+from boa.domains.exam.model import FAR_SPLIT_COST, UNPLACED
 from boa.domains.exam.policy import MUST
+from boa.domains.exam.terms import Breach, Term
 from boa.domains.exam.timetable import Timetable
 from boa.model.findings import Finding, Severity
 from boa.model.score import Score
+from boa.model.words import counted
+
+MOST_WISHES_LISTED = 2000
+"""Of one rule. A wish about all students, in a large session, may be unmet far more often."""
 
 
 def score(timetable: Timetable) -> Score:
-    """With every cost, and a finding for each broken rule. `unmet_wishes` puts wishes in words."""
-    result = Score(findings=broken_rules(timetable))
-    for breach in breaches(timetable):
-        if breach.cost == MUST:
-            result.findings.append(breach.finding(timetable))
-        else:
-            result.charge(breach.rule, breach.cost)
-    result.findings += [*_splits(timetable), *_long_sittings(timetable)]
+    """With every cost, and a finding for each broken rule. `unmet_wishes` puts wishes in words.
+
+    What lies wholly in the past still has its cost, but breaks no hard rule.
+    """
+    session, at = timetable.session, timetable.periods.tolist()
+    result, broken = Score(), broken_rules(timetable)
+    for term in session.terms:
+        for breach in term.breaches(timetable):
+            if breach.cost < MUST:
+                result.charge(term.rule, breach.cost)
+            elif max(at[exam] for exam in breach.exams) >= session.first_open:
+                broken.append(_finding(timetable, term, breach))
     for costs in _period_costs(timetable), _room_costs(timetable), _change_costs(timetable):
         for rule, cost in costs:
             result.charge(rule, cost)
-    if (divisor := timetable.session.divisor) != 1:
-        result.costs = {rule: cost / divisor for rule, cost in result.costs.items()}
+    result.costs = {rule: cost / session.divisor for rule, cost in result.costs.items()}
+    result.findings += dict.fromkeys(broken)
+    result.add(*_splits(timetable), *_company(timetable))
     return result
 
 
-def _overruns(timetable: Timetable) -> list[int]:
-    """The exams in which somebody's time runs past the end of the period."""
-    session, at = timetable.session, timetable.periods
-    lengths = (session.clock.ends - session.clock.starts)[at]
-    return np.flatnonzero((at != UNPLACED) & (session.clock.exam_lengths > lengths)).tolist()
+def unmet_wishes(timetable: Timetable) -> Iterator[Finding]:
+    """Rule by rule, from the dearest."""
+    session = timetable.session
+    by_rule: dict[str, list[tuple[Term, Breach]]] = defaultdict(list)
+    for term in session.terms:
+        if term.cost < MUST or term is session.travel:
+            by_rule[term.rule] += [(term, b) for b in term.breaches(timetable) if 0 < b.cost < MUST]
+    for rule, unmet in by_rule.items():
+        unmet.sort(key=lambda own: -own[1].cost)
+        yield from (_finding(timetable, *own) for own in unmet[:MOST_WISHES_LISTED])
+        if rest := unmet[MOST_WISHES_LISTED:]:
+            said = f"The wish '{rule}' is unmet {counted(len(rest), 'more time')}."
+            cost = sum(breach.cost for _, breach in rest)
+            yield timetable.finding(rule, Severity.WISH, (), said, cost=cost, public=True)
+
+
+def _finding(timetable: Timetable, term: Term, breach: Breach) -> Finding:
+    severity, cost = (Severity.BROKEN, 0) if breach.cost == MUST else (term.severity, breach.cost)
+    return timetable.finding(term.rule, severity, breach.exams, breach.say(), "", cost, term.public)
 
 
 def _period_costs(timetable: Timetable) -> Iterator[tuple[str, float]]:
@@ -52,8 +75,6 @@ def _period_costs(timetable: Timetable) -> Iterator[tuple[str, float]]:
         first_late = max(0, len(session.periods) - session.weights.last_periods)
         late = sum(bool(at[exam] >= first_late) for exam in session.large_exams)
         yield "front load", session.weights.front_load * late
-    if 0 < session.weights.overrun < MUST and (running := _overruns(timetable)):
-        yield "past the period", session.weights.overrun * len(running)
     if cost := session.weights.unplaced * int(session.sizes[at == UNPLACED].sum()):
         yield "unplaced exams", cost
 
@@ -69,9 +90,6 @@ def _room_costs(timetable: Timetable) -> Iterator[tuple[str, float]]:
         if weights.mixed_durations:
             durations = {session.exams[session.sittings[sitting].exam].minutes for sitting in held}
             yield "mixed durations", weights.mixed_durations * (len(durations) - 1)
-    for period, rooms in timetable.placements if weights.split else ():
-        if period != UNPLACED and rooms:
-            yield "split exams", weights.split * (len(rooms) - 1)
 
 
 def _change_costs(timetable: Timetable) -> Iterator[tuple[str, float]]:
@@ -81,28 +99,29 @@ def _change_costs(timetable: Timetable) -> Iterator[tuple[str, float]]:
             yield rule, cost
 
 
-def _long_sittings(timetable: Timetable) -> Iterator[Finding]:
-    session = timetable.session
-    for exam in _overruns(timetable) if session.weights.overrun < MUST else ():
-        name, period = session.exams[exam].name, session.periods[timetable.periods[exam]]
-        if session.exams[exam].minutes <= period.minutes:
-            over = words.length(session.minutes_needed[exam] - period.minutes)
-            said = f"Extra time in {name} runs {over} past the end of {period.name}."
-            shared = f"Exam {name} keeps a room past the end of {period.name}."
-            cost = session.weights.overrun
-            yield timetable.finding(
-                "past the period", Severity.DRAWBACK, [exam], said, shared, cost
-            )
-
-
 def _splits(timetable: Timetable) -> Iterator[Finding]:
     session = timetable.session
-    for sitting, (period, rooms) in zip(session.sittings, timetable.placements, strict=True):
-        if session.weights.split and period != UNPLACED and len(rooms) > 1:
-            said = words.fill(
-                "Exam {exam} is split over {count} rooms.",
-                exam=words.sittings(session, sitting),
-                count=len(rooms),
-            )
-            cost = session.weights.split * (len(rooms) - 1)
-            yield timetable.finding("split exams", Severity.DRAWBACK, [sitting.exam], *said, cost)
+    for row, sitting in enumerate(session.sittings):
+        if len(rooms := timetable.rooms_of(row)) < 2:
+            continue
+        split = f"Exam {session.label(sitting)} is split over"
+        note = partial(timetable.finding, exams=[sitting.exam], public=sitting.kind == "shared")
+        if cost := session.weights.split * (len(rooms) - 1):
+            said = f"{split} {len(rooms)} rooms."
+            yield note("split exams", Severity.DRAWBACK, said=said, cost=cost)
+        if reach := session.reach(rooms):
+            needless = max(0, reach - session.least_reaches[row])
+            area = "campus" if reach == 2 else "group"
+            why = "" if needless else f" No one {area} has enough seats that it may use."
+            said = f"{split} {words.rooms(session, rooms)}, which are not of one {area}.{why}"
+            yield note("room groups", Severity.NOTICE, said=said, cost=FAR_SPLIT_COST * needless)
+
+
+def _company(timetable: Timetable) -> Iterator[Finding]:
+    session = timetable.session
+    for (_, room), held in timetable.occupants.items():
+        exams = [session.sittings[row].exam for row in held]
+        if len(held) > 1 and (cost := sum(session.exams[exam].sharing_cost for exam in exams)):
+            name, sittings = session.rooms[room].name, words.sittings(session, held)
+            said = f"Room {name} holds {sittings}, against the wish 'room to itself'."
+            yield timetable.finding("room to itself", Severity.WISH, exams, said, cost=cost)

@@ -3,11 +3,12 @@
 Unused pairs are (-1, 0), and the period of an unplaced sitting is -1.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from boa.domains.exam import words
 from boa.domains.exam.model import UNPLACED, Placement, Session
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
@@ -74,30 +75,40 @@ class Timetable:
         """Of each exam."""
         self.occupants = occupants(self.placements)
 
+    def rooms_of(self, sitting: int) -> list[int]:
+        period, rooms = self.placements[sitting]
+        return [room for room, _ in rooms if period != UNPLACED]
+
+    def cells_of(self, exam: int) -> Counter[tuple[int, int]]:
+        """The exam's students in each cell of the grid, which leaves out those who sit apart.
+
+        The last row is for no period, and the last column for no room.
+        """
+        session, first = self.session, self.session.sittings_of[exam][0]
+        (period, rooms), sitting = self.placements[first], session.sittings[first]
+        row, cells = (
+            len(session.periods) if period == UNPLACED else period,
+            Counter[tuple[int, int]](),
+        )
+        if not rooms or sitting.kind != "shared":
+            rooms = ((len(session.rooms), len(session.exams[exam].students)),)
+        for room, students in rooms:
+            cells[row, room] += students
+        return cells
+
     def finding(
         self,
         rule: str,
         severity: Severity,
         exams: Iterable[int],
-        sentence: str,
+        said: str | words.Phrase,
         redacted: str = "",
         cost: float = 0,
+        public: bool = False,
     ) -> Finding:
-        """A finding about these exams, with the cells of the grid in which they stand."""
-        session, exams = self.session, list(dict.fromkeys(exams))
-        cells = {
-            (period if period != UNPLACED else len(session.periods), room)
-            for exam in exams
-            for sitting in session.sittings_of[exam]
-            for period, rooms in [self.placements[sitting]]
-            for room, _ in rooms or [(len(session.rooms), 0)]
-        }
-        return Finding(
-            rule,
-            severity,
-            sentence,
-            cost / session.divisor,
-            tuple(session.exams[exam].name for exam in exams),
-            tuple(sorted(cells)),
-            "" if redacted == sentence else redacted,
-        )
+        """A `words.finding` about these exams, with the cells of the grid in which they stand."""
+        session, exams = self.session, list(exams)
+        said = words.Phrase(said, redacted) if isinstance(said, str) else said
+        cells = sorted({cell for exam in exams for cell in self.cells_of(exam)})
+        cost /= session.divisor
+        return words.finding(session, rule, severity, said, exams, cost, cells, public)

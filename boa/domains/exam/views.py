@@ -1,10 +1,10 @@
 """A timetable in the user's names."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from boa.domains.exam.model import UNPLACED, Session
-from boa.domains.exam.timetable import NO_ROOM, unpack
+from boa.domains.exam.timetable import NO_ROOM, Timetable, unpack
 from boa.model.arrays import Schedule
 from boa.model.grid import Grid
 
@@ -15,18 +15,19 @@ if TYPE_CHECKING:
 def grid(session: Session, schedule: Schedule) -> Grid:
     """Periods by rooms. Exams without a period or a room get a last row or column.
 
-    Reports and saved runs show it, so it says nothing of who sits apart.
+    Reports and saved runs show it, so it leaves out those who sit apart, and their rooms.
     """
-    held: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-    for sitting, (period, rooms) in zip(session.sittings, unpack(schedule), strict=True):
-        for room, seats in rooms or [(NO_ROOM, len(sitting.students))]:
-            held[period, room][session.exams[sitting.exam].name] += seats
+    timetable = Timetable(session, schedule)
+    held: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
+    for number, exam in enumerate(session.exams):
+        for cell, students in timetable.cells_of(number).items():
+            held[cell][exam.name] = students
     rows = {number: period.name for number, period in enumerate(session.periods)}
     columns = {number: room.name for number, room in enumerate(session.rooms)}
-    if any(period == UNPLACED for period, _ in held):
-        rows[UNPLACED] = "No period"
-    if any(room == NO_ROOM for _, room in held):
-        columns[NO_ROOM] = "No room" if session.rooms else "Exams (students)"
+    if any(period == len(rows) for period, _ in held):
+        rows[len(rows)] = "No period"
+    if any(room == len(columns) for _, room in held):
+        columns[len(columns)] = "No room listed" if session.rooms else "Exams (students)"
     between = "\n" if session.rooms else ", "
     texts = {
         place: between.join(f"{exam} ({seats})" for exam, seats in exams.items())

@@ -6,7 +6,8 @@ import numpy as np
 
 from boa.domains.exam.clock import FAR
 from boa.domains.exam.model import Session
-from boa.domains.exam.policy import MUST, Limit
+from boa.domains.exam.policy import MUST
+from boa.domains.exam.terms import CountTerm
 from boa.model.arrays import Array, Floats
 
 
@@ -32,7 +33,7 @@ def lay_out_limits(session: Session) -> Windows:
     of_periods: list[list[int]] = [[] for _ in range(periods)]
     together = np.zeros((periods + 1, periods + 1), np.int32)
     for limit, most in layers if len(students) else ():
-        for window in session.clock.windows(limit):
+        for window in limit.windows:
             sat = [exam for exam, period in session.frozen.items() if period in window]
             already = session.enrolments[sat].sum(axis=0) if sat else 0
             for period in window:
@@ -48,16 +49,16 @@ def lay_out_limits(session: Session) -> Windows:
     return Windows(students, allowed, np.array(costs, float), table, together)
 
 
-def _layers(session: Session) -> list[tuple[Limit, Array]]:
+def _layers(session: Session) -> list[tuple[CountTerm, Array]]:
     """Limits with the same windows and cost share them. Each layer has a limit for each student."""
-    layers: list[tuple[Limit, Array]] = []
-    for limit in session.limits:
+    layers: list[tuple[CountTerm, Array]] = []
+    for limit in session.terms_like(CountTerm):
         who = slice(None) if limit.students is None else list(limit.students)
-        kind = limit._replace(most=0, students=None)
+        alike = (m for k, m in layers if (k.stretch, k.cost) == (limit.stretch, limit.cost))
         # Two wishes of one student are both paid for, so they cannot share.
-        fitting = (m for k, m in layers if k == kind and (k.cost == MUST or (m[who] == FAR).all()))
+        fitting = (most for most in alike if limit.cost == MUST or (most[who] == FAR).all())
         if (most := next(fitting, None)) is None:
             most = np.full(len(session.students), FAR)
-            layers.append((kind, most))
+            layers.append((limit, most))
         most[who] = np.minimum(most[who], limit.most)
     return layers

@@ -1,27 +1,59 @@
-"""Phrases and proofs that several findings share. No list of names is cut short."""
+"""Phrases and findings that several rules share. No list of names is cut short."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from boa.domains.exam.model import Session, Sitting
-from boa.domains.exam.policy import MUST, Tie
 from boa.model.findings import Finding, Severity
 from boa.model.words import counted, listed
 
-_TIES = {
-    "same": "at the same time as",
-    "different": "at another time than",
-    "before": "before",
-    "next": "immediately before",
-    "same room": "in one room, the same as",
-}
+if TYPE_CHECKING:
+    from boa.domains.exam.model import Session
+
+WITHHELD = "This one is private. The office's workbook has it, on the sheet Findings."
 
 
 class Phrase(NamedTuple):
-    """Words for the office, and the same without any student or arrangement."""
+    """Words for the office, and the same with students counted and not named."""
 
     private: str
     shared: str
+
+
+class Withheld(Finding):
+    """A finding of which others learn only its rule. Even its exams and rooms could tell."""
+
+    def shareable(self) -> Finding:
+        if not self.redacted:
+            return self
+        return Finding(self.rule, self.severity, self.redacted, self.cost)
+
+
+def finding(
+    session: "Session",
+    rule: str,
+    severity: Severity,
+    said: str | Phrase,
+    about: Iterable[int] = (),
+    cost: float = 0,
+    cells: Iterable[tuple[int, int]] = (),
+    public: bool = False,
+) -> Finding:
+    """Every finding about a timetable is made here, and is private unless it is said to be public.
+
+    Much can be read from a sentence that names nobody: an exam that keeps its room late has a
+    student with extra time. So only a session with no arrangement at all shares the others.
+    """
+    sentence, shared = said if isinstance(said, Phrase) else (said, "")
+    names = tuple(session.exams[exam].name for exam in dict.fromkeys(about))
+    kind, shared = Finding, "" if shared == sentence else shared
+    if session.has_arrangements and not public:
+        kind, shared = Withheld, WITHHELD
+    return kind(rule, severity, sentence, cost, names, tuple(cells), shared)
+
+
+def proof(session: "Session", rule: str, about: Iterable[int], said: str | Phrase) -> Finding:
+    """That a rule cannot hold for these exams."""
+    return finding(session, rule, Severity.IMPOSSIBLE, said, about)
 
 
 def fill(template: str, **parts: object) -> Phrase:
@@ -41,13 +73,20 @@ def in_full(names: Iterable[str]) -> str:
     return listed(names, most=len(names))
 
 
-def exams(session: Session, numbers: Iterable[int]) -> str:
+def exams(session: "Session", numbers: Iterable[int]) -> str:
     return in_full(session.exams[exam].name for exam in numbers)
 
 
-def sittings(session: Session, *own: Sitting) -> Phrase:
-    distinct = dict.fromkeys(sitting.exam for sitting in own)
-    return Phrase(in_full(map(session.label, own)), exams(session, distinct))
+def periods(session: "Session", numbers: Iterable[int]) -> str:
+    return in_full(session.periods[period].name for period in dict.fromkeys(numbers))
+
+
+def rooms(session: "Session", numbers: Iterable[int]) -> str:
+    return in_full(session.rooms[room].name for room in numbers)
+
+
+def sittings(session: "Session", rows: Iterable[int]) -> str:
+    return in_full(session.label(session.sittings[row]) for row in rows)
 
 
 def students(names: Iterable[str]) -> Phrase:
@@ -56,38 +95,23 @@ def students(names: Iterable[str]) -> Phrase:
     return Phrase(f"student{plural} {in_full(names)}", counted(len(names), "student"))
 
 
-def students_in_common(
-    session: Session, exam: int, *others: int, among: frozenset[int] | None = None
-) -> Phrase:
+def sitters(session: "Session", numbers: Iterable[int]) -> Phrase:
+    return students(session.students[student].name for student in sorted(numbers))
+
+
+def students_in_common(session: "Session", exam: int, *others: int) -> Phrase:
     theirs = set().union(*(session.exams[other].students for other in others))
-    both = sorted(theirs.intersection(session.exams[exam].students))
-    return students(
-        session.students[student].name for student in both if among is None or student in among
-    )
-
-
-def tie(session: Session, rule: Tie) -> str:
-    first, second = session.exams[rule.first].name, session.exams[rule.second].name
-    relation = f"at least {length(rule.minutes)} from" if rule.kind == "gap" else _TIES[rule.kind]
-    return f"{first} {'must' if rule.cost == MUST else 'should'} be {relation} {second}"
-
-
-def proof(
-    session: Session, rule: str, about: Iterable[int], sentence: str, shared: str = ""
-) -> Finding:
-    """That a rule cannot hold for these exams."""
-    names = tuple(session.exams[exam].name for exam in dict.fromkeys(about))
-    redacted = "" if shared == sentence else shared
-    return Finding(rule, Severity.IMPOSSIBLE, sentence, subjects=names, redacted=redacted)
+    return sitters(session, theirs.intersection(session.exams[exam].students))
 
 
 def too_many_exams(
-    session: Session, rule: str, sitters: Sequence[int], own: Sequence[int], but: str
+    session: "Session", rule: str, own: Sequence[int], numbers: Sequence[int], but: str
 ) -> Finding:
-    who, names = students(session.students[s].name for s in sitters), exams(session, own)
-    have = f"{'has' if len(sitters) == 1 else 'have'} {counted(len(own), 'exam')}"
+    who, names = sitters(session, own), exams(session, numbers)
+    have = f"{'has' if len(own) == 1 else 'have'} {counted(len(numbers), 'exam')}"
     said = f"S{who.private[1:]} {have} ({names}), and {but}."
-    return proof(session, rule, own, said, f"Exams {names} have too few periods, for {who.shared}.")
+    shared = f"Exams {names} have too few periods, for {who.shared}."
+    return proof(session, rule, numbers, Phrase(said, shared))
 
 
 def length(minutes: int) -> str:

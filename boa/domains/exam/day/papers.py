@@ -1,17 +1,21 @@
 """Exam day's papers, from any timetable: as rows, as pages to print, and as files."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from boa.domains.exam import given
 from boa.domains.exam.day import records
-from boa.domains.exam.day.records import DutyRow, Entry, PublicRow
+from boa.domains.exam.day.records import DoorRow, DutyRow, Entry, PublicRow
+from boa.domains.exam.other_sittings import are_all_offered
 from boa.domains.exam.sheets.problem import SheetExams
+from boa.domains.exam.timetable import Timetable
 from boa.model.arrays import Schedule
 from boa.model.dated import subject_of
 from boa.model.errors import InputError
@@ -25,6 +29,10 @@ from boa.tables.templates import templates_in
 from boa.tables.times import WEEKDAYS, long_date
 from boa.tables.writing import write_csv
 
+PRIVATE = "private"
+"""The folder, among the papers, of all that is not for a wall or the web."""
+_PRIVATE_PAPER = re.compile(r"attendance(-[\d-]{10})?\.html|mail-merge\.csv|duties\.(html|csv)")
+
 
 class _Hall(NamedTuple):
     """A room in one period."""
@@ -32,7 +40,7 @@ class _Hall(NamedTuple):
     date: date
     start: time
     room: str
-    entries: list[Entry]
+    entries: list[Entry | DoorRow]
     """By student."""
     invigilators: Sequence[str]
     """An unfilled duty is ""."""
@@ -62,12 +70,17 @@ class ExamDay:
         return list(records.duty_rows(self._duties)) if self._duties else []
 
     def door_lists(self, day: date | None = None) -> str:
-        """A web page with a list for each room and period, on one day or on all."""
-        return self._page("door_lists", halls=self._halls(day))
+        """A web page with a list for each room and period, on one day or on all.
+
+        Whoever sits apart, or at another time, is on none.
+        """
+        order = {own.name: at for at, own in enumerate(self.problem.session.students)}
+        rows = sorted(records.door_rows(self._timetable), key=lambda row: order[row.student])
+        return self._page("door_lists", halls=self._halls(rows, day))
 
     def attendance(self, day: date | None = None) -> str:
-        """Likewise, for invigilators: by seat, with each student's end and room for a signature."""
-        return self._page("attendance", halls=self._halls(day))
+        """For invigilators: every room by seat, with each student's end and a place to sign."""
+        return self._page("attendance", halls=self._halls(self.students, day))
 
     def public_timetable(self) -> str:
         """A web page of the rows in `public`."""
@@ -88,15 +101,18 @@ class ExamDay:
     def write(self, folder: str | Path, day: date | None = None) -> list[Path]:
         """Write the papers into a folder, and return their paths.
 
+        Those that are not for everyone go into a folder `private` inside it.
+
         Args:
             folder: It is made if need be. A file in it that somebody would miss is kept.
             day: Write only this day's door lists and attendance sheets.
         """
         folder, writers = Path(folder), dict(self._writers(day))
-        if day and not self._halls(day):
+        if day and not self._halls(self.students, day):
             raise InputError(f"No exam is held on {day}.")
         try:
             folder.mkdir(exist_ok=True)
+            (folder / PRIVATE).mkdir(exist_ok=True)
         except OSError as error:
             raise WriteError(f"The folder {folder} cannot be made: {error.strerror}.") from None
         for name in writers:
@@ -104,7 +120,15 @@ class ExamDay:
         for name, write in writers.items():
             with replacing(folder / name, f"exam day of {subject_of(self.problem)}") as draft:
                 write(draft)
+        self._put_away(folder)
         return [folder / name for name in writers]
+
+    def _put_away(self, folder: Path) -> None:
+        """Release 0.2.0 left private papers among the public ones."""
+        for path in sorted(folder.iterdir()):
+            if _PRIVATE_PAPER.fullmatch(path.name):
+                earlier = (folder / PRIVATE / f"earlier-{n}-{path.name}" for n in count(1))
+                path.rename(next(own for own in earlier if not own.exists()))
 
     def _writers(self, day: date | None) -> Iterator[tuple[str, Callable[[Path], object]]]:
         def page(render: Callable[[], str]) -> Callable[[Path], object]:
@@ -115,19 +139,19 @@ class ExamDay:
 
         ending = f"-{day}.html" if day else ".html"
         yield f"door-lists{ending}", page(partial(self.door_lists, day))
-        yield f"attendance{ending}", page(partial(self.attendance, day))
+        yield f"{PRIVATE}/attendance{ending}", page(partial(self.attendance, day))
         if day:
             return
         yield "public-timetable.html", page(self.public_timetable)
         yield "public-timetable.csv", table(PublicRow._fields, self.public)
-        yield "mail-merge.csv", table(Entry._fields, self.students)
+        yield f"{PRIVATE}/mail-merge.csv", table(Entry._fields, self.students)
         if self._duties:
-            yield "duties.html", page(self.duty_slips)
-            yield "duties.csv", table(DutyRow._fields, self.duties)
+            yield f"{PRIVATE}/duties.html", page(self.duty_slips)
+            yield f"{PRIVATE}/duties.csv", table(DutyRow._fields, self.duties)
 
-    def _halls(self, day: date | None) -> list[_Hall]:
-        held: dict[tuple[date, time, str], list[Entry]] = defaultdict(list)
-        for entry in self.students:
+    def _halls(self, rows: Iterable[Entry | DoorRow], day: date | None) -> list[_Hall]:
+        held: dict[tuple[date, time, str], list[Entry | DoorRow]] = defaultdict(list)
+        for entry in rows:
             if entry.date and entry.start is not None and day in (None, entry.date):
                 held[entry.date, entry.start, entry.room].append(entry)
         staff = {
@@ -165,7 +189,7 @@ def exam_day(
             The seats and duties in a workbook are kept wherever they still can be.
         since: With a file, what started earlier is past, and is not checked against the rules.
         accept_clashes: Whether those who have a clash will take the other sittings that boa
-            offers. If each has a room, the clashes no longer mark the papers as not ready.
+            offers. If each has one, with a room, clashes no longer mark the papers as not ready.
     """
     if not isinstance(problem, SheetExams):
         raise InputError(f"'{problem.name}' is not an exam session with real dates.")
@@ -177,7 +201,7 @@ def exam_day(
     if isinstance(timetable, Result):
         score.findings[:0] = timetable.score.of(Severity.UNFINISHED)
     day = ExamDay(session, schedule, score)
-    if accept_clashes and all(row.room or not problem.session.rooms for row in day.students):
+    if accept_clashes and are_all_offered(Timetable(session.session, schedule)):
         score.findings = [
             replace(finding, severity=Severity.NOTICE) if finding.rule == "clashes" else finding
             for finding in score.findings

@@ -51,6 +51,20 @@ class PublicRow(NamedTuple):
     who: str
 
 
+class DoorRow(NamedTuple):
+    """All that a door list can show of a student."""
+
+    date: date
+    start: time
+    room: str
+    campus: str
+    seat: int | None
+    student: str
+    name: str
+    exam: str
+    title: str
+
+
 class DutyRow(NamedTuple):
     invigilator: str
     day: str
@@ -84,14 +98,24 @@ def entries(timetable: DatedTimetable) -> list[Entry]:
     return [entry for own in found for entry in own]
 
 
+def door_rows(timetable: DatedTimetable) -> Iterator[DoorRow]:
+    """Of those who sit with everybody else. No door names who sits apart, or at another time."""
+    dated, session, apart = timetable.dated, timetable.dated.session, _apart(timetable)
+    for run in seats_on_the_day(timetable):
+        for student, seat in zip(run.students, run.numbers, strict=True):
+            if not run.offered and (run.exam, student) not in apart:
+                who, code = session.students[student].name, dated.code_of(run.exam, student)
+                place = run.start.date(), run.start.time(), run.room, dated.campus_of(run.room)
+                name, title = dated.student_names.get(who, ""), dated.titles[run.exam]
+                yield DoorRow(*place, seat or None, who, name, code, title)
+
+
 def public_rows(timetable: DatedTimetable) -> Iterator[PublicRow]:
     """By time. The rooms of those who sit apart are left out."""
     dated, session = timetable.dated, timetable.dated.session
     periods = timetable.timetable.periods.tolist()
     rooms: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    apart = {
-        (own.exam, s) for own in session.sittings if own.kind != "shared" for s in own.students
-    }
+    apart = _apart(timetable)
     for run in timetable.seats:
         shared = [session.students[s].name for s in run.students if (run.exam, s) not in apart]
         if run.room and shared:
@@ -116,6 +140,14 @@ def duty_rows(duties: Duties) -> Iterator[DutyRow]:
             yield DutyRow(
                 name, *when, duties.dated.place(post.room), post.students, ", ".join(post.exams)
             )
+
+
+def _apart(timetable: DatedTimetable) -> set[tuple[int, int]]:
+    """Each exam and student."""
+    sittings = timetable.dated.session.sittings
+    return {
+        (own.exam, student) for own in sittings if own.kind != "shared" for student in own.students
+    }
 
 
 def _when(start: datetime, end: datetime) -> tuple[str, date, time, time]:

@@ -6,23 +6,25 @@ Each aim outweighs all those after it:
 2. no room is without an invigilator;
 3. as few places as can be are unfilled;
 4. published duties stay;
-5. loads are even: the sum over people of duties squared, divided by share, is least.
+5. no travel time that was only wished for is cut short;
+6. loads are even: the sum over people of duties squared, divided by share, is least.
 
-A flow's vertices are whole. Only a post that runs into the next period spoils that, and then the
-same model is solved in integers.
+A flow's vertices are whole. Only a post that runs into a later one, or is too far from it, spoils
+that, and then the same model is solved in integers.
 
 So that the model does not grow with the rooms too, people flow into a pool of each period's posts,
 and are dealt out afterwards. Someone who may take only some of those posts nearly always finds one.
 Where not, that pool is modelled post by post, and the flow is solved again.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import date, datetime
 
 import numpy as np
 
-from boa.domains.exam.invigilation.model import Duty, Invigilator, Pool, Post
+from boa.domains.exam.invigilation.model import Duty, Invigilator, Knot, Pool, Post
 
 _MOST_NODES = 200
 """Of branch and bound. It is counted and not timed, so that a timetable fixes its duties."""
@@ -32,7 +34,7 @@ def assign(
     people: Sequence[Invigilator],
     posts: Sequence[Post],
     published: Sequence[Duty] = (),
-    done: Sequence[Duty] = (),
+    done: Sequence[tuple[str, Post]] = (),
 ) -> list[list[str]]:
     """The names at each post.
 
@@ -40,8 +42,16 @@ def assign(
         people: The invigilators.
         posts: Those to fill.
         published: Duties at these posts that people have been told of.
-        done: Duties that are past. They count towards limits and loads.
+        done: Who took each post that has begun. It counts towards limits and loads, and may still
+            keep them from another.
     """
+    starts = sorted({post.start for post in posts})
+
+    def knotted(post: Post) -> Post:
+        running = starts[bisect_left(starts, post.start) : bisect_left(starts, post.end)]
+        return post._replace(knots=post.knots.union(map(Knot, running)))
+
+    posts, done = list(map(knotted, posts)), [(name, knotted(post)) for name, post in done]
     in_detail: set[Pool] = set()
     while posts:
         names, undealt = _Flow(people, posts, published, done, in_detail).solved()
@@ -104,13 +114,14 @@ class _Flow:
         people: Sequence[Invigilator],
         posts: Sequence[Post],
         published: Sequence[Duty],
-        done: Sequence[Duty],
+        done: Sequence[tuple[str, Post]],
         in_detail: set[Pool],
     ) -> None:
         self.posts, self.in_detail, self.program = posts, in_detail, _Program()
         self.told = {(duty.invigilator, duty.start): duty.room for duty in published}
-        self.done = Counter(duty.invigilator for duty in done)
-        self.done_on = Counter((duty.invigilator, duty.start.date()) for duty in done)
+        self.done = Counter(name for name, _ in done)
+        self.done_on = Counter((name, post.start.date()) for name, post in done)
+        self.tied = {(name, knot) for name, post in done for knot in post.knots}
         self.pools: dict[Pool, list[int]] = defaultdict(list)
         self.post_at: dict[tuple[datetime, str | None], int] = {}
         self.posts_of: dict[str, list[int]] = defaultdict(list)
@@ -123,7 +134,8 @@ class _Flow:
         # One exchange of duties alters two loads, and at most every published duty, one unfilled
         # place and one extra person. Each weight is more than that exchange can save below it.
         most_duties = len(self.pools) + max(self.done.values(), default=0)
-        self.stay = 2 * most_duties / min(person.share for person in people)
+        self.hurry = 2 * most_duties / min(person.share for person in people)
+        self.stay = self.hurry * (5 if any(k.is_wish for p in posts for k in p.knots) else 1)
         self.extra = self.stay * (2 * len(self.told) + 2)
         self.place = 2 * self.extra
         self.first_place = 3 * self.place
@@ -185,7 +197,7 @@ class _Flow:
                 person.may_take(self.posts[n]) for n in (numbers if choosy else numbers[:1])
             ):
                 continue
-            rows = [("load", name), *self._limits(person, pool[0], start.date())]
+            rows = [("load", name), *self._limits(person, pool[2], start.date())]
             told = self.told.get((name, start))
             stays = 0 if told is None else self.stay
             named = set(numbers) if choosy and pool in self.in_detail else set()
@@ -207,11 +219,13 @@ class _Flow:
         for duty in range(self.done[name], last):
             program.column((2 * duty + 1) / person.share, 1, (), [("load", name)])
 
-    def _limits(self, person: Invigilator, periods: range, day: date) -> Iterator[Hashable]:
+    def _limits(self, person: Invigilator, knots: frozenset[Knot], day: date) -> Iterator[Hashable]:
         name, caps = person.name, self.program.caps
-        for period in periods:
-            caps[name, period] = 1
-            yield name, period
+        for knot in sorted(knots, key=str):
+            if knot.is_wish and (name, knot) not in caps:
+                self.program.column(self.hurry, 1, (), [(name, knot)])
+            caps[name, knot] = int((name, knot) not in self.tied)
+            yield name, knot
         if person.most_a_day is not None:
             caps[name, day] = max(0, person.most_a_day - self.done_on[name, day])
             yield name, day

@@ -1,16 +1,19 @@
 """A timetable's posts, who fills them, and what is wanting."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime
-from itertools import groupby
+from datetime import datetime, timedelta
+from itertools import groupby, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from boa.domains.exam import words
 from boa.domains.exam.invigilation.assignment import assign
-from boa.domains.exam.invigilation.model import Duty, Post
-from boa.domains.exam.sheets.dated_session import period_name
+from boa.domains.exam.invigilation.model import Duty, Knot, Post
+from boa.domains.exam.policy import MUST
+from boa.domains.exam.sheets.dated_session import DatedSession, period_name
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
 from boa.domains.exam.sheets.offered_seats import seats_on_the_day
 from boa.model.findings import Finding, Severity
@@ -38,7 +41,7 @@ class Duties:
         dated, first_open = timetable.dated, timetable.dated.session.first_open
         self.dated, self.people = dated, dated.invigilation.people
         since = (*dated.starts, datetime.max)[first_open] if first_open else datetime.min
-        posts = list(posts_of(timetable))
+        posts = _with_journeys(dated, list(posts_of(timetable)))
         starts = {*dated.starts, *(post.start for post in posts)}
         published = [d if d.start in starts else self._retimed(d) for d in published]
         self._told = [duty for duty in published if duty.start >= since]
@@ -48,10 +51,12 @@ class Duties:
         for name, start, room in done:
             were[start, room] += (name,)
         self.staffed = [Staffed(p, were[p.start, p.room], 0) for p in posts if p.start < since]
+        begun = {(post.start, post.room): post for post, *_ in self.staffed}
+        taken = [(name, begun.get((at, room), Post(range(0), at, at))) for name, at, room in done]
         self._to_come = [
             Staffed(post, tuple(sorted(names)), max(0, post.needed - len(names)))
             for post, names in zip(
-                to_come, assign(self.people, to_come, self._told, done), strict=True
+                to_come, assign(self.people, to_come, self._told, taken), strict=True
             )
         ]
         self.staffed += self._to_come
@@ -66,7 +71,7 @@ class Duties:
     def add_to(self, score: Score) -> None:
         """Duties cost nothing, but a lack of invigilators is the first thing that a score says."""
         unfilled, absences = sum(own.unfilled for own in self.staffed), list(self._absences())
-        score.add(*self._gaps(), *absences, *self._changes())
+        score.add(*self._gaps(), *absences, *self._hurries())
         lacks = [
             *[f"{counted(unfilled, 'duty', 'duties')} cannot be filled"] * bool(unfilled),
             *[f"{counted(len(absences), 'own exam')} cannot be attended"] * bool(absences),
@@ -91,33 +96,36 @@ class Duties:
                     f"{counted(post.needed, 'invigilator')}, and has {len(names) or 'none'}."
                 )
                 room = self.dated.room_numbers.get(post.room, len(self.dated.room_numbers))
-                yield Finding(RULE, Severity.GAP, said, 0, post.exams, ((post.periods[0], room),))
+                yield self._finding(Severity.GAP, said, post.exams, ((post.periods[0], room),))
 
     def _absences(self) -> Iterator[Finding]:
         held, posts = {exam for own in self._to_come for exam in own.post.exams}, self.by_person()
         for person in self.people:
             attended = {exam for post in posts[person.name] for exam in post.exams}
             for exam in sorted(person.always_at & held - attended):
-                yield Finding(
-                    RULE,
-                    Severity.GAP,
+                said = (
                     f"{person.name} must be at exam {exam}, but is unavailable then, is at a "
-                    "limit, or must be in another room. Move the exam, or change that.",
-                    subjects=(exam,),
-                    redacted=f"Exam {exam} lacks an invigilator who must be at it.",
+                    "limit, or must be in or near another room. Move the exam, or change that."
                 )
+                yield self._finding(Severity.GAP, said, (exam,))
 
-    def _changes(self) -> Iterator[Finding]:
-        if not self._told:
-            return
-        now = {Duty(name, p.start, p.room) for p, names, _ in self._to_come for name in names}
-        changes: dict[str, list[str]] = defaultdict(list)
-        for duty in sorted(now.symmetric_difference(self._told)):
-            verb = "takes" if duty in now else "leaves"
-            changes[duty.invigilator].append(f"{verb} {_place(duty.start, duty.room)}")
-        for name, parts in changes.items():
-            change = Finding(RULE, Severity.CHANGE, f"Invigilator {name} {words.in_full(parts)}.")
-            yield replace(change, redacted="An invigilator's duties change.")
+    def _hurries(self) -> Iterator[Finding]:
+        for name, posts in self.by_person().items():
+            for one, other in pairwise(posts):
+                if any(knot.is_wish for knot in one.knots & other.knots):
+                    places = " and ".join(_place(post.start, post.room) for post in (one, other))
+                    said = f"Invigilator {name} has less than the travel time between {places}."
+                    yield self._finding(Severity.WISH, said, one.exams + other.exams)
+
+    def _finding(
+        self,
+        severity: Severity,
+        said: str,
+        exams: tuple[str, ...] = (),
+        cells: tuple[tuple[int, int], ...] = (),
+    ) -> Finding:
+        """Duties tell of people's diaries and of the rooms apart, so none is shared."""
+        return words.Withheld(RULE, severity, said, 0, exams, cells, words.WITHHELD)
 
 
 def posts_of(timetable: DatedTimetable) -> Iterator[Post]:
@@ -132,6 +140,24 @@ def posts_of(timetable: DatedTimetable) -> Iterator[Post]:
             yield Post.at(dated.starts, start, end)._replace(
                 room=room, exams=exams, students=students, needed=needed
             )
+
+
+def _with_journeys(dated: DatedSession, posts: list[Post]) -> list[Post]:
+    """The same, with a knot wherever the rule 'travel time' keeps one person from two of them."""
+    travel, rooms = dated.session.travel, dated.room_numbers
+    longest = timedelta(minutes=int(travel.minutes.max(initial=0)))
+    starts = [post.start for post in posts]
+    knots: list[set[Knot]] = [set() for _ in posts]
+    for number, post in enumerate(posts if longest else ()):
+        soon = range(bisect_left(starts, post.end), bisect_left(starts, post.end + longest))
+        spare = [(starts[later] - post.end) // timedelta(minutes=1) for later in soon]
+        ends = np.array([rooms[posts[later].room] for later in soon], int)
+        costs = travel.cost_of(np.array(spare), rooms[post.room], ends)
+        for later, cost in zip(soon, costs.tolist(), strict=True):
+            knot = Knot(starts[later], post.start, dated.campus_of(posts[later].room), cost < MUST)
+            for own in (number, later) if cost else ():
+                knots[own].add(knot)
+    return [post._replace(knots=frozenset(own)) for post, own in zip(posts, knots, strict=True)]
 
 
 def _place(start: datetime, room: str) -> str:

@@ -22,6 +22,7 @@ class Post(NamedTuple):
     exams: tuple[str, ...] = ()
     students: int = 0
     needed: int = 1
+    knots: frozenset["Knot"] = frozenset()
 
     @classmethod
     def at(cls, starts: Sequence[datetime], start: datetime, end: datetime) -> "Post":
@@ -30,10 +31,21 @@ class Post(NamedTuple):
 
     @property
     def pool(self) -> "Pool":
-        return self.periods, self.start
+        return self.periods, self.start, self.knots
 
 
-Pool: TypeAlias = tuple[range, datetime]
+class Knot(NamedTuple):
+    """A set of posts of which one person can take only one. Each of them holds the knot."""
+
+    at: datetime
+    """They all run at this time, unless it is the end of a journey."""
+    since: datetime | None = None
+    """For a journey: the start of the posts from which the `campus` cannot be reached by then."""
+    campus: str = ""
+    is_wish: bool = False
+
+
+Pool: TypeAlias = tuple[range, datetime, frozenset[Knot]]
 """What the posts have in common that are held at the same time."""
 
 

@@ -1,10 +1,19 @@
 """Putting events into periods and taking them out, with a journal so that a move can be undone."""
 
 import math
+from typing import Any
 
 from boa.domains.exam.kernels.period_rules import charge_rules, may_enter
-from boa.domains.exam.kernels.seating import seat, unseat
-from boa.domains.exam.kernels.tables import ANY_ROOM, NO_ROOM, SAME_ROOMS, Layout, State
+from boa.domains.exam.kernels.seating import end_row, seat, unseat
+from boa.domains.exam.kernels.tables import (
+    ANY_ROOM,
+    AS_BEFORE,
+    NO_ROOM,
+    ROOMLESS,
+    SAME_ROOMS,
+    Layout,
+    State,
+)
 from boa.jit.compiled import helper
 from boa.jit.simd_rows import dot
 from boa.jit.splitmix import RandomState, uniform
@@ -52,13 +61,16 @@ def enter(layout: Layout, state: State, event: int, period: int, room: int) -> b
     sitting.
     """
     first, end = layout.first[event].sitting, layout.first[event + 1].sitting
-    if end - first == 1 and len(layout.rooms):
-        if not seat(layout, state, layout.sittings[first], period, room):
-            return False
-    elif len(layout.rooms) and not _seat_all(
-        layout, state, layout.sittings[first:end], period, room
-    ):
-        return False
+    if len(layout.rooms):
+        sittings, totals = layout.sittings[first:end], state.totals[0]
+        wanted = SAME_ROOMS if room == AS_BEFORE else room
+        if not _seat_all(layout, state, sittings, period, wanted):
+            if not (totals.clash_cost and sittings[0].is_fixed and room in (ANY_ROOM, AS_BEFORE)):
+                return False
+            for sitting in sittings:
+                if not seat(layout, state, sitting, period, wanted):
+                    end_row(state.schedule[sitting.row], 1)
+                    _count_roomless(layout, state, sitting, period, 1)
     charge_rules(layout, state, event, period, 1)
     state.events[event].period = period
     state.totals[0].waiting -= 1
@@ -88,12 +100,24 @@ def _seat_all(layout: Layout, state: State, sittings: Array, period: int, room: 
 
 
 @helper
+def _count_roomless(layout: Layout, state: State, sitting: Any, period: int, sign: int) -> None:
+    state.totals[0].overlaps += sign * (ROOMLESS + sitting.size)
+    if sitting.published == period:  # Its period's cost expects the newcomers to be charged for.
+        newcomers = sitting.size
+        for seats in layout.published_seats[sitting.row]:
+            newcomers -= seats
+        state.totals[0].placing_cost += sign * layout.room_change_cost * max(0, newcomers)
+
+
+@helper
 def leave(layout: Layout, state: State, event: int) -> None:
     period = state.events[event].period
     if period == layout.no_period:
         return
     for sitting in layout.sittings[layout.first[event].sitting : layout.first[event + 1].sitting]:
         unseat(layout, state, sitting, period)
+        if len(layout.rooms) and state.schedule[sitting.row, 1] == NO_ROOM:
+            _count_roomless(layout, state, sitting, period, -1)
     charge_rules(layout, state, event, period, -1)
     state.events[event].period = layout.no_period
     state.totals[0].waiting += 1
@@ -159,7 +183,7 @@ def undo(layout: Layout, state: State) -> None:
     for note in notes:
         if note.period != layout.no_period:
             _copy_rooms(layout, note.event, state.earlier, state.schedule)
-            enter(layout, state, note.event, note.period, SAME_ROOMS)
+            enter(layout, state, note.event, note.period, AS_BEFORE)
     commit(layout, state)
 
 

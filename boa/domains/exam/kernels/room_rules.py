@@ -15,7 +15,7 @@ def use_cost(layout: Layout, state: State, sitting: Any, period: int, room: int)
     if (
         state.uses[period, room].blocked
         or sitting.length > layout.room_time[period, room]
-        or (totals.zone != ANY_ZONE and totals.zone != layout.zones[room])
+        or (totals.zone != ANY_ZONE and totals.zone != layout.areas[totals.reach, room])
     ):
         return math.inf
     later = period + 1
@@ -63,9 +63,13 @@ def link_cost(
     other = state.schedule[link.row]
     if not link.students:
         return 0.0 if whole and _is_whole(other) and other[1] == room else link.cost
-    if _spare(layout, state, link, period) < layout.travel_minutes[room, other[1]]:
-        return link.students * layout.travel_costs[room, other[1]]
-    return 0.0
+    spare, dearest = _spare(layout, state, link, period), 0.0
+    for part in range(1, len(other), 2):
+        if other[part] == NO_ROOM:
+            break
+        if spare < layout.travel_minutes[room, other[part]]:
+            dearest = max(dearest, layout.travel_costs[room, other[part]])
+    return link.students * dearest
 
 
 @helper
@@ -110,7 +114,12 @@ def _links_cost(layout: Layout, state: State, sitting: Any, period: int) -> floa
     state.totals[0].work += 2 * (sitting.end_link - sitting.first_link)
     for link in layout.room_links[sitting.first_link : sitting.end_link]:
         if _matters(layout, state, link, period):
-            cost += link_cost(layout, state, link, period, row[1], whole)
+            dearest = 0.0
+            for part in range(1, len(row), 2):
+                if row[part] == NO_ROOM:
+                    break
+                dearest = max(dearest, link_cost(layout, state, link, period, row[part], whole))
+            cost += dearest
     return cost
 
 

@@ -8,6 +8,7 @@ from boa.domains.exam.kernels.tables import (
     ALONE,
     ANY_ROOM,
     ANY_ZONE,
+    FARTHEST,
     NO_ROOM,
     SAME_ROOMS,
     Layout,
@@ -23,7 +24,23 @@ def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -
     It is split only if no room takes it whole, or to leave students in their published rooms.
     On failure it holds no seat.
     """
-    row, left = state.schedule[sitting.row], sitting.size
+    totals = state.totals[0]
+    farthest = sitting.reach
+    if totals.clash_cost and sitting.splits and len(state.zone_seats) > 1:
+        farthest = FARTHEST
+    nearest = sitting.reach if sitting.published == period else sitting.least_reach
+    for reach in range(nearest if wanted == ANY_ROOM else farthest, farthest + 1):
+        totals.reach = reach
+        if _seat_within_reach(layout, state, sitting, period, wanted):
+            return True
+    return False
+
+
+@helper
+def _seat_within_reach(
+    layout: Layout, state: State, sitting: Any, period: int, wanted: int
+) -> bool:
+    row, left, reach = state.schedule[sitting.row], sitting.size, state.totals[0].reach
     end = len(row) if sitting.splits else 3
     keeping, kept = sitting.splits != 0 and sitting.published == period, NO_ROOM
     is_linked = sitting.first_link < sitting.end_link
@@ -33,7 +50,7 @@ def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -
         if wanted == SAME_ROOMS:
             room, seats = row[part], row[part + 1]
         elif wanted == ANY_ROOM:
-            if is_linked and part == 1:
+            if is_linked and (part == 1 or reach):
                 room_rules.price_rooms(layout, state, sitting, period)
             if keeping and part + 2 < end:
                 room, seats = _next_published_room(layout, state, sitting, kept, left)
@@ -42,7 +59,7 @@ def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -
                 room, seats = _cheapest_room(layout, state, sitting, period, left), left
             if room == NO_ROOM and part + 2 < end:
                 room, seats = _emptiest_room(layout, state, sitting, period)
-            if is_linked and part == 1:
+            if is_linked and (part == 1 or reach):
                 room_rules.clear_prices(state)
         if (
             room == NO_ROOM
@@ -55,12 +72,12 @@ def seat(layout: Layout, state: State, sitting: Any, period: int, wanted: int) -
         _occupy(layout, state, sitting, period, part, 1)
         left -= seats
         if left == 0:
-            _end_row(row, part + 2)
+            end_row(row, part + 2)
             if is_linked and not room_rules.join(layout, state, sitting, period):
                 break
             return True
-        state.totals[0].zone = layout.zones[room]
-    _end_row(row, end)
+        state.totals[0].zone = layout.areas[reach, room]
+    end_row(row, end)
     unseat(layout, state, sitting, period)
     return False
 
@@ -89,7 +106,7 @@ def uses_room(layout: Layout, state: State, event: int, room: int) -> bool:
 
 
 @helper
-def _end_row(row: Any, part: int) -> None:
+def end_row(row: Any, part: int) -> None:
     for unused in range(part, len(row), 2):
         row[unused], row[unused + 1] = NO_ROOM, 0
 
@@ -130,12 +147,13 @@ def _next_published_room(
     The room takes all the students that it can, except those who can stay in the later ones.
     """
     period, first, staying, later = sitting.published, NO_ROOM, 0, 0
+    zones = layout.areas[state.totals[0].reach]
     for room in range(after + 1, len(layout.rooms)):
         seats = min(layout.published_seats[sitting.row, room], state.cells[period, room].free)
         if seats > 0 and _seating_cost(layout, state, sitting, period, room, seats) < math.inf:
             if first == NO_ROOM:
                 first, staying = room, seats
-            elif layout.zones[room] == layout.zones[first]:
+            elif zones[room] == zones[first]:
                 later += seats
     state.totals[0].work += 20 + 2 * len(layout.rooms)
     if first == NO_ROOM:
@@ -162,6 +180,7 @@ def _cheapest_room(layout: Layout, state: State, sitting: Any, period: int, seat
 def _emptiest_room(layout: Layout, state: State, sitting: Any, period: int) -> tuple[int, int]:
     """Of those in a zone that has seats for the whole sitting."""
     best, most, offered = NO_ROOM, 0, state.zone_seats
+    zones = layout.areas[state.totals[0].reach]
     choosing = len(offered) > 1 and state.totals[0].zone == ANY_ZONE
     if choosing:
         for zone in range(len(offered)):
@@ -169,10 +188,10 @@ def _emptiest_room(layout: Layout, state: State, sitting: Any, period: int) -> t
         for room in range(len(layout.rooms)):
             free = state.cells[period, room].free
             if free > 0 and _seating_cost(layout, state, sitting, period, room, free) < math.inf:
-                offered[layout.zones[room]] += free
+                offered[zones[room]] += free
     for room in range(len(layout.rooms)):
         free = state.cells[period, room].free
-        if choosing and offered[layout.zones[room]] < sitting.size:
+        if choosing and offered[zones[room]] < sitting.size:
             continue
         if free > most and _seating_cost(layout, state, sitting, period, room, free) < math.inf:
             best, most = room, free
@@ -195,6 +214,19 @@ def _occupy(layout: Layout, state: State, sitting: Any, period: int, part: int, 
     state.durations[period, room, sitting.duration] = alike + sign
     cell.durations += (alike + sign > 0) - (alike > 0)
     cost = _room_cost(layout, sitting, period, room, seats) + layout.split_cost * (part > 1)
+    if part > 1 and len(state.zone_seats) > 1:
+        cost += layout.far_split_cost * _further(layout, sitting, state.schedule[sitting.row], part)
     state.totals[0].placing_cost += sign * cost + layout.mixed_duration_cost * (
         max(cell.durations, 1) - mixed
     )
+
+
+@helper
+def _further(layout: Layout, sitting: Any, row: Any, part: int) -> int:
+    """By how much this part takes the split's reach past that of the earlier parts."""
+    reached, reach = sitting.least_reach, 0
+    for own in range(3, part + 1, 2):
+        reached, reach = max(reached, reach), 0
+        for level in range(FARTHEST):
+            reach += layout.areas[level, row[own]] != layout.areas[level, row[1]]
+    return max(0, reach - reached)

@@ -2,7 +2,8 @@
 
 An **event** is the exams that must share a period. Events are numbered from the largest. A state
 never breaks a hard rule: an event that has no legal place waits in `no_period`, one period past the
-last. The one exception is a state with a `clash_cost`, in which students may have clashes.
+last. The one exception is a state with a `clash_cost`, which takes the last resorts: a split over
+rooms that do not go together, a clash, and no room for a sitting that has only one period.
 
 Work is counted in nanoseconds: the numbers that kernels add to `work` are rough timings of
 their steps, so that a seed and a counted budget fix the result.
@@ -57,20 +58,29 @@ SITTING = record(
     published=np.int32,
     length=np.int32,
     splits=np.int32,
+    least_reach=np.int32,
+    reach=np.int32,
+    is_fixed=np.int32,
     first_link=np.int32,
     end_link=np.int32,
     sharing_cost=np.float64,
 )
-"""`published` is the period in which it has published rooms, or -1."""
+"""`published` is the period in which it has published rooms, or -1. A split may go as far as
+`reach` at any time, and pays for what is past `least_reach`. `is_fixed` means to one period."""
 ROOM = record(number=np.int32, seats=np.int32)
 
 SAME, LATER, EARLIER, JUST_LATER, JUST_EARLIER, IN_A_WINDOW = (1 << bit for bit in range(6))
 """Where another period lies. It is in one of the first five relations, and perhaps in the last."""
 ANY_ZONE = -1
+FARTHEST = 2
+"""The reach of a split over several campuses."""
+ROOMLESS = 1000
+"""The clashes that a sitting without a room counts as, besides one for each student."""
 ALONE = 2
 """Sittings share a room only within their sharing class, and this class shares with nobody."""
 NO_ROOM = -1
-ANY_ROOM, SAME_ROOMS = -1, -2
+ANY_ROOM, SAME_ROOMS, AS_BEFORE = -1, -2, -3
+"""The last is the same rooms too, or none if it had none."""
 
 
 class Layout(NamedTuple):
@@ -117,14 +127,15 @@ class Layout(NamedTuple):
     """Period by room: the longest sitting that it can take."""
     opening_costs: Array
     """Period by room."""
-    zones: Array
-    """By room. A sitting stays within one."""
+    areas: Array
+    """`Session.areas`. A sitting stays within one zone, which is an area of its reach."""
     travel_minutes: Array
     travel_costs: Array
     """Both are room by room."""
     longest_travel: int
     mixed_duration_cost: float
     split_cost: float
+    far_split_cost: float
     only_clashes: bool
     """Whether there are no rooms, links or limits, so that a Kempe chain is always legal."""
 
@@ -141,6 +152,7 @@ TOTALS = record(
     clashes=np.int64,
     overlaps=np.int64,
     zone=np.int64,
+    reach=np.int64,
     waiting=np.int64,
     notes=np.int64,
     work=np.int64,

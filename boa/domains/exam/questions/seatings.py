@@ -67,7 +67,7 @@ class _Rooms:
         ]
         clock = self.session.clock
         longest = clock.sitting_lengths.max()
-        self.time = clock.room_time[period].copy()
+        self.time = self.session.room_time[period].copy()
         """By room: how long an exam may last there, before it closes or another one needs it."""
         for (other, room), held in timetable.occupants.items():
             gap = clock.gaps[other, period]
@@ -91,7 +91,8 @@ class _Rooms:
         zone_tries: Counter[int] = Counter()
         for room in usable:
             zone_tries[session.zones[room]] += tried[sitting, room]
-        free = self._in_one_zone(free, left, zone_tries)
+        if not session.least_reaches[sitting]:
+            free = self._in_one_zone(free, left, zone_tries)
 
         def preference(room: int) -> tuple[float, ...]:
             own = session.rooms[room]
@@ -122,9 +123,7 @@ class _Rooms:
 
     def _free(self, sitting: int, number: int) -> int:
         session, room, held = self.session, self.session.rooms[number], self.held[number]
-        together = [session.sittings[own] for own in (sitting, *held)]
-        mixed = len({own.kind for own in together}) > 1
         too_long = session.clock.sitting_lengths[sitting] > self.time[number]
-        if too_long or mixed or (held and any(map(session.is_alone, together))):
+        if too_long or session.rooms_needed([sitting, *held]) > 1:
             return 0
         return room.seats - sum(held.values())

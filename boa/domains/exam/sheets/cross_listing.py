@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from boa.domains.exam.sheets.lookup import Names
 from boa.domains.exam.sheets.people import in_order
-from boa.domains.exam.sheets.rule_forms import RuleKind
 from boa.domains.exam.words import in_full
 from boa.tables import cells
 from boa.tables.table import Row
+
+ONE_PAPER = "one paper"
 
 
 class Paper(NamedTuple):
@@ -29,7 +30,7 @@ def find_papers(
     """In the order of their names. `details` has the rows of the sheet Exams, if there is one."""
     together: dict[str, tuple[str, ...]] = {code: (code,) for code in sitters}
     for row in rules:
-        if row["rule"] is not RuleKind.ONE_PAPER or not row.sound:
+        if row["rule"] != ONE_PAPER or not row.sound:
             continue
         named = row.read("exams", cells.listing(codes.read_listed))
         if named and len(named) < 2 and all(named):

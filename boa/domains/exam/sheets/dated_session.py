@@ -79,7 +79,7 @@ class Seat(NamedTuple):
 
 
 def party_name(session: Session, sitting: int) -> str:
-    """It names no student, as the timetable is for everyone to see."""
+    """It names no student, so that it stays true when the students change."""
     kind = session.sittings[sitting].kind
     return "" if kind == "shared" else f"{kind} room"
 

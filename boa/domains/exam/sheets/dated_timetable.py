@@ -143,7 +143,9 @@ class DatedTimetable:
                 students=words.students_in_common(session, *exams),
             )
             cost = float(pairs.data[pair] * session.spread[SAME_DAY][at[a[pair]], at[b[pair]]])
-            yield self.timetable.finding(SAME_DAY, Severity.DRAWBACK, exams, *said, cost)
+            yield self.timetable.finding(
+                SAME_DAY, Severity.DRAWBACK, exams, *said, cost, public=True
+            )
         if (more := len(crowded) - MOST_PAIRS_LISTED) > 0:
             rest = f"{counted(more, 'more pair')} of exams on one day, for as few or fewer."
             yield Finding(SAME_DAY, Severity.DRAWBACK, rest)

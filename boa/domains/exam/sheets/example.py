@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 from pathlib import Path
 
 from boa.domains.exam.invigilation.example import example_pages
-from boa.domains.exam.sheets.rule_forms import FORMS, RuleKind
+from boa.domains.exam.sheets.rules import FORMS
 from boa.domains.exam.sheets.weights import DEFAULTS
 from boa.tables.pages import Cell, Page
 from boa.tables.writing import write_book
@@ -43,30 +43,28 @@ _NEEDS: list[list[Cell]] = [
 _RULE_HEADINGS = ["Rule", "Exams", "Date", "Start", "Rooms", "Value", "Students", "Priority"]
 
 
-def _rule(kind: RuleKind, exams: str = "", notes: str = "", **others: Cell) -> list[Cell]:
+def _rule(kind: str, exams: str = "", notes: str = "", **others: Cell) -> list[Cell]:
     typed = {"rule": kind, "exams": exams, **others}
     return [*(typed.get(heading.lower(), "") for heading in _RULE_HEADINGS), notes]
 
 
 _RULES = [
-    _rule(RuleKind.DAILY_LIMIT, value=2),
-    _rule(RuleKind.LIMIT, value="2 in 24 hours"),
-    _rule(RuleKind.NOT_BACK_TO_BACK, priority="medium"),
-    _rule(RuleKind.SAME, "HIS103, HIS203", "They have questions in common"),
-    _rule(RuleKind.DIFFERENT, "BIO101, BIO201", "One examiner attends both"),
-    _rule(RuleKind.BEFORE, "MAT101", value="MAT102, MAT103"),
-    _rule(
-        RuleKind.FIXED_PERIODS, _COMMON_EXAM, "Early, for the marking", date=DATES[1], start=time(9)
-    ),
-    _rule(RuleKind.FIXED_PERIODS, "CHE202", "The second week", date=f"{DATES[5]} to {DATES[9]}"),
-    _rule(RuleKind.BARRED_PERIODS, "all", "No Friday afternoons", date="Fri", start=time(14)),
-    _rule(RuleKind.EARLY, "HIS202", "Essays take long to mark", priority="low"),
-    _rule(RuleKind.FIXED_ROOMS, "COM102, COM202", rooms="Computer Lab"),
-    _rule(RuleKind.APART_ROOMS, "COM102, COM202", "On laptops", rooms="Quiet Room, Office"),
-    _rule(RuleKind.BARRED_ROOMS, "ECO103", "It needs large desks", rooms="Sports Hall"),
-    _rule(RuleKind.ALONE, "HIS101", "A recording is played"),
-    _rule(RuleKind.CLOSED, notes="A concert", date=DATES[7], rooms="Great Hall"),
-    _rule(RuleKind.ABSENT, date=DATES[3], students="S2101"),
+    _rule("most exams a day", value=2),
+    _rule("most exams", value="2 in 24 hours"),
+    _rule("never back to back", priority="medium"),
+    _rule("same time", "HIS103, HIS203", "They have questions in common"),
+    _rule("different time", "BIO101, BIO201", "One examiner attends both"),
+    _rule("before", "MAT101", value="MAT102, MAT103"),
+    _rule("only in periods", _COMMON_EXAM, "Early, for the marking", date=DATES[1], start=time(9)),
+    _rule("only in periods", "CHE202", "The second week", date=f"{DATES[5]} to {DATES[9]}"),
+    _rule("not in periods", "all", "No Friday afternoons", date="Fri", start=time(14)),
+    _rule("early", "HIS202", "Essays take long to mark", priority="low"),
+    _rule("only in rooms", "COM102, COM202", rooms="Computer Lab"),
+    _rule("apart in rooms", "COM102, COM202", "On laptops", rooms="Quiet Room, Office"),
+    _rule("not in rooms", "ECO103", "It needs large desks", rooms="Sports Hall"),
+    _rule("room to itself", "HIS101", "A recording is played"),
+    _rule("room closed", notes="A concert", date=DATES[7], rooms="Great Hall"),
+    _rule("student unavailable", date=DATES[3], students="S2101"),
 ]
 _STEPS = [
     ["1. Fill in", "Go through the sheets, and put your session in place of this synthetic one."],
@@ -194,7 +192,7 @@ def _demands() -> list[Page]:
                 "Every row is kept, unless its Priority makes it a wish: high, medium or low.",
                 "Put commas between several exams, dates, starts, rooms or students.",
             ],
-            choices={0: list(RuleKind)},
+            choices={0: list(FORMS)},
             text_columns=(1, 4, 6),
         ),
         Page(

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from boa.domains.exam.invigilation.model import Duty
+from boa.domains.exam.other_sittings import Refusal, planned
 from boa.domains.exam.sheets.dated_session import DatedSession
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
 from boa.domains.exam.sheets.offered_seats import seats_on_the_day
@@ -44,6 +45,7 @@ class Marks(NamedTuple):
         dated = now.dated
         offered = [run for run in seats_on_the_day(now) if run.offered]
         unseated = {run.exam for run in offered if dated.session.rooms and not run.room}
+        unseated |= {own.exam for own in planned(now.timetable) if isinstance(own, Refusal)}
 
         def is_accepted(finding: Finding) -> bool:
             start = self.accepted.get(frozenset(finding.subjects))

@@ -26,6 +26,7 @@ _NAMES_IN_A_ROW = 150
 """Nearly every exam then needs one row for each room, and that row is not too high to show."""
 _LONGEST_TEXT = 2000
 """A longer sentence goes on in the next row, since a row can be only about 27 lines high."""
+_PRIVATE = "(PRIVATE: for the exam office)"
 _DERIVED = "As planned. This sheet does not follow edits to Timetable."
 
 
@@ -49,7 +50,7 @@ def pages(
         found += [duties_page(duties), loads_page(duties)]
     # Any of these may be printed alone.
     found[1:] = [replace(page, notes=[*warnings(score), *page.notes]) for page in found[1:]]
-    return [*found, _findings(score)]
+    return [replace(page, title=f"{page.title} {_PRIVATE}") for page in (*found, _findings(score))]
 
 
 def _timetable(timetable: DatedTimetable, score: Score, differences: Differences | None) -> Page:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from boa.domains.exam.invigilation.duties import RULE, Duties
+from boa.domains.exam.invigilation.duties import Duties
 from boa.domains.exam.problem import ExamProblem
 from boa.domains.exam.sheets.bookings import read_bookings
 from boa.domains.exam.sheets.dated_session import DatedSession
@@ -22,13 +22,11 @@ from boa.domains.exam.timetable import Timetable, pack
 from boa.model.arrays import Schedule
 from boa.model.dated import Dated, Event, Origin
 from boa.model.errors import InputError
-from boa.model.findings import Finding, Severity
+from boa.model.findings import Finding
 from boa.model.schedule_files import HasFiles
 from boa.model.score import Score
 from boa.tables.book import Book
 from boa.tables.writing import write_book, write_csv
-
-_OF_DUTIES = RULE, Severity.CHANGE
 
 
 class SheetExams(ExamProblem, HasFiles, Dated):
@@ -66,7 +64,6 @@ class SheetExams(ExamProblem, HasFiles, Dated):
             score.findings = self._marks.accepting(score.findings, self.dated_timetable(schedule))
         if duties := self.duties(schedule):
             duties.add_to(score)
-            score.findings = [f for f in score.findings if (f.rule, f.severity) != _OF_DUTIES]
             score.add(*duty_changes(self._told, duties))
         return score
 
@@ -168,3 +165,7 @@ class _Pinned(SheetExams):
 
     def score(self, schedule: Schedule) -> Score:
         return self._original.score(schedule)
+
+    def dated_timetable(self, schedule: Schedule) -> DatedTimetable:
+        """A pin does not bind the other sittings that are offered."""
+        return self._original.dated_timetable(schedule)

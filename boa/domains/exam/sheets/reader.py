@@ -1,7 +1,9 @@
 """From an exam office's workbook, its folder of CSV files or tables in memory, to a problem."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,10 +17,16 @@ from boa.domains.exam.sheets.lookup import Names
 from boa.domains.exam.sheets.people import in_order, read_enrolments, read_students
 from boa.domains.exam.sheets.problem import SheetExams
 from boa.domains.exam.sheets.rule_cells import RuleCells
-from boa.domains.exam.sheets.rule_forms import read_rule_rows
-from boa.domains.exam.sheets.rules import RulesSheet
+from boa.domains.exam.sheets.rules import RulesSheet, is_low, read_rule_rows
 from boa.domains.exam.sheets.student_names import student_names
-from boa.domains.exam.sheets.weights import Weight, model_weights, read_weights, spread
+from boa.domains.exam.sheets.weights import (
+    Sizes,
+    Weight,
+    costs_for,
+    model_weights,
+    read_weights,
+    spread,
+)
 from boa.domains.exam.words import in_full
 from boa.model.findings import Finding, Severity
 from boa.tables.book import Book
@@ -95,12 +103,15 @@ def _read_session(book: Book) -> DatedSession:
     rooms = read_rooms(book)
     details = {row["exam"]: row for row in read_exam_list(book, rooms).rows if row["exam"]}
     sitters = read_enrolments(book, list(details))
-    periods, costs = read_periods(book), read_weights(book)
+    periods, typed_costs = read_periods(book), read_weights(book)
     unsat = [name for name in details if name not in sitters]
     codes = Names([*sitters, *unsat], "an exam")
     enrolled = Names(in_order(set().union(*sitters.values())), "in the enrolments")
     students, rows = read_students(book, enrolled, rooms), read_rule_rows(book)
     papers = find_papers(sitters, details, rows, codes)
+    taken = Counter(student for paper in papers for student in paper.students)
+    sizes = Sizes(sum(comb(n, 2) for n in taken.values()), len(papers), len(periods), len(rooms))
+    costs = costs_for(typed_costs, sizes, sum(map(is_low, rows)))
     rules = RulesSheet(rows, RuleCells(papers, codes, enrolled, periods, rooms, costs))
     names = {code: paper.name for paper in papers for code in (*paper.codes, paper.name)}
     full_names = student_names([book.tables["enrolments"], book.tables["students"]])

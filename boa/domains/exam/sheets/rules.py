@@ -1,7 +1,8 @@
-"""The sheet Rules. Every row must hold, unless its priority makes it a wish."""
+"""The sheet Rules. `FORMS` has every kind of row: its cells, its meaning, and how it is read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations, pairwise, product
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,33 +15,36 @@ from boa.domains.exam.policy import (
     PeriodWish,
     Policy,
     RoomWish,
+    Rule,
     Spacing,
     Tie,
     TieKind,
     Travel,
 )
+from boa.domains.exam.sheets.basics import START_HEADINGS, as_typed
+from boa.domains.exam.sheets.cross_listing import ONE_PAPER
 from boa.domains.exam.sheets.people import DAILY_LIMIT
 from boa.domains.exam.sheets.rule_cells import RuleCells, length, limit
-from boa.domains.exam.sheets.rule_forms import RuleKind
 from boa.domains.exam.sheets.weights import Weight
 from boa.model.arrays import Array
 from boa.tables import cells
+from boa.tables.book import Book
 from boa.tables.cells import quoted
-from boa.tables.table import Row
+from boa.tables.table import Column, Row
 
+MAX_RULES = 20_000
 MAX_TIES = 200_000
 MAX_GENERAL_RULES = 20
 """Of the rules about every student's exams, each of which costs as much work as clashes do."""
 
-_TIES: dict[RuleKind, TieKind] = {
-    RuleKind.SAME: "same",
-    RuleKind.DIFFERENT: "different",
-    RuleKind.SAME_ROOM: "same room",
-}
+_Kind = TypeVar("_Kind")
 
 
 class RulesSheet:
-    """What the rows ask of the exams, students, periods and rooms that `read` knows."""
+    """What the rows ask of the exams, students, periods and rooms that `read` knows.
+
+    Every row must hold, unless its priority makes it a wish.
+    """
 
     def __init__(self, rows: Iterable[Row], read: RuleCells) -> None:
         self.read = read
@@ -49,38 +53,28 @@ class RulesSheet:
         self.overrun: float = read.costs[Weight.OVERRUN]
         exams, periods, rooms = len(read.papers), len(read.periods), len(read.rooms)
         self._may_sit = np.ones((exams, periods), bool)
-        self._may_use = np.ones((exams, rooms), bool)
-        self._may_use_apart = np.ones((exams, rooms), bool)
-        self._barred = np.zeros((exams, rooms), bool)
-        self._opened = np.zeros((exams, rooms), bool)
-        self._has_fixed_rooms = np.zeros(exams, bool)
-        self._has_apart_rooms = np.zeros(exams, bool)
+        self._may_use, self._may_use_apart = np.ones((2, exams, rooms), bool)
+        self._barred, self._opened = np.zeros((2, exams, rooms), bool)
+        self._has_fixed_rooms, self._has_apart_rooms = np.zeros((2, exams), bool)
         self._sharing_costs = np.zeros(exams)
         self._closed = np.zeros((rooms, periods), bool)
-        self._spacings: list[Spacing] = []
-        self._limits: list[Limit] = []
-        self._absences: list[Absence] = []
-        self._closures: list[Closure] = []
+        self._rules: list[Rule] = []
         self._travel: dict[tuple[str, str], tuple[Travel, Row]] = {}
-        self._period_wishes: list[PeriodWish] = []
-        self._room_wishes: list[RoomWish] = []
         self._general_rules = 0
         for row in rows if exams else ():
             if row.sound:
-                self._apply(row)
+                self.row, self.cost = row, read.cost_of(row)
+                self.exams = [] if row["rule"] == ONE_PAPER else read.exams_in(row)
+                FORMS[row["rule"]].read(self)
 
     @property
     def policy(self) -> Policy:
-        return Policy(
-            tuple(self._spacings),
-            tuple(self._limits),
-            tuple(self._absences),
-            tuple(self._closures),
-            tuple(travel for travel, _ in self._travel.values()),
-            tuple(self._period_wishes),
-            tuple(self._room_wishes),
-            allows_clashes=True,
-        )
+        def of(kind: type[_Kind]) -> tuple[_Kind, ...]:
+            return tuple(rule for rule in self._rules if isinstance(rule, kind))
+
+        travel = tuple(travel for travel, _ in self._travel.values())
+        rules = of(Spacing), of(Limit), of(Absence), of(Closure), travel
+        return Policy(*rules, of(PeriodWish), of(RoomWish), allows_clashes=True)
 
     def applied_to_exam(self, number: int, exam: Exam) -> Exam:
         periods, rooms, apart = (
@@ -103,161 +97,251 @@ class RulesSheet:
             opening_cost=room.opening_cost + self.read.costs[Weight.OPENED],
         )
 
-    def _apply(self, row: Row) -> None:
-        read, kind = self.read, row["rule"]
-        if kind is RuleKind.ONE_PAPER:
-            return
-        cost = read.cost_of(row, read.costs[Weight.LOW] if kind is RuleKind.EARLY else MUST)
-        exams = read.exams_in(row)
-        match kind:
-            case RuleKind.SAME | RuleKind.DIFFERENT | RuleKind.SAME_ROOM:
-                self._tie_together(row, Tie(0, _TIES[kind], 0, cost), exams)
-            case RuleKind.GAP if row["exams"] is not None:
-                minutes = row.read("value", length) or 0
-                self._tie_together(row, Tie(0, "gap", 0, cost, minutes), exams)
-            case RuleKind.BEFORE:
-                self._order(row, Tie(0, "before", 0, cost), exams, read.exams_in(row, "value"))
-            case RuleKind.NEXT:
-                self._order(row, Tie(0, "next", 0, cost), read.exams_in(row, "value"), exams)
-            case RuleKind.FIXED_PERIODS:
-                self._keep_to_periods(row, exams, read.periods_in(row), cost)
-            case RuleKind.BARRED_PERIODS:
-                self._keep_to_periods(row, exams, ~read.periods_in(row), cost)
-            case RuleKind.EARLY:
-                self._hold_early(row, exams, cost)
-            case RuleKind.FIXED_ROOMS | RuleKind.BARRED_ROOMS | RuleKind.APART_ROOMS:
-                self._keep_to_rooms(row, exams, read.rooms_in(row), cost)
-            case RuleKind.ALONE:
-                self._sharing_costs[exams] += cost
-            case RuleKind.CLOSED:
-                self._close(row, cost)
-            case RuleKind.TRAVEL:
-                self._allow_travel(row, cost)
-            case RuleKind.ABSENT:
-                students = read.students_in(row)
-                if students is None:
-                    row.fault("students", "For all students, use the rule 'not in periods'.")
-                self._absences.append(Absence(students or frozenset(), read.spans_in(row), cost))
-            case RuleKind.WITHIN_PERIOD:
-                self.overrun += cost
-            case _:
-                self._protect_students(row, read.students_in(row), cost)
-
-    def _protect_students(self, row: Row, students: frozenset[int] | None, cost: float) -> None:
-        self._general_rules += students is None
-        if students is None and self._general_rules > MAX_GENERAL_RULES:
-            row.fault("rule", f"The limit is {MAX_GENERAL_RULES} such rules for all students.")
-        match row["rule"]:
-            case RuleKind.NOT_BACK_TO_BACK:
-                self._spacings.append(Spacing(None, students, cost))
-            case RuleKind.GAP if minutes := row.read("value", length):
-                self._spacings.append(Spacing(minutes, students, cost))
-            case RuleKind.LIMIT if typed := row.read("value", limit):
-                most, stretch, unit = typed
-                self._limits.append(Limit(most, stretch, unit, students, cost))
-            case RuleKind.DAILY_LIMIT if most := row.read("value", DAILY_LIMIT):
-                if students is None and cost == MUST:
-                    self.daily_limit = min(most, self.daily_limit or most)
-                else:
-                    self._limits.append(Limit(most, students=students, cost=cost))
-
-    def _tie_together(self, row: Row, tie: Tie, exams: list[int]) -> None:
+    def tie(self, kind: TieKind, minutes: int = 0) -> None:
+        row, exams = self.row, self.exams
         if len(exams) < 2 and row.sound and self.read.names_one_exam(row):
             row.fault("exams", "Name two or more exams, with commas between them.")
         # If each is like the next then all are alike. But a wish is paid for by the pair.
-        chained = tie.kind in ("same", "same room") and tie.cost == MUST
-        if self._has_space(row, len(exams) * (1 if chained else len(exams))):
+        chained = kind in ("same", "same room") and self.cost == MUST
+        if self._has_space(len(exams) * (1 if chained else len(exams))):
             pairs = pairwise(exams) if chained else combinations(exams, 2)
-            self.ties += [tie._replace(first=a, second=b) for a, b in pairs]
+            self.ties += [Tie(a, kind, b, self.cost, minutes) for a, b in pairs]
 
-    def _order(self, row: Row, tie: Tie, earlier: list[int], later: list[int]) -> None:
-        if earlier and earlier == later:
-            row.fault("value", "An exam cannot come before itself. Name other exams here.")
-        if self._has_space(row, len(earlier) * len(later)):
-            pairs = product(earlier, later)
-            self.ties += [tie._replace(first=a, second=b) for a, b in pairs if a != b]
+    def order(self, kind: TieKind) -> None:
+        others = self.read.exams_in(self.row, "value")
+        if others and others == self.exams:
+            self.row.fault("value", "An exam cannot come before itself. Name other exams here.")
+        if self._has_space(len(self.exams) * len(others)):
+            pairs = product(self.exams, others) if kind == "before" else product(others, self.exams)
+            self.ties += [Tie(a, kind, b, self.cost) for a, b in pairs if a != b]
 
-    def _has_space(self, row: Row, pairs: int) -> bool:
-        if len(self.ties) + pairs > MAX_TIES:
-            row.fault("exams", f"The limit is {MAX_TIES:,} pairs of exams in all. Name fewer.")
-        return row.sound
+    def join_codes(self) -> None:
+        """`find_papers` has done so already."""
+        if self.cost != MUST:
+            said = f"'{ONE_PAPER}' is a fact, so it cannot be a wish. Empty this cell."
+            self.row.fault("priority", said)
 
-    def _keep_to_periods(self, row: Row, exams: list[int], kept: Array, cost: float) -> None:
-        if cost == MUST:
-            self._narrow(row, self._may_sit, exams, kept, "period")
+    def keep_to_periods(self, inside: bool) -> None:
+        kept = self.read.periods_in(self.row) == inside
+        if self.cost == MUST:
+            self._narrow(self._may_sit, kept, "period")
         else:
-            self._wish_for_periods(row, exams, cost * ~kept)
+            self._wish_for_periods(self.cost * ~kept)
 
-    def _hold_early(self, row: Row, exams: list[int], cost: float) -> None:
-        if cost == MUST:
-            row.fault("priority", "'early' is a wish. For a last date, use 'only in periods'.")
+    def hold_early(self) -> None:
+        if (cost := self.read.cost_of(self.row, self.read.costs[Weight.LOW])) == MUST:
+            self.row.fault("priority", "'early' is a wish. For a last date, use 'only in periods'.")
         else:
             days = np.unique([period.day for period in self.read.periods], return_inverse=True)[1]
-            self._wish_for_periods(row, exams, cost * days)
+            self._wish_for_periods(cost * days)
 
-    def _wish_for_periods(self, row: Row, exams: list[int], costs: Array) -> None:
-        self._period_wishes.append(
-            PeriodWish(row["rule"].value, tuple(exams), tuple(costs.tolist()))
-        )
-
-    def _keep_to_rooms(self, row: Row, exams: list[int], rooms: Array, cost: float) -> None:
-        kind = row["rule"]
-        kept = ~rooms if kind is RuleKind.BARRED_ROOMS else rooms
-        if cost < MUST:
-            apart = None if kind is RuleKind.BARRED_ROOMS else kind is RuleKind.APART_ROOMS
-            self._room_wishes.append(
-                RoomWish(kind.value, tuple(exams), _members(~kept), cost, apart)
-            )
-            self._opened[exams] |= rooms & (kind is RuleKind.FIXED_ROOMS)
-        elif kind is RuleKind.APART_ROOMS:
+    def keep_to_rooms(self, apart: bool | None) -> None:
+        """Those who sit `apart`, or the others. With None, everybody keeps out of the rooms."""
+        exams, rooms = self.exams, self.read.rooms_in(self.row)
+        kept = ~rooms if apart is None else rooms
+        if self.cost < MUST:
+            wish = RoomWish(self.row["rule"], tuple(exams), _members(~kept), self.cost, apart)
+            self._rules.append(wish)
+            self._opened[exams] |= rooms & (apart is False)
+        elif apart:
             self._has_apart_rooms[exams] = True
-            self._narrow(row, self._may_use_apart, exams, kept, "room apart")
+            self._narrow(self._may_use_apart, kept, "room apart")
         else:
-            self._has_fixed_rooms[exams] |= kind is RuleKind.FIXED_ROOMS
-            self._barred[exams] |= rooms & (kind is RuleKind.BARRED_ROOMS)
-            self._narrow(row, self._may_use, exams, kept, "room")
+            self._has_fixed_rooms[exams] |= apart is False
+            self._barred[exams] |= rooms & (apart is None)
+            self._narrow(self._may_use, kept, "room")
 
-    def _close(self, row: Row, cost: float) -> None:
-        rooms, spans = self.read.rooms_in(row), self.read.spans_in(row)
-        self._closures.append(Closure(_members(rooms), spans, cost))
-        for number, period in enumerate(self.read.periods if cost == MUST else ()):
+    def keep_alone(self) -> None:
+        self._sharing_costs[self.exams] += self.cost
+
+    def close(self) -> None:
+        rooms, spans = self.read.rooms_in(self.row), self.read.spans_in(self.row)
+        self._rules.append(Closure(_members(rooms), spans, self.cost))
+        for number, period in enumerate(self.read.periods if self.cost == MUST else ()):
             begins = period.start or 0
             if any(start <= begins and begins + period.minutes <= end for start, end in spans):
                 self._closed[rooms, number] = True
 
-    def _allow_travel(self, row: Row, cost: float) -> None:
+    def allow_travel(self) -> None:
         """A row that names campuses replaces, for those, one that names none."""
-        campuses = sorted({room.campus for room in self.read.rooms} - {""})
+        row, campuses = self.row, sorted({room.campus for room in self.read.rooms} - {""})
         named = row.read("rooms", cells.listing(cells.choice(campuses, "a campus")))
         if row.sound and len(named or campuses) < 2:
-            row.fault(
-                "rooms" if named else "rule",
-                "It takes two campuses. See 'campus' on the rooms sheet.",
-            )
+            said = "It takes two campuses. See 'campus' on the rooms sheet."
+            row.fault("rooms" if named else "rule", said)
         minutes = row.read("value", length)
         for pair in combinations(sorted(named or campuses), 2) if row.sound else ():
             _, earlier = self._travel.get(pair, (None, None))
             if earlier and (earlier["rooms"] is None) == (named is None):
-                between = f"{quoted(pair[0])} and {quoted(pair[1])}"
-                row.fault(
-                    "rule", f"The time between {between} is in {earlier.place} too. Keep one."
-                )
+                time = f"The time between {quoted(pair[0])} and {quoted(pair[1])}"
+                row.fault("rule", f"{time} is in {earlier.place} too. Keep one.")
                 return
             if named or not earlier:
-                self._travel[pair] = Travel(pair, minutes, cost), row
+                self._travel[pair] = Travel(pair, minutes, self.cost), row
 
-    def _narrow(self, row: Row, allowed: Array, exams: list[int], kept: Array, what: str) -> None:
-        if not row.sound:
+    def limit_days(self) -> None:
+        students, most = self._students(), self.row.read("value", DAILY_LIMIT)
+        if most and students is None and self.cost == MUST:
+            self.daily_limit = min(most, self.daily_limit or most)
+        elif most:
+            self._rules.append(Limit(most, students=students, cost=self.cost))
+
+    def limit(self) -> None:
+        students = self._students()
+        if typed := self.row.read("value", limit):
+            self._rules.append(Limit._make((*typed, students, self.cost)))
+
+    def space(self, minutes: int | None = None) -> None:
+        students = self._students()
+        if minutes != 0:
+            self._rules.append(Spacing(minutes, students, self.cost))
+
+    def leave_gap(self) -> None:
+        row, minutes = self.row, self.row.read("value", length) or 0
+        if row["exams"] is None:
+            self.space(minutes)
+        elif row["students"] is None:
+            self.tie("gap", minutes)
+        else:
+            row.fault("students", "'least gap' takes exams or students, but not both. Empty one.")
+
+    def excuse_students(self) -> None:
+        if (students := self.read.students_in(self.row)) is None:
+            self.row.fault("students", "For all students, use the rule 'not in periods'.")
+        spans = self.read.spans_in(self.row)
+        self._rules.append(Absence(students or frozenset(), spans, self.cost))
+
+    def end_within_period(self) -> None:
+        self.overrun += self.cost
+
+    def _students(self) -> frozenset[int] | None:
+        students = self.read.students_in(self.row)
+        self._general_rules += students is None
+        if students is None and self._general_rules > MAX_GENERAL_RULES:
+            self.row.fault("rule", f"The limit is {MAX_GENERAL_RULES} such rules for all students.")
+        return students
+
+    def _has_space(self, pairs: int) -> bool:
+        if len(self.ties) + pairs > MAX_TIES:
+            self.row.fault("exams", f"The limit is {MAX_TIES:,} pairs of exams in all. Name fewer.")
+        return self.row.sound
+
+    def _wish_for_periods(self, costs: Array) -> None:
+        self._rules.append(PeriodWish(self.row["rule"], tuple(self.exams), tuple(costs.tolist())))
+
+    def _narrow(self, allowed: Array, kept: Array, what: str) -> None:
+        if not self.row.sound:
             return
-        before = allowed[exams]
-        allowed[exams] = before & kept
-        for place in np.flatnonzero(before.any(axis=1) & ~allowed[exams].any(axis=1))[:1]:
-            name = self.read.papers[exams[place]].name
-            row.fault(
+        before = allowed[self.exams]
+        allowed[self.exams] = after = before & kept
+        for place in np.flatnonzero(before.any(axis=1) & ~after.any(axis=1))[:1]:
+            name = self.read.papers[self.exams[place]].name
+            self.row.fault(
                 "rule",
                 f"With the rows above, this leaves {quoted(name)} no {what}. "
                 "Every row must hold, so put alternatives in one cell, with commas between them.",
             )
+
+
+class RuleForm(NamedTuple):
+    needs: tuple[str, ...]
+    read: Callable[[RulesSheet], None]
+    about: str
+    takes: tuple[str, ...] = ()
+    """The cells that it may have as well. If they are `_WHEN`, it needs one of them."""
+
+
+_EXAMS, _VALUE, _ROOMS, _WHO = ("exams",), ("value",), ("rooms",), ("students",)
+_WHEN = ("date", "start")
+# fmt: off
+FORMS = {
+    "same time": RuleForm(_EXAMS, lambda sheet: sheet.tie("same"),
+        "The exams are all in one period."),
+    "different time": RuleForm(_EXAMS, lambda sheet: sheet.tie("different"),
+        "No two of the exams are at one time."),
+    "before": RuleForm(_EXAMS + _VALUE, lambda sheet: sheet.order("before"),
+        "The exams come before those under Value."),
+    "immediately after": RuleForm(_EXAMS + _VALUE, lambda sheet: sheet.order("next"),
+        "The exams are in the period after the exam under Value, on its day."),
+    ONE_PAPER: RuleForm(_EXAMS, RulesSheet.join_codes,
+        "The codes are cross-listed: they are one exam."),
+    "only in periods": RuleForm(_EXAMS, lambda sheet: sheet.keep_to_periods(inside=True),
+        "The exams are on such a date, at such a start.", _WHEN),
+    "not in periods": RuleForm(_EXAMS, lambda sheet: sheet.keep_to_periods(inside=False),
+        "The exams avoid such a date and start.", _WHEN),
+    "early": RuleForm(_EXAMS, RulesSheet.hold_early,
+        "A wish: the sooner the exams are held, the better."),
+    "only in rooms": RuleForm(_EXAMS + _ROOMS, lambda sheet: sheet.keep_to_rooms(apart=False),
+        "Nobody sits the exams in another room."),
+    "not in rooms": RuleForm(_EXAMS + _ROOMS, lambda sheet: sheet.keep_to_rooms(apart=None),
+        "The exams never use these rooms."),
+    "apart in rooms": RuleForm(_EXAMS + _ROOMS, lambda sheet: sheet.keep_to_rooms(apart=True),
+        "Students who sit the exams apart use these rooms, and no others."),
+    "same room": RuleForm(_EXAMS, lambda sheet: sheet.tie("same room"),
+        "The exams all use one room, whenever they are."),
+    "room to itself": RuleForm(_EXAMS, RulesSheet.keep_alone,
+        "Each of the exams shares its rooms with no other."),
+    "room closed": RuleForm(_ROOMS, RulesSheet.close,
+        "The rooms cannot be used on such a date and start.", _WHEN),
+    "travel time": RuleForm(_VALUE, RulesSheet.allow_travel,
+        "Everybody has this long to change campus. Under Rooms, you may name the campuses.",
+        _ROOMS),
+    "most exams a day": RuleForm(_VALUE, RulesSheet.limit_days,
+        "No student has more exams in a day than the Value.", _WHO),
+    "most exams": RuleForm(_VALUE, RulesSheet.limit,
+        "No student has more than the Value, such as '2 in 24 hours'.", _WHO),
+    "never back to back": RuleForm((), RulesSheet.space,
+        "No student sits two periods running on a day.", _WHO),
+    "least gap": RuleForm(_VALUE, RulesSheet.leave_gap,
+        "So long lies between a student's exams or, if you name exams, between those.",
+        _EXAMS + _WHO),
+    "student unavailable": RuleForm(_WHO, RulesSheet.excuse_students,
+        "The students sit no exam on such a date and start.", _WHEN),
+    "within the period": RuleForm((), RulesSheet.end_within_period,
+        "Extra time and rest breaks end within the period."),
+}
+# fmt: on
+_KINDS = {name: name for name in FORMS} | {"cross-listed": ONE_PAPER, "cross listed": ONE_PAPER}
+_CELLS = {
+    "exams": ("exam",),
+    "date": ("dates", "day"),
+    "start": START_HEADINGS,
+    "rooms": ("room",),
+    "value": (),
+    "students": ("student",),
+}
+"""With the other headings that each may have."""
+
+
+def read_rule_rows(book: Book) -> list[Row]:
+    """Each has the cells that its rule needs, as they were typed, and no others."""
+    columns = [Column("rule", cells.choice(_KINDS, "a rule"), aliases=("constraint",))] + [
+        Column(name, as_typed, aliases=aliases, required=False, private=name == "students")
+        for name, aliases in (_CELLS | {"priority": ()}).items()
+    ]
+    table = book.table("rules", columns, aliases=("constraints",), required=False)
+    if len(table.rows) > MAX_RULES:
+        table.rows[MAX_RULES].fault("rule", f"The limit is {MAX_RULES:,} rules. Join some.")
+        return []
+    rows = list(table)
+    for row in rows:
+        _check_form(row)
+    return rows
+
+
+def is_low(row: Row) -> bool:
+    return cells.key(row.typed("priority") or "low" * (row["rule"] == "early")) == "low"
+
+
+def _check_form(row: Row) -> None:
+    kind, form = row["rule"], FORMS[row["rule"]]
+    for column in _CELLS:
+        if row[column] is None and column in form.needs:
+            row.fault(column, f"'{kind}' needs something under '{column}'. {form.about}")
+        elif row[column] is not None and column not in form.needs + form.takes:
+            row.fault(column, f"'{kind}' takes no '{column}'. Empty this cell. {form.about}")
+    if form.takes == _WHEN and row["date"] is None and row["start"] is None:
+        row.fault("date", f"'{kind}' needs a date, a start or both. Fill one in.")
 
 
 def _members(chosen: Array) -> frozenset[int]:

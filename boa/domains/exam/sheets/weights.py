@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -49,9 +49,20 @@ DEFAULTS: dict[Weight, tuple[int, str]] = {
 """Students come first: no cost of a room is as great as one student's two exams on a day."""
 _UNPLACED = 100_000
 """For each student. It only decides which exam is left out, if one must be."""
+_MOST_GROWTH = MAX_NUMBER // DEFAULTS[Weight.HIGH][0]
+"""A dearer wish would outweigh the changes to a published timetable."""
+
+
+class Sizes(NamedTuple):
+    pairs: int
+    """Of one student's exams, over all students."""
+    exams: int
+    periods: int
+    rooms: int
 
 
 def read_weights(book: Book) -> Costs:
+    """Only those that the sheet gives."""
     names = cells.choice({weight.value: weight for weight in Weight}, "a weight")
     columns = [
         Column("weight", names, aliases=("what", "name", "rule"), unique=True),
@@ -62,8 +73,37 @@ def read_weights(book: Book) -> Costs:
     if table.sheet and table.found and "cost" not in table.positions:
         width = len(table.sheet.rows[table.header])
         table.sheet.fault(table.header, width, "There is no column 'cost'. Add it.")
-    typed = {row["weight"]: row["cost"] for row in table if row["cost"] is not None}
-    return {weight: cost for weight, (cost, _) in DEFAULTS.items()} | typed
+    return {row["weight"]: row["cost"] for row in table if row["cost"] is not None}
+
+
+def costs_for(typed: Costs, sizes: Sizes, low_wishes: int) -> Costs:
+    """Every cost. Unless the office has priced its wishes itself, they grow with the session.
+
+    A wish may be paid once where a weight is paid by hundreds of students. So a medium wish costs
+    more than all that nobody asked for can add up to, and a high one more than all the weights and
+    low wishes can.
+    """
+    defaults = {weight: cost for weight, (cost, _) in DEFAULTS.items()}
+    costs = defaults | dict(typed)
+    if any(costs[own] != defaults[own] for own in (Weight.HIGH, Weight.MEDIUM, Weight.LOW)):
+        return costs
+
+    def times_over(most: int, weight: Weight) -> int:
+        return most // costs[weight] + 1
+
+    unasked = _most_paid(defaults | dict.fromkeys(typed, 0), sizes)
+    low = low_wishes * costs[Weight.LOW] * (sizes.pairs + sizes.exams * sizes.periods)
+    medium = min(times_over(unasked, Weight.MEDIUM), _MOST_GROWTH)
+    high = min(max(times_over(_most_paid(costs, sizes) + low, Weight.HIGH), medium), _MOST_GROWTH)
+    grown = {Weight.MEDIUM: medium, Weight.HIGH: high}
+    return {weight: cost * grown.get(weight, 1) for weight, cost in costs.items()}
+
+
+def _most_paid(costs: Costs, sizes: Sizes) -> int:
+    close = costs[Weight.SAME_DAY] + costs[Weight.BACK_TO_BACK]
+    pair = max(close, costs[Weight.NEXT_DAY], costs[Weight.TWO_DAYS])
+    room = costs[Weight.SPLIT] + costs[Weight.MIXED] + costs[Weight.OPENED]
+    return sizes.pairs * pair + sizes.exams * (costs[Weight.OVERRUN] + sizes.rooms * room)
 
 
 def model_weights(costs: Costs, overrun: float) -> Weights:
