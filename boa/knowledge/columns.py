@@ -72,7 +72,10 @@ def column_of(series: pd.Series, bins: int) -> Column:
         states = [_rounded(number, figures) for number in distinct]
     else:
         shares = (counts.cumsum() - counts / 2) / counts.sum()
-        _, firsts, bin_of = np.unique((shares * bins).astype(int), True, True)
+        # No bin spans a wide gap between two clusters.
+        is_gap = np.diff(distinct, prepend=distinct[0]) > np.ptp(distinct) / 4
+        clusters = (is_gap & (abs(shares - 0.5) < 0.4)).cumsum()
+        _, firsts, bin_of = np.unique((shares * bins).astype(int) + clusters, True, True)
         codes[known], tops = bin_of[places], distinct[np.r_[firsts[1:], 0] - 1]
         middles = np.array(
             [np.quantile(numbers[codes == code], 0.5, method="lower") for code in range(len(tops))]

@@ -86,7 +86,8 @@ def _read(path: Path) -> pd.DataFrame:
     named = {column: name for column, name in enumerate(rows[header]) if name}
     if len(set(named.values())) < len(named):
         raise InputError(f"{path}, row {header}: headings repeat. This row must name the columns.")
-    body = {n: rows[n] for n in filled if n > header and rows[n] != rows[header]}
+    below = (n for n in filled if n > header and set(rows[n]) - {"", "-"})
+    body = {n: rows[n] for n in below if rows[n] != rows[header]}
     table = [[row[at] if at < len(row) else "" for at in named] for row in body.values()]
     frame = pd.DataFrame(table, list(body), list(named.values()), object)
     for name, column in frame.items():

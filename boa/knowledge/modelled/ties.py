@@ -17,8 +17,6 @@ from boa.network.inference import mutual_information
 MOST_STAGES = 100
 GROUPS = 5
 """Numbers are compared in this many ranges, so that a combination is not missed by luck."""
-LEAST_DUE = 3
-"""Two single choices count as never combined only if this many rows were due."""
 CHANCE = 1e-6
 STRAY = 0.02
 """A combination with less than this part of its due is only a slip in the table."""
@@ -53,8 +51,8 @@ def ties_in(observed: Observed) -> list[Tie]:
         statistic = 2 * len(points) * bits * np.log(2)  # Of the G-test.
         if chdtrc((len(coarse) - 1) * (len(coarse.T) - 1), statistic) < CHANCE:
             unseen = (coarse <= STRAY * due)[np.ix_(groups[one], groups[other])]
-            fine, due = _counts(points[:, one], points[:, other])
-            unseen |= (fine == 0) & (due > LEAST_DUE)
+            unseen |= _out_of_range(observed, one, other, groups[one])
+            unseen |= _out_of_range(observed, other, one, groups[other]).T
             ties += [Tie((one, other), unseen, bits)] * bool(unseen.any())
     return sorted(ties, key=lambda tie: -tie.bits)
 
@@ -64,3 +62,12 @@ def _counts(one: Array, other: Array) -> tuple[Array, Array]:
     rows, columns = one.max() + 1, other.max() + 1
     counts = np.bincount(one * columns + other, minlength=rows * columns).reshape(rows, columns)
     return counts, np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(one)
+
+
+def _out_of_range(observed: Observed, one: int, other: int, groups: Array) -> Array:
+    """Whether the other's number lies beyond all those that go with the group of one's choice."""
+    if observed.numbers(other) is None:
+        return np.zeros((len(groups), observed.variables.sizes[other]), bool)
+    is_seen = _counts(groups[observed.points[:, one]], observed.points[:, other])[0][groups] > 0
+    up_to = is_seen.cumsum(axis=1)
+    return (up_to == 0) | ((up_to == up_to[:, -1:]) & ~is_seen)
