@@ -32,7 +32,7 @@ def true_cost(runs: pd.DataFrame) -> Floats:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=10, help="of each size")
+    parser.add_argument("--tables", type=int, default=20, help="of each size")
     tables = parser.parse_args().tables
     print("| Rows | Found | Reported and true | Interval covers | Best row | First suggestion |")
     print("|--:|--:|--:|--:|--:|--:|")

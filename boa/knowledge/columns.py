@@ -39,6 +39,8 @@ class Column:
     """The same, if they are numbers."""
     tops: Floats | None = None
     """If it is cut into bins, the largest number in each."""
+    is_as_named: Any = True
+    """By row: whether it has just the value that its state stands for."""
 
     def with_states(self, names: Sequence[Any], source: pd.Series) -> Self:
         """With these states. Unless one of them is a number, a cell may give its number from 0."""
@@ -81,8 +83,18 @@ def column_of(series: pd.Series, bins: int) -> Column:
             [np.quantile(numbers[codes == code], 0.5, method="lower") for code in range(len(tops))]
         )
         states = _ranges(distinct[firsts], tops)
+        figures = _figures_needed(middles, 4)
+        middles = np.array([float(_rounded(middle, figures)) for middle in middles])
     values = middles.astype(int).tolist() if is_whole else middles.tolist()
-    return Column(str(series.name), tuple(states), codes, values, tuple(middles.tolist()), tops)
+    return Column(
+        str(series.name),
+        tuple(states),
+        codes,
+        values,
+        tuple(middles.tolist()),
+        tops,
+        middles[codes] == numbers,
+    )
 
 
 def space_of(columns: Sequence[Column], context: Sequence[Column] = ()) -> Space:

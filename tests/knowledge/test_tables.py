@@ -59,7 +59,7 @@ def test_each_planted_effect_is_said_with_its_size_and_no_other(found):
 def test_suggestions_are_untried_different_and_in_the_users_own_values(found):
     tips = found.suggest(4)
     assert tips.iloc[0][["rule", "overtime", "buffer"]].tolist() == ["SPT", False, 9]
-    assert tips["overtime"].dtype == bool and tips["speed"].iloc[0] > 1.9
+    assert tips["overtime"].dtype == bool and tips["speed"].iloc[0] > 1.97
     assert tips["expected delay"].is_monotonic_increasing and tips["expected delay"].is_unique
     assert tips["expected delay"].iloc[0] == pytest.approx(50 - 10 * tips["speed"].iloc[0], abs=0.4)
     assert tips.merge(past_runs()).empty

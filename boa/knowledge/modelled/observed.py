@@ -50,6 +50,8 @@ class Observed:
     """The (stage, choice) pairs that stand for gaps, and so cannot be suggested."""
     gap_markers: Mapping[int, str] = field(default_factory=dict)
     """The stages that only mark the gaps in a column, with its name."""
+    is_whole: Any = True
+    """By point: whether it was tried as it stands, and not only somewhere in its ranges."""
     notes: Sequence[str] = ()
 
     @property

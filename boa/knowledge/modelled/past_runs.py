@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -75,8 +76,10 @@ def observed_in(
     if not is_record:  # A model is tested on runs of rows, and a table may be sorted.
         rows = np.lexsort([*(column.codes for column in columns), np.nan_to_num(costs)])
         rows = np.random.default_rng(0).permutation(rows)
+    is_whole = reduce(np.logical_and, (own.is_as_named for own in columns), rows >= 0)
     columns = [replace(column, codes=column.codes[rows]) for column in columns]
-    return _observed(columns, Outcome(cost, costs[rows], maximise), violations[rows], notes)
+    observed = _observed(columns, Outcome(cost, costs[rows], maximise), violations[rows], notes)
+    return replace(observed, is_whole=is_whole[rows])
 
 
 def _outcome(series: pd.Series, notes: list[str]) -> Floats:

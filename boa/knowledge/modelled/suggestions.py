@@ -60,7 +60,8 @@ def suggested(
     points = points[np.lexsort(ranks(points))]
     is_possible = ~np.any([tie.is_broken_by(points) for tie in ties], axis=0)
     points = points[is_possible] if ties and is_possible.any() else points
-    tried = {point.tobytes() for point in observed.points.astype(points.dtype) if not tried_too}
+    known = observed.points[np.broadcast_to(observed.is_whole, len(observed.points))]
+    tried = set() if tried_too else {point.tobytes() for point in known.astype(points.dtype)}
     new = {point.tobytes(): point for point in points if point.tobytes() not in tried}
     return _spread_out(np.array(list(new.values())), observed, cost, count) if new else points[:0]
 
