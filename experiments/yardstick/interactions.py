@@ -8,10 +8,10 @@ from typing import Any
 import black_boxes
 import numpy as np
 import pandas as pd
-from boa.blackbox import Variables, fit_model
 from instances import run_script
 from joblib import Parallel, delayed
 
+from boa.blackbox import Variables, fit_model
 from boa.study import markdown
 from yardstick.families.tables import random_edges
 from yardstick.family import Family, Meter, family_of, pairs_within, with_noise

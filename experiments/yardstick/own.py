@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import boa
+from boa.blackbox import Engine, Variables
 from boa.model.arrays import Array
 from yardstick.family import Family, Meter
 
@@ -41,9 +42,7 @@ def through_solve(meter: Meter, seed: int, **options: Any) -> boa.Result:
     return result
 
 
-def through_engine(meter: Meter, seed: int, **options: Any) -> Any:
-    from boa.blackbox import Engine, Variables
-
+def through_engine(meter: Meter, seed: int, **options: Any) -> Engine:
     family = meter.family
     variables = Variables(family.sizes, family.items, family.values)
     engine = Engine(variables, seed, budget=meter.budget, **options)

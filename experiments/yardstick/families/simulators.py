@@ -67,7 +67,7 @@ def controller(rng: Generator) -> Family:
 
 
 @numba.njit(cache=True)
-def _buffers(room: Array, minutes: Array) -> float:
+def line_time(room: Array, minutes: Array) -> float:
     parts, machines = minutes.shape
     left = np.zeros((parts + 1, machines + 1))  # When each part, from 1, left each machine, from 1.
     for part in range(1, parts + 1):
@@ -76,7 +76,7 @@ def _buffers(room: Array, minutes: Array) -> float:
             if at < machines and part > room[at - 1] + 1:
                 done = max(done, left[part - room[at - 1] - 1, at + 1])
             left[part, at] = done
-    return left[-1, -1] + 2.0 * room.sum()
+    return left[-1, -1]
 
 
 def buffers(rng: Generator) -> Family:
@@ -85,7 +85,7 @@ def buffers(rng: Generator) -> Family:
     minutes = rng.uniform(1.6, 2.2, 16) + repairs
 
     def cost(x: Array) -> float:
-        return round(_buffers(x, minutes), 2)
+        return round(line_time(x, minutes) + 2.0 * x.sum(), 2)
 
     return Family("numbers", 1_000, cost, **stages((15, range(16))), is_simulator=True)
 

@@ -1,0 +1,1 @@
+"""Compiled comparisons of rows of costs."""
