@@ -1,6 +1,10 @@
 from datetime import date
 
-from tests.exam_sheets.sessions import enrolled, faults, periods, session, solved, typed
+import openpyxl
+import pytest
+
+import boa
+from tests.exam_sheets.sessions import enrolled, faults, periods, rows_of, session, solved, typed
 
 EXAMS = enrolled(A="a x", B="b x", C="c y", D="d")
 ROOMS = "Hall,10\nLab,10"
@@ -71,3 +75,48 @@ def test_a_late_enrolment_changes_only_a_count(tmp_path):
     rows, (change,) = replanned(tmp_path, f"{EXAMS}\nz,D")
     assert rows == PUBLISHED.replace("Lab,1", "Lab,2").splitlines()
     assert change.endswith("in Lab (2).")
+
+
+@pytest.mark.parametrize("newcomer", ["a", "z"])
+@pytest.mark.parametrize(
+    ("first", "second"), [("own", "own"), ("own", "separate"), ("separate", "own")]
+)
+def test_a_late_student_who_sits_apart_displaces_nobody(tmp_path, newcomer, first, second):
+    sheets = {"periods": periods(1, ("09:00",)), "rooms": "Hall,9\nOffice,1,yes\nQuiet,3,yes"}
+    problem = session(tmp_path, enrolled(A="k l m"), students=f"m,,{first}", **sheets)
+    solved(problem, tmp_path)[0].write(tmp_path / "old.xlsx")
+    students = f"m,,{first}\n{newcomer},,{second}"
+    later = session(tmp_path, enrolled(A=f"k l m {newcomer}"), students=students, **sheets)
+    result, _ = solved(later.replanning(tmp_path / "old.xlsx"), tmp_path, generations=2)
+    rooms = {row.student: row.room for row in boa.exam_day(result.problem, result).students}
+    assert rooms == {"k": "Hall", "l": "Hall", "m": "Office", newcomer: "Quiet"}
+
+
+@pytest.mark.parametrize(("pinned", "roomless"), [("A", "A"), ("A; B", "B")])
+def test_a_pinned_exam_whose_room_is_closed_keeps_its_time(tmp_path, pinned, roomless):
+    exams = enrolled(A=12, B=8, C="A1 B1")
+    rules = f"only in periods,{pinned},Mon,09:00\nroom closed,,Mon,,Hall"
+    rooms = f"Hall,40\nLab,{9 if pinned == 'A' else 12}"
+    result, rows = solved(session(tmp_path, exams, rooms=rooms, rules=rules), tmp_path)
+    assert result.score.hard == [f"Exam {roomless} has no room."]
+    assert result.impossibilities[0].endswith("Closed then: Hall.")
+    first = {row["exam"] for row in rows if (row["date"], row["start"]) == ("2027-05-10", "09:00")}
+    assert first >= set(pinned.split("; ")) and "C" not in first
+
+
+def test_swapped_invigilators_are_kept_by_the_next_solve(tmp_path):
+    sheets = {
+        "enrolments": enrolled(A="s", B="s"),
+        "rooms": "Hall,9\nLab,9",
+        "invigilators": "Ann\nBo",
+    }
+    solved(session(tmp_path, **sheets), tmp_path)[0].write(tmp_path / "old.xlsx")
+    book, other = openpyxl.load_workbook(tmp_path / "old.xlsx"), {"Ann": "Bo", "Bo": "Ann"}
+    for cell in book["Duties"]["F"]:
+        cell.value = other.get(cell.value, cell.value)
+    book.save(tmp_path / "old.xlsx")
+    swapped = [row[5] for row in rows_of(tmp_path / "old.xlsx", "Duties")]
+    for rules in "", "room closed,,Mon-Tue,,Hall":
+        problem = session(tmp_path, **sheets, rules=rules).replanning(tmp_path / "old.xlsx")
+        solved(problem, tmp_path)[0].write(tmp_path / "new.xlsx")
+        assert [row[5] for row in rows_of(tmp_path / "new.xlsx", "Duties")] == swapped

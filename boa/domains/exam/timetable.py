@@ -5,6 +5,7 @@ Unused pairs are (-1, 0), and the period of an unplaced sitting is -1.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -79,21 +80,27 @@ class Timetable:
         period, rooms = self.placements[sitting]
         return [room for room, _ in rooms if period != UNPLACED]
 
+    @cached_property
+    def columns(self) -> dict[int, int]:
+        """Each room's column in the grid. A reserved room has none, unless an exam is there."""
+        session = self.session
+        rows = (row for row, sitting in enumerate(session.sittings) if sitting.kind == "shared")
+        used = {room for row in rows for room, _ in self.placements[row].rooms}
+        shown = (n for n, room in enumerate(session.rooms) if n in used or not room.reserved)
+        return {room: column for column, room in enumerate(shown)}
+
     def cells_of(self, exam: int) -> Counter[tuple[int, int]]:
         """The exam's students in each cell of the grid, which leaves out those who sit apart.
 
         The last row is for no period, and the last column for no room.
         """
-        session, first = self.session, self.session.sittings_of[exam][0]
-        (period, rooms), sitting = self.placements[first], session.sittings[first]
-        row, cells = (
-            len(session.periods) if period == UNPLACED else period,
-            Counter[tuple[int, int]](),
-        )
-        if not rooms or sitting.kind != "shared":
-            rooms = ((len(session.rooms), len(session.exams[exam].students)),)
+        session, first, last = self.session, self.session.sittings_of[exam][0], len(self.columns)
+        period, rooms = self.placements[first]
+        if not rooms or session.sittings[first].kind != "shared":
+            rooms = ((NO_ROOM, len(session.exams[exam].students)),)
+        cells: Counter[tuple[int, int]] = Counter()
         for room, students in rooms:
-            cells[row, room] += students
+            cells[period % (len(session.periods) + 1), self.columns.get(room, last)] += students
         return cells
 
     def finding(

@@ -23,7 +23,7 @@ def grid(session: Session, schedule: Schedule) -> Grid:
         for cell, students in timetable.cells_of(number).items():
             held[cell][exam.name] = students
     rows = {number: period.name for number, period in enumerate(session.periods)}
-    columns = {number: room.name for number, room in enumerate(session.rooms)}
+    columns = {column: session.rooms[room].name for room, column in timetable.columns.items()}
     if any(period == len(rows) for period, _ in held):
         rows[len(rows)] = "No period"
     if any(room == len(columns) for _, room in held):

@@ -95,8 +95,7 @@ class Duties:
                     f"{_place(post.start, post.room)} needs "
                     f"{counted(post.needed, 'invigilator')}, and has {len(names) or 'none'}."
                 )
-                room = self.dated.room_numbers.get(post.room, len(self.dated.room_numbers))
-                yield self._finding(Severity.GAP, said, post.exams, ((post.periods[0], room),))
+                yield self._finding(Severity.GAP, said, post.exams)
 
     def _absences(self) -> Iterator[Finding]:
         held, posts = {exam for own in self._to_come for exam in own.post.exams}, self.by_person()
@@ -117,15 +116,9 @@ class Duties:
                     said = f"Invigilator {name} has less than the travel time between {places}."
                     yield self._finding(Severity.WISH, said, one.exams + other.exams)
 
-    def _finding(
-        self,
-        severity: Severity,
-        said: str,
-        exams: tuple[str, ...] = (),
-        cells: tuple[tuple[int, int], ...] = (),
-    ) -> Finding:
+    def _finding(self, severity: Severity, said: str, exams: tuple[str, ...]) -> Finding:
         """Duties tell of people's diaries and of the rooms apart, so none is shared."""
-        return words.Withheld(RULE, severity, said, 0, exams, cells, words.WITHHELD)
+        return words.Withheld(RULE, severity, said, 0, exams, (), words.WITHHELD)
 
 
 def posts_of(timetable: DatedTimetable) -> Iterator[Post]:
