@@ -239,3 +239,13 @@ def test_other_sittings_share_a_room_where_they_can(tmp_path, students, rules, r
     offers = other_sittings(Timetable(problem.session, problem.read(rows)))
     assert [offer.period for offer in offers] == [1, 1]
     assert len({offer.room for offer in offers} - {None}) == rooms
+
+
+def test_extra_time_counts_from_the_period_where_exams_have_no_minutes(tmp_path):
+    problem = session(
+        tmp_path, TWO_EXAMS, periods=periods(1, ("09:00", "11:15")), students="Ada,25%"
+    )
+    assert (
+        "clash"
+        in checked(problem, tmp_path, "ALG1,2027-05-10,09:00\nBIO1,2027-05-10,11:15").hard[0]
+    )

@@ -119,11 +119,14 @@ def _read_session(book: Book) -> DatedSession:
     book.check()
 
     numbers = {student.name: number for number, student in enumerate(students)}
+    # Extra time needs a length to count from. Without one, an exam takes its whole period.
+    lengths = {period.minutes for period in periods.values()}
+    whole = min(lengths) * (len(lengths) == 1 and any(any(own.allowances) for own in students))
     exams = (
         Exam(
             paper.name,
             tuple(sorted(numbers[student] for student in paper.students)),
-            paper.minutes,
+            paper.minutes or whole,
             needs=paper.needs,
         )
         for paper in papers
@@ -180,7 +183,8 @@ def _notices(book: Book, session: Session, unsat: list[str]) -> Iterator[Finding
         yield _notice(f"Left out, as nobody is enrolled: {in_full(unsat)}.", subjects=unsat)
     if not session.exams[0].minutes and session.with_extra_time:
         yield _notice(
-            "Extra time is not planned for: the exams have no minutes. Add them on 'exams'.",
+            "Extra time is not planned for: the exams have no minutes, and the periods differ in "
+            "length. Add the minutes on 'exams'.",
             "The exams have no minutes, so their lengths are not planned for.",
         )
     apart = any(student.room != "shared" or student.needs for student in session.students)
