@@ -128,6 +128,13 @@ def test_suggestions_keep_to_combinations_that_exist():
     assert ((tips["rule"] == "SPT") == (tips["speed"] < 2)).all()
 
 
+def test_a_setting_that_the_best_method_lacks_is_left_empty():
+    runs = past_runs()
+    runs["colour"] = runs["colour"].mask(runs.rule == "SPT")
+    tip = boa.explain(runs, "delay").suggest(1).iloc[0]
+    assert tip["rule"] == "SPT" and pd.isna(tip["colour"])
+
+
 def test_patterns_go_to_a_file_and_steer_a_search(found, tmp_path):
     write_patterns(found.patterns, tmp_path / "known.toml")
     assert read_patterns(tmp_path / "known.toml") == found.patterns

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boa.knowledge.modelled.observed import EMPTY, RARE
 from boa.knowledge.modelled.wording import (
     SLIGHT,
     SURE,
@@ -106,7 +107,8 @@ class _Ranking:
             names = "any other" if len(tier) > 2 and tier == self.worse else names
             way = words.compared(harms[tier[0]])
             amount = words.amount(harms[tier[0]], self.errors[tier[0]])
-            parts.append(f"{f'{way} ' * (way != last)}by {amount} with {names}")
+            link = "when it is" if names[0].isdigit() else "with"
+            parts.append(f"{f'{way} ' * (way != last)}by {amount} {link} {names}")
             last = way
         parts += ["by less with others"] * (len(parts) < len(tiers))
         return ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
@@ -153,7 +155,9 @@ def _of_gaps(effect: MainEffect, column: str, words: Wording) -> Pattern:
 
 def _unnamed(words: Wording) -> set[int]:
     """The stages of a table with choices that no problem has."""
-    return {*words.observed.binned, *(stage for stage, _ in words.observed.unwanted)}
+    stages = range(words.observed.variables.stages if words.observed.is_table else 0)
+    made_up = (stage for stage in stages if words.space.states(stage)[-1] in (EMPTY, RARE))
+    return {*words.observed.binned, *made_up}
 
 
 def _of_numbers(effect: MainEffect, numbers: Floats, is_straight: bool, words: Wording) -> Pattern:

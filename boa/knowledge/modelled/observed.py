@@ -12,6 +12,9 @@ from boa.model.arrays import Floats, Strings
 from boa.model.space import Space
 from boa.network import Network
 
+EMPTY, RARE = "(empty)", "(rare)"
+"""The choices that stand for a table's gaps, and for its seldom used words."""
+
 
 class Outcome(NamedTuple):
     """Something to explain: the cost, the violation of hard rules, or failing."""

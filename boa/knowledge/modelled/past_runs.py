@@ -18,9 +18,10 @@ from boa.knowledge.columns import (
     read_numbers,
     space_of,
     without_stand_ins,
+    words_of,
 )
 from boa.knowledge.frames import fault, frame_of
-from boa.knowledge.modelled.observed import Observed, Outcome
+from boa.knowledge.modelled.observed import EMPTY, RARE, Observed, Outcome
 from boa.model.arrays import Array, Floats
 from boa.model.errors import InputError
 from boa.model.words import counted, listed
@@ -30,7 +31,6 @@ from boa.tables import cells
 LEAST_ROWS = 10
 BINS = 48
 """So many that the model fits a smooth curve, and no value to each."""
-EMPTY, RARE = "(empty)", "(rare)"
 LEAST_USES = 3
 """Words that are used less often than this are taken together, if there are several."""
 LEAST_ALIKE = 10
@@ -113,7 +113,8 @@ def _choices(
     left_out: dict[str, list[str]] = {}
     for name in names:
         series = frame[name]
-        column = column_of(series, BINS)
+        is_label = not were_asked and series.dtype.kind == "O" and _LABEL.search(name)
+        column = words_of(series) if is_label else column_of(series, BINS)
         why = _why_useless(column, columns)
         why = why or ("" if were_asked else _why_no_choice(column, series, costs))
         if why:
@@ -204,10 +205,15 @@ def _without_gaps(column: Column, columns: Sequence[Column]) -> list[Column]:
     filled = replace(
         column, codes=np.where(is_gap, int(np.median(column.codes[~is_gap])), column.codes)
     )
-    # A setting that only one method has is empty for the others, so the method says it already.
-    if any(_decides(other.codes, is_gap) for other in columns if other.numbers is None):
+    if _is_conditional(column, columns):  # The method says it already.
         return [filled]
     return [filled, Column(f"{column.name} is given", ("yes", EMPTY), 1 * is_gap, [True, None])]
+
+
+def _is_conditional(column: Column, columns: Sequence[Column]) -> bool:
+    """Whether it is like a setting that only some methods have, and is empty for the others."""
+    methods = (other for other in columns if other.numbers is None and other is not column)
+    return any(_decides(method.codes, column.codes == GAP) for method in methods)
 
 
 def _observed(
@@ -228,6 +234,7 @@ def _observed(
         notes.append(f"The numbers of {listed(binned)} are cut into ranges of about equal counts.")
     notes.append("An effect is a cause only if nothing else varied along with that choice.")
     names = {column.name for column in given}
+    conditional = {column.name for column in given if _is_conditional(column, given)}
     return Observed(
         variables,
         space_of(columns),
@@ -242,7 +249,7 @@ def _observed(
             (stage, choice)
             for stage, column in enumerate(columns)
             for choice, state in enumerate(column.states)
-            if state in (EMPTY, RARE) and choice
+            if choice and (state == RARE or (state == EMPTY and column.name not in conditional))
         ),
         gap_markers={
             at: columns[at - 1].name for at, own in enumerate(columns) if own.name not in names
