@@ -65,15 +65,15 @@ class Explanation:
 
     def __init__(self, observed: Observed) -> None:
         self.observed = observed
-        self.notes = list(observed.notes)
+        self.notes, self._ties = list(observed.notes), ties_in(observed)
         has_one_best = len(observed.costs) == 1 and len(observed.points)
         best = observed.ranked[0] if has_one_best else None
         self.accounts = [
-            Account(observed, cost, f"The {cost.measure}", best) for cost in observed.costs
+            Account(observed, cost, f"The {cost.measure}", best, self._ties)
+            for cost in observed.costs
         ]
         self._dangers = list(self._danger_accounts())
         self.accounts += [account for account, _ in self._dangers]
-        self._ties = ties_in(observed)
         if self._ties and observed.space:
             names = observed.space.stages
             pairs = (" with ".join(f"'{names[s]}'" for s in tie.stages) for tie in self._ties)
@@ -111,14 +111,20 @@ class Explanation:
             safe = 0.1 * float(np.quantile(violations[broken], 0.25))
             # Violation stops at 0, and a model of all rows would take that bend for interactions.
             views = [violations] + [np.where(broken, violations, np.nan)] * int(not broken.all())
-            accounts = [Account(observed, Outcome("violation", own), title) for own in views]
+            accounts = [
+                Account(observed, Outcome("violation", own), title, ties=self._ties)
+                for own in views
+            ]
             is_clearer = accounts[-1].explained > accounts[0].explained + 0.01
             yield accounts[-1 if is_clearer else 0], safe
         if observed.failed.any():
             failing = Outcome("chance of failure", 100.0 * observed.failed, unit=" points")
             failures = f"{observed.failed.sum():,} of {total}"
             title = f"Failures: {failures} have no finite {observed.costs[0].measure}"
-            yield Account(observed, failing, title), min(SAFE_PERCENT, failing.values.mean())
+            yield (
+                Account(observed, failing, title, ties=self._ties),
+                min(SAFE_PERCENT, failing.values.mean()),
+            )
 
     @property
     def explained(self) -> float:

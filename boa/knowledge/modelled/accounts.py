@@ -1,5 +1,6 @@
 """One outcome explained: a model of it, how well that predicts, and its effects as patterns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from boa.knowledge.modelled.observed import Observed, Outcome
 from boa.knowledge.modelled.orders import order_patterns
 from boa.knowledge.modelled.pooling import pooled
 from boa.knowledge.modelled.successions import successions
+from boa.knowledge.modelled.ties import Tie
 from boa.knowledge.modelled.validation import cross_validated
 from boa.knowledge.modelled.wording import Wording
 from boa.knowledge.pattern import Pattern
@@ -30,6 +32,7 @@ class Account:
     title: str
     best: Array | None = None
     """The point that a pattern must agree with, if later searches are to follow it."""
+    ties: Sequence[Tie] = ()
 
     @cached_property
     def known(self) -> Array:
@@ -60,7 +63,9 @@ class Account:
         if not self.model:
             return []
         points = self.observed.points[self.known]
-        words = Wording(self.observed, self.outcome, points, self.explained > EXACT, self.best)
+        words = Wording(
+            self.observed, self.outcome, points, self.explained > EXACT, self.best, self.ties
+        )
         in_a_row, effects = successions(self.effects, words)
         mains = [effect for effect in effects if len(effect.variables) == 1]
         joint = [effect for effect in effects if len(effect.variables) > 1]

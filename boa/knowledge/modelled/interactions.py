@@ -13,6 +13,7 @@ from boa.model.words import listed
 
 PLAIN = 0.95
 """A simple form stands for a table if it gives this share of the table's variance."""
+MOST_COMPARED = 12
 WORTH_NAMING = 0.3
 """Of the strongest part of a table."""
 
@@ -86,17 +87,24 @@ def _of_agreement(effect: Effect, words: Wording) -> Pattern | None:
 def _of_pair(effect: Effect, alone: Mapping[int, Floats], words: Wording) -> Pattern:
     """By the change at one stage whose result depends most on the other."""
     (one, other), table = effect.variables, effect.table
+    unseen = next(
+        (tie.unseen for tie in words.ties if tie.stages == effect.variables),
+        np.zeros(table.shape, bool),
+    )
     if words.observed.numbers(one) is None and words.observed.numbers(other) is not None:
-        one, other, table = other, one, table.T
-    rows, columns = _worth_comparing(one, words), _worth_comparing(other, words)
-    if np.ptp(_centred(table[np.ix_(rows, columns)])) < WORTH_NAMING * np.ptp(table) / 2:
-        rows, columns = map(np.arange, table.shape)  # It lies in the extremes.
-    part = _centred(table[np.ix_(rows, columns)])
-    row, column = np.unravel_index(abs(part).argmax(), part.shape)
-    contrasts = part - part[row] - part[:, [column]] + part[row, column]
-    far_row, far_column = np.unravel_index(abs(contrasts).argmax(), part.shape)
-    old, new = sorted(rows[[row, far_row]])
-    cases = sorted(columns[[column, far_column]])
+        one, other, table, unseen = other, one, table.T, unseen.T
+    known = np.where(unseen, np.nan, table)
+    contrast, (old, new), cases = _largest_contrast(
+        known, _worth_comparing(one, words), _worth_comparing(other, words)
+    )
+    if contrast < WORTH_NAMING * np.ptp(table):  # It lies in the extremes.
+        contrast, (old, new), cases = _largest_contrast(known, *map(np.arange, table.shape))
+    names = [words.space.stages[stage] for stage in effect.variables]
+    if contrast <= SLIGHT * np.ptp(table):
+        says = (
+            f"{words.name(one)} and {words.name(other)} seem to interact, but they vary together."
+        )
+        return words.pattern(says, words.size(effect), 0, stages=names)
     own = alone.get(one, np.zeros(len(table)))
     harms = [own[new] - own[old] + table[new, case] - table[old, case] for case in cases]
     least = max(SURE * math.sqrt(2) * effect.error, SLIGHT * abs(harms[0] - harms[1]))
@@ -114,12 +122,24 @@ def _of_pair(effect: Effect, alone: Mapping[int, Floats], words: Wording) -> Pat
         words.size(effect),
         abs(harms[0] - harms[1]),
         2 * effect.error,
-        stages=[words.space.stages[stage] for stage in effect.variables],
+        stages=names,
     )
 
 
-def _centred(table: Floats) -> Floats:
-    return table - table.mean(axis=0) - table.mean(axis=1, keepdims=True) + table.mean()
+def _largest_contrast(table: Floats, rows: Array, columns: Array) -> tuple[float, Array, Array]:
+    """The two rows whose difference differs most between two columns. NaN cells are not used."""
+    part = abs(np.nan_to_num(table[np.ix_(rows, columns)]))
+    rows, columns = (
+        np.union1d(own[np.linspace(0, len(own) - 1, MOST_COMPARED).astype(int)], own[strongest])
+        for own, strongest in zip(
+            (rows, columns), np.unravel_index(part.argmax(), part.shape), strict=True
+        )
+    )
+    part = table[np.ix_(rows, columns)]
+    changes = part[:, None] - part
+    contrasts = np.nan_to_num(abs(changes[..., None] - changes[:, :, None]))
+    at = np.array(np.unravel_index(contrasts.argmax(), contrasts.shape))
+    return float(contrasts.max()), np.sort(rows[at[:2]]), np.sort(columns[at[2:]])
 
 
 def _worth_comparing(stage: int, words: Wording) -> Array:

@@ -1,6 +1,7 @@
 """What every sentence about one outcome needs: names, figures, and what the best strings do."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from boa.blackbox import Effect
 from boa.knowledge.modelled.observed import Observed, Outcome
+from boa.knowledge.modelled.ties import Tie
 from boa.knowledge.pattern import Pattern, rounded
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.space import Space
@@ -27,6 +29,7 @@ class Wording:
     is_exact: bool
     best: Array | None
     """The best point that is known. Without one, no pattern is fixed."""
+    ties: Sequence[Tie] = ()
 
     @property
     def space(self) -> Space:
@@ -96,7 +99,7 @@ class Wording:
 
 def figure(value: float, figures: int = 2) -> str:
     """To so many significant figures, with thousands marked."""
-    if not value or not 1e-5 < abs(value) < 1e12:
+    if not value or not 1e-4 < abs(value) < 1e12:
         return f"{value:.{figures}g}"
     decimals = figures - 1 - math.floor(math.log10(abs(value)))
     words = f"{round(value, decimals):,.{max(0, decimals)}f}"
