@@ -9,6 +9,7 @@ from typing import Any, Self
 from boa.model.errors import InputError
 from boa.model.words import listed
 from boa.tables.cells import key, quoted
+from boa.tables.markings import review_markings
 from boa.tables.questions import CONFIRMED, Confirmations
 from boa.tables.sheet import Sheet
 from boa.tables.sources import TEXT_FILES, WORKBOOKS, Source, sources
@@ -169,7 +170,8 @@ class Book:
 
     def _review_tables(self) -> None:
         while self._unreviewed:
-            self._passed_over += review(*self._unreviewed.pop(0), self.span)
+            table, misplaced = self._unreviewed.pop(0)
+            self._passed_over += review(table, misplaced, self.span) + review_markings(table)
 
     def _review_sheets(self) -> None:
         """A sheet that is misnamed, or that carries on from another, must not lose its rows."""

@@ -130,8 +130,11 @@ def choice(valid: Iterable[str] | Mapping[str, Any], what: str) -> Reader[Any]:
 
     @cache
     def mend(word: str) -> str:
-        # Searching is slow, and only the first faults are shown.
-        return suggestion(word[:60], exact) if mend.cache_info().currsize < 50 else ""
+        if mend.cache_info().currsize >= 50:  # Searching is slow, and few faults are shown.
+            return ""
+        if word.isdecimal() and (meant := [name for name in exact if name.lstrip("0") == word]):
+            return f"If a spreadsheet has dropped the zeros of '{meant[0]}', type it as text."
+        return suggestion(word[:60], exact)
 
     def read(value: Value) -> Any:
         word = text(value)

@@ -46,7 +46,7 @@ def survey(path: Path) -> dict[str, Markup]:
     """Refuse an xlsx or ods file past the limits, and give each sheet's markup by its name."""
     with ZipFile(path) as archive:
         check_unpacked(path, archive)
-        titles, recalculates = _xlsx_contents(archive)
+        titles, recalculates = xlsx_contents(archive)
         walk = _OdsWalk(path)
         sheets = {}
         for part in archive.infolist():
@@ -60,7 +60,7 @@ def survey(path: Path) -> dict[str, Markup]:
         return sheets | walk.sheets
 
 
-def _xlsx_contents(archive: ZipFile) -> tuple[dict[str, str], bool]:
+def xlsx_contents(archive: ZipFile) -> tuple[dict[str, str], bool]:
     """The name of the sheet in each part, and whether formulas are left to be worked out."""
     parts = ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
     if not set(parts) <= set(archive.namelist()):

@@ -6,6 +6,7 @@ from typing import Any
 
 from boa.tables.cells import UNSAVED, Ambiguous, CellError, Reader, Uncomputed, Value, key
 from boa.tables.limits import MAX_CELLS
+from boa.tables.looks import Looks
 from boa.tables.questions import Confirmations
 from boa.tables.sources import Source
 from boa.tables.times import date_meanings
@@ -80,6 +81,9 @@ class Sheet:
     def unneeded(self, part: str) -> str:
         """The claim that a part of this sheet, such as "column Tutor", may go unread."""
         return f"{part} of {key(self.title)} is not needed"
+
+    def looks(self, with_colours: bool = False) -> Looks:
+        return self._cells.looks(with_colours)
 
     def hidden_rows(self) -> list[int]:
         """Those with anything in them."""

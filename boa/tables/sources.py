@@ -17,6 +17,7 @@ from boa.model.errors import InputError
 from boa.model.files import check_readable, read_text
 from boa.tables.cells import UNSAVED, Uncomputed, Value, tidy
 from boa.tables.limits import check_extent
+from boa.tables.looks import Looks, Styling
 from boa.tables.markup import Markup, Span, survey
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -67,6 +68,7 @@ class Cells:
     """Rows."""
     separator: str = ""
     places: Places = field(default_factory=_SpreadsheetPlaces)
+    looks: Callable[[bool], Looks] = lambda with_colours: Looks()
 
 
 @dataclass(frozen=True)
@@ -122,12 +124,22 @@ def _sheets_of(path: Path) -> list[Source]:
             rows += [[] for _ in range(len(rows), row + 1)]
             rows[row] += [""] * (column + 1 - len(rows[row]))
             rows[row][column] = Uncomputed(error) if error else UNSAVED
-        return Cells(rows, merged or [], markup.hidden)
+        return Cells(rows, merged or [], markup.hidden, looks=partial(looks, title, rows))
+
+    def looks(title: str, rows: list[list[Value]], with_colours: bool) -> Looks:
+        with _damage_named(path):
+            if not (styling and title in markups):
+                return Looks()
+            found = styling.looks(title, len(rows), max(map(len, rows), default=0), with_colours)
+            found.is_filtered = bool(markups[title].hidden) and styling.is_filtered(title)
+            return found
 
     check_readable(path)
     with _damage_named(path):
         markups = survey(path) if path.suffix.lower() != ".xls" or is_zipfile(path) else {}
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+        content = path.read_bytes()
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        styling = Styling(io.BytesIO(content)) if markups else None
     return [
         Source(sheet.name, path, f"{path}, sheet '{tidy(sheet.name)}'", partial(load, sheet.name))
         for sheet in workbook.sheets_metadata

@@ -111,6 +111,22 @@ def test_a_remark_without_a_heading_does_not_become_a_piece(tmp_path):
         load(tmp_path, DUTIES.replace("C,9,p", "C,9,p,new"), "duties.csv")
 
 
+@pytest.mark.parametrize(
+    ("usual", "copies", "typed", "words"),
+    [
+        ("last bus", 2, "lats bus", "Did you mean 'last bus'"),
+        ("P10", 5, "P1O", "Check its spelling"),
+    ],
+)
+def test_a_misspelt_piece_does_not_force_its_duty(tmp_path, usual, copies, typed, words):
+    rows = "".join(f"D{n},1,{name}\n" for n, name in enumerate([*[usual] * copies, typed]))
+    text = "duty,cost,pieces\n" + rows.replace("\n", ",P2\n")
+    with pytest.raises(boa.InputError, match=f"cell C{copies + 2}: No other duty .*{words}"):
+        load(tmp_path, text, "duties.csv")
+    (tmp_path / "confirmed.csv").write_text(f"piece {typed} is in one duty only")
+    assert typed in load(tmp_path, text, "duties.csv").pieces
+
+
 def test_a_list_of_pieces_names_typos_and_uncovered_work(tmp_path):
     (tmp_path / "pieces.csv").write_text("piece\np\nq\nr\nlast bus\n")
     (tmp_path / "duties.csv").write_text(DUTIES)

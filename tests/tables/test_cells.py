@@ -72,3 +72,8 @@ def test_any_value_is_read_or_explained(value):
     for read, _ in MEANINGS:
         with suppress(CellError):
             assert read(value) is not None
+
+
+def test_zeros_that_a_spreadsheet_dropped_are_named_as_the_cause():
+    with pytest.raises(cells.CellError, match="dropped the zeros of '0123'"):
+        cells.choice(["0123", "0124"], "a student")(123.0)

@@ -149,6 +149,8 @@ def test_hidden_rows_are_named_and_long_hours_keep_their_days(tmp_path):
     for row in (2, 3):
         workbook["Staff"].cell(row, 2).number_format = "hh:mm"
     workbook["Staff"].row_dimensions[3].hidden = True
+    workbook["Staff"].auto_filter.ref = "A1:B3"
+    workbook["Staff"].auto_filter.add_filter_column(0, ["Ada"])
     workbook.remove(workbook["Sheet"])
     workbook.save(path)
     book = Book(path)

@@ -99,6 +99,7 @@ def workbook(tmp_path):
                 ["Bea"],
             ],
             "Budget": [["Rate", 21.5]],
+            "Confirmed": [["colour cccccc of requests is not needed"]],
         }
         sheets = {name: book.add_worksheet(name) for name in tables}
         for name, rows in tables.items():

@@ -1,18 +1,24 @@
 """A table of named duties, with their costs and their pieces of work."""
 
+from collections import Counter
 from itertools import chain, takewhile
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from boa.domains.cover.problem import MAX_COST
 from boa.domains.cover.sheets.problem import DriverProblem
-from boa.model.errors import InputError
+from boa.model.errors import InputError, is_slip
 from boa.tables import cells
 from boa.tables.book import Book
 from boa.tables.oddities import ask_about_damaged_names, ask_about_twin_names, first_rows
 from boa.tables.table import Column, Row, Table
+
+_MANY_DUTIES = 5
+"""Where the usual piece is in this many duties, one that is in a single duty stands out."""
+_MOST_COMPARED = 200_000
 
 
 def read_drivers(path: Path) -> DriverProblem:
@@ -39,6 +45,8 @@ def read_drivers(path: Path) -> DriverProblem:
         ask_about_twin_names(first_use, "pieces", "piece")
         _ask_about_spaces(rows, work)
         _check_spills(rows, work)
+        if not book.faults:  # Any of those would also make a lone piece.
+            _ask_about_lone_pieces(first_use, Counter(chain(*work)))
     book.check()
     if not rows:
         raise InputError(f"{path} has no duties. Add a row for each, below the headings.")
@@ -93,6 +101,23 @@ def _check_spills(rows: list[Row], work: list[tuple[str, ...]]) -> None:
                     f"Is {cells.quoted(own[-1])}, to the right, a piece? If so, move it into this "
                     "cell. If not, give its column a heading.",
                 )
+
+
+def _ask_about_lone_pieces(first_use: dict[str, Row], uses: Counter[str]) -> None:
+    """A misspelt name would be a new piece, and the duty that has it would have to be chosen."""
+    lone = [name for name, count in uses.items() if count == 1]
+    shared = [name for name, count in uses.items() if count > 1]
+    stands_out = bool(shared) and median(uses[name] for name in shared) >= _MANY_DUTIES
+    for place, name in enumerate(lone):
+        others = shared if place * len(shared) < _MOST_COMPARED else []
+        meant = next((other for other in others if is_slip(name, other)), None)
+        if meant or stands_out:
+            first_use[name].ask(
+                "pieces",
+                f"No other duty has {cells.quoted(name)}, so this one would have to be chosen. "
+                + (f"Did you mean {cells.quoted(meant)}?" if meant else "Check its spelling."),
+                f"piece {name} is in one duty only",
+            )
 
 
 def _ask_about_spaces(rows: list[Row], work: list[tuple[str, ...]]) -> None:

@@ -22,6 +22,7 @@ from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.sheets.staff import read_staff
 from boa.domains.ward.sheets.weights import read_weights
 from boa.tables.book import Book
+from boa.tables.markings import ask_about_marked_blanks
 
 Requests = dict[tuple[int, int], tuple[Request, ...]]
 
@@ -107,6 +108,9 @@ def _read_requests(
     table = book.table("requests", [NAME], required=False, grid=True, related=related)
     grid = read_grid(book, table, names, dates)
     days = {when: day for day, when in enumerate(dates)}
+    if table.sheet:
+        columns = [column for when, column in grid.dates.items() if when in days]
+        ask_about_marked_blanks(table.sheet, grid.rows.values(), columns)
     requests, outside, away_next = {}, set(), set()
     for person, row in grid.rows.items():
         for when in grid.dates:
