@@ -21,21 +21,22 @@ class _Succession(NamedTuple):
     by_chance: float
 
 
-def write_learning_report(ward: "LearnedWard", path: str | Path) -> None:
+def write_learning_report(ward: "LearnedWard", path: str | Path, self_test: bool = False) -> None:
     """Write the page about a learned ward.
 
     Args:
         ward: What `boa.learn` returned.
         path: The HTML file. One that is there is kept, unless it is an earlier try at this report.
+        self_test: Whether to show `ward.self_test`, which takes a solve.
     """
     path = Path(path)
     check_writable(path, ward.inputs)
-    page = render_learning_report(ward)
+    page = render_learning_report(ward, self_test)
     with replacing(path, f"learning of {ward.name} for {ward.dates[0]}") as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def render_learning_report(ward: "LearnedWard") -> str:
+def render_learning_report(ward: "LearnedWard", self_test: bool = False) -> str:
     """The page about a learned `ward`, as text. It shows no past roster, and no sickness."""
     sample, shown = ward.sample, range(min(len(ward.sample.codes), _MOST_CODES))
     seen, by_chance = sample.successions, sample.successions_by_chance
@@ -55,6 +56,7 @@ def render_learning_report(ward: "LearnedWard") -> str:
         habits=ward.habits,
         staff=ward.staff,
         notices=ward.notices,
+        test=ward.self_test if self_test else None,
         forecast=ward.forecast,
         causes=listed(f"“{cause}”" for cause in ward.causes),
         successions=successions,

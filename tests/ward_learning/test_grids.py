@@ -125,7 +125,7 @@ def test_a_year_across_one_sheet_with_banners_sections_totals_and_a_legend(tmp_p
         ["", "", "N", "Notte 21-7"],
         ["", "Smonto", "S"],
     ]
-    past = boa.learn(write_xlsx(tmp_path / "turni.xlsx", {"Foglio1": table})).past
+    past = boa.learn(write_xlsx(tmp_path / "turni.xlsx", {"Foglio1": table}), work="S").past
     assert as_read(past) == ROWS
     assert past.groups == (("INFERMIERI",),) * 12 + (("OSS",),) * 8
 
@@ -246,7 +246,8 @@ def test_codes(tmp_path, spell, off):
     people = [[*line, 9, 8, 7] for line in lines(ROWS, JAN, spell)]
     totals = [spell["E"], *[4] * 31], ["", *(11 - at % 2 for at in range(31))]
     table = [["Name", *numbers(JAN), *(spell[code] for code in "ELN")], *people, *totals]
-    assert read(write_csv(tmp_path / "2027-01.csv", table), spell=spell, off=off) == only(JAN)
+    path = write_csv(tmp_path / "2027-01.csv", table)
+    assert read(path, spell=spell, off=off, work="zzz") == only(JAN)
 
 
 def test_people_join_and_leave(tmp_path):
@@ -280,11 +281,11 @@ def test_months_that_are_not_yet_planned_give_only_their_leave(tmp_path):
 
 def test_a_month_that_nothing_gives_is_asked_for(tmp_path):
     paths = [write_csv(tmp_path / f"{n}.csv", bare(m)) for n, m in zip("abc", MONTHS, strict=True)]
-    with pytest.raises(InputError, match=r"a.csv, cell B1: .* which month .* --start"):
+    with pytest.raises(InputError, match=r"a.csv, cell B1.*Which month"):
         boa.learn(paths)
     assert read(*paths, start="2027-01") == ROWS
     assert read(paths[2], paths[0], start=["2027-03", "2027-01"]) == only(JAN + MAR)
-    with pytest.raises(InputError, match="--start 2027-04 fits none"):
+    with pytest.raises(InputError, match="start 2027-04 fits none"):
         boa.learn(paths[0], start="2027-04")
 
 
@@ -301,7 +302,7 @@ def test_a_year_is_asked_for_unless_the_weekdays_give_it(tmp_path):
 
 def test_days_that_are_only_counted(tmp_path):
     path = write_csv(tmp_path / "a.csv", [["employee", *range(56)], *lines(ROWS, QUARTER[3:59])])
-    with pytest.raises(InputError, match="first day"):
+    with pytest.raises(InputError, match="Which is the first"):
         boa.learn(path)
     ward = boa.learn(path, start="2027-01-04")
     assert as_read(ward.past) == only(QUARTER[3:59])
@@ -325,22 +326,9 @@ def test_two_versions_of_a_month_are_asked_about(tmp_path):
     worked, draft = ([["Name", *JAN], *lines(rows, JAN)] for rows in (ROWS, planned(seed=1)))
     assert read(write_xlsx(tmp_path / "a.xlsx", {"Worked": worked, "Wishes": wishes})) == only(JAN)
     path = write_xlsx(tmp_path / "b.xlsx", {"Worked": worked, "Draft": draft})
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="Was this one worked"):
         boa.learn(path)
     assert read(path, sheets="worked") == only(JAN)
-
-
-def test_what_is_no_roster_of_people_is_refused(tmp_path):
-    duties = [
-        [code, *(next(n for n in NAMES if ROWS[n][d] == code) for d in JAN)] for code in "ELN"
-    ]
-    with pytest.raises(InputError, match="seem to hold names"):
-        boa.learn(write_csv(tmp_path / "a.csv", [["Duty", *JAN], *duties]))
-    long = [["Date", "Name", "Shift"], *([d, n, ROWS[n][d]] for n in NAMES for d in JAN)]
-    with pytest.raises(InputError, match="has no roster"):
-        boa.learn(write_csv(tmp_path / "b.csv", long))
-    with pytest.raises(InputError, match="--off"):
-        boa.learn(write_csv(tmp_path / "c.csv", [["Name", *JAN], *lines(ROWS, JAN, {"": "R"})]))
 
 
 def test_a_failed_formula_is_named(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 import boa
 from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.model.errors import InputError
 from tests.ward_learning.rosters import NAMES, QUARTER, days, lines, plain_file, planned, write_csv
 
 ROWS = planned()
@@ -20,6 +21,9 @@ TRUE = {
     "L never followed by E",
     "Aspen: never works on Wed",
 }
+
+
+WHOLE = {("last day", "fully planned"): "2027-03-31"}
 
 
 def copy():
@@ -64,8 +68,9 @@ def test_shuffled_rosters_give_no_rule_of_sequence(tmp_path, seed):
         name: dict(zip(QUARTER, chance.sample(list(row.values()), len(row)), strict=True))
         for name, row in ROWS.items()
     }
-    ward = boa.learn(plain_file(tmp_path, rows, spell={"": "off"}))
-    assert [rule for rule in ward.rules if rule.kind in SEQUENCES] == []
+    ward = boa.learn(plain_file(tmp_path, rows, spell={"": "off"}), accept_guesses=True)
+    found = [rule for rule in ward.rules if rule.kind in SEQUENCES]
+    assert [rule.evidence[:14] for rule in found] == ["the longest of"]
     assert [habit for habit in ward.habits if habit.after] == []
     assert ward.causes in ([], ["kind of person"])
 
@@ -84,7 +89,7 @@ def test_nothing_is_learned_from_sickness_even_if_its_code_is_not_named(tmp_path
         if when.weekday() == 0 and (leave or when.day < 14):
             rows["Elm"][when] = "K"
     rows["Fir"] |= dict.fromkeys(QUARTER[10:30], "K")
-    ward = boa.learn(plain_file(tmp_path, rows), leave=leave)
+    ward = boa.learn(plain_file(tmp_path, rows), leave=leave, accept_guesses=True)
     assert not [rule for rule in ward.rules if "Elm" in rule.who and len(rule.days) < 7]
     assert "K" not in {code for row in (*ward.rules, *ward.habits) for code in row.shifts}
     well = {p.name: p.shifts_a_week for p in boa.learn(plain_file(tmp_path, ROWS)).staff}
@@ -92,25 +97,23 @@ def test_nothing_is_learned_from_sickness_even_if_its_code_is_not_named(tmp_path
     assert load == pytest.approx(well["Fir"], abs=0.4)
 
 
-def test_a_code_that_comes_and_goes_as_leave_does_is_pointed_out(tmp_path):
+def test_a_code_that_comes_and_goes_as_leave_does_is_asked_about(tmp_path):
     rows, chance = copy(), random.Random(0)
     for row in rows.values():
         for start in chance.sample(range(84), 3):
             row |= dict.fromkeys(QUARTER[start : start + 6], "U")
-    notices = boa.learn(plain_file(tmp_path, rows)).notices
-    assert [notice[:3] for notice in notices if "as leave does" in notice] == ["'U'"]
+    with pytest.raises(InputError, match=r"^Code 'U': It comes and goes as leave does[^\n]*leave.$"):
+        boa.learn(plain_file(tmp_path, rows))
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_frequent_short_sickness_gets_no_cover_though_its_code_is_not_named(tmp_path, seed):
+def test_frequent_short_sickness_is_asked_about(tmp_path, seed):
     rows, chance = copy(), random.Random(seed)
     for row in rows.values():
         for start in chance.sample(range(88), 3):
             row |= dict.fromkeys(QUARTER[start : start + chance.randint(1, 3)], "K")
-    ward = boa.learn(plain_file(tmp_path, rows))
-    assert {row.shift for row in ward.cover} == set("ELNS")
-    assert "N always followed by S" in said(ward)
-    assert any("too unevenly to get cover or rules: K." in notice for notice in ward.notices)
+    with pytest.raises(InputError, match=r"^Code 'K'[^\n]*$"):
+        boa.learn(plain_file(tmp_path, rows))
 
 
 def test_a_rotation_is_named_and_gets_no_limits_that_only_follow_from_it(tmp_path):
@@ -191,7 +194,10 @@ def test_the_forecast_has_not_seen_the_last_roster(tmp_path):
     rows, swapped = copy(), {"N": "S", "S": "N", "E": "", "": "E", "L": "L"}
     for row in rows.values():
         row |= {when: swapped[row[when]] for when in QUARTER[59:]}
-    assert boa.learn(plain_file(tmp_path, rows)).forecast.by_network < 0.4
+    assert (
+        boa.learn(plain_file(tmp_path, rows), answers=WHOLE, work=list("ELNS")).forecast.by_network
+        < 0.4
+    )
 
 
 def test_the_rules_of_a_public_instance_are_found_in_another_solvers_roster(data):

@@ -51,7 +51,7 @@ def test_the_next_month_keeps_the_wards_rules_and_is_read_back(tmp_path):
     "spell",
     [
         {"E": "d", "L": "D", "N": "n", "S": "N", "": "r"},
-        {"E": "E/L", "L": "L", "N": "E", "S": "A/B/C", "": "r"},
+        {"E": "E/L", "L": "L", "N": "n", "S": "A/B/C", "": "r"},
         {"E": "1", "L": "2,5", "N": "all", "S": "N→S", "": "r"},
         {"E": "日勤", "L": "=L+1", "N": "night", "S": "not in", "": "r"},
     ],
@@ -63,7 +63,7 @@ def test_any_codes_and_names_load_with_no_question(tmp_path, spell):
     ward.write(tmp_path / "ward.xlsx")
     spec = boa.load(tmp_path / "ward.xlsx").spec
     assert (len(spec.staff), len(spec.shifts), spec.notices) == (20, 4, [])
-    assert len(spec.rules) == len(ward.rules) + 1
+    assert len(spec.rules) == len(ward.rules)
     plain = boa.learn(plain_file(tmp_path, ROWS)).problem().spec
     assert [(r.kind, r.people, r.shifts) for r in spec.rules] == [
         (r.kind, r.people, r.shifts) for r in plain.rules

@@ -1,140 +1,122 @@
-"""What the codes of past rosters stand for: work, a day off or leave."""
+"""What a code says of itself: words for time off, the times of a shift, and a task."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Container
+from enum import StrEnum
 
 from boa.domains.ward.sheets.names import DAY_OFF, LEAVE
-from boa.model.errors import InputError
-from boa.model.words import listed
 from boa.tables import times
-from boa.tables.cells import CellError, tidy
+from boa.tables.cells import CellError
+from boa.tables.times import MINUTES_IN_DAY, clock_text
 
-# Only words that mean nothing else. Single letters differ from ward to ward.
-_OFF_WORDS = (
-    *DAY_OFF,
-    *("0", ".", "/", "--", "×", "d/o", "rdo", "free", "zero", "frei", "vrij", "fri", "ledig"),
-    *("repos", "riposo", "libre", "descanso", "folga", "wolne", "volno", "выходной", "libur"),
-    *("休", "休み", "公休", "週休", "休息", "휴", "휴무"),
-)
-_LEAVE_WORDS = (
-    *LEAVE,
-    *("s/l", "vacation", "vac", "hol", "pto", "maternity", "mat leave", "study leave", "urlaub"),
-    *("krank", "verlof", "ziek", "congé", "maladie", "ferie", "malattia", "vacaciones", "baja"),
-    *("férias", "urlop", "отпуск", "больничный", "cuti", "sakit", "有休", "有給", "年休", "病休"),
-    *("産休", "育休", "年假", "病假", "特休", "연차", "병가"),
-)
-_HOURS = re.compile(r"(\d\d?[:.h]\d\d|\d{4}) ?[-–~] ?(\d\d?[:.h]\d\d|\d{4})")
-_LONGEST_SHIFT = 16 * 60
-_MOST_SLIPS, _SLIP_SHARE = 5, 0.03
-"""An `e` among hundreds of `E` is a slip of the hand. One that comes more often is a code."""
+Times = tuple[int, int]
+"""A start and an end, in minutes after the start's midnight."""
 
 
-class Meaning(Enum):
+class Meaning(StrEnum):
     WORK = "work"
     OFF = "off"
     LEAVE = "leave"
+    SICK = "sick"
 
 
-@dataclass(frozen=True)
-class Code:
-    spelling: str
-    meaning: Meaning
+# Only words that mean nothing else. Single letters differ from ward to ward.
+_WHOLE = {
+    **dict.fromkeys((*DAY_OFF, "0", ".", "/", "--", "×", "d/o", "休", "公", "휴"), Meaning.OFF),
+    **dict.fromkeys((*LEAVE, "vac", "hol", "baja"), Meaning.LEAVE),
+    **dict.fromkeys(("fri", "zero", "free"), Meaning.OFF),
+    "s/l": Meaning.SICK,
+}
+_WITHIN = {
+    Meaning.SICK: r"\b(sick\w*|illness|krank\w*|ziek\w*|maladie|malattia|enferm[oa]|enfermedad"
+    r"|incapacidad|atestado|chorobowe|больничный|sakit)\b|病休|病假|병가",
+    Meaning.LEAVE: r"\b(leave|holidays?|vacation|pto|maternity|paternity|bereavement|\w*urlaub"
+    r"|verlof|vakantie|congés?|congedo|ferie|aspettativa|permesso|vacaciones|licencia|permiso"
+    r"|férias|licença|urlop|dovolená|[iİ]zin|отпуск|cuti)\b"
+    r"|有休|有給|年休|産休|育休|年假|事假|特休|婚假|产假|연차|휴가",
+    Meaning.OFF: r"\b(off|rest|rdo|frei|vrij|ledig|repos|riposo|smonto|libre|descanso|folga|wolne"
+    r"|volno|выходной|libur)\b|休み|公休|週休|休息|休假|휴무|오프",
+    Meaning.WORK: r"\b(early|late|nights?|day|morning|afternoon|evening|twilight|shift|duty"
+    r"|training|on.call|\w*dienst|früh|spät|nacht|matin|soir|nuit|mattin[ao]|pomeriggio|notte"
+    r"|mañana|tarde|noche|manhã|noite)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
+}
+_NIGHT = re.compile(
+    r"^(n|nd|ln|夜|深|야간)$|\b(nights?|nacht\w*|nuit|notte|noche|noite|noc)\b|夜[勤班]"
+)
+_CLOCK = r"\d{1,2}(?:[:.h]?\d\d)?(?::00)?(?: ?[ap]\.?m\b\.?|h\b)?"
+_RANGE = re.compile(rf"(?<![\d:.])({_CLOCK}) ?(?:[-–—~〜]|to) ?({_CLOCK})(?![\d:])", re.IGNORECASE)
+_SHORTEST_SHIFT, _LONGEST_SHIFT = 2 * 60, 16 * 60
+_LONGEST_STEM = 2
+_NOON, _DAWN = 12 * 60, 5 * 60
 
 
-def named_codes(
-    off: Iterable[str], leave: Iterable[str], work: Iterable[str]
-) -> dict[str, Meaning]:
-    """What the user says of some codes."""
-    named: dict[str, Meaning] = {}
-    for meaning, codes in ((Meaning.OFF, off), (Meaning.LEAVE, leave), (Meaning.WORK, work)):
-        for code in [codes] if isinstance(codes, str) else codes:
-            if (other := named.setdefault(tidy(str(code)), meaning)) is not meaning:
-                raise InputError(f"'{code}' is given as {other.value} and as {meaning.value}.")
-            if meaning is Meaning.WORK and str(code).casefold() in ("off", "leave"):
-                raise InputError(f"A shift cannot be called '{code}'. Rename it in the rosters.")
-    return named
+def plain(code: str) -> str:
+    return unicodedata.normalize("NFKC", code).casefold()
 
 
-def shift_times(code: str) -> tuple[int, int] | None:
-    """The start and end of a code such as 0800-1730, if it plainly uses the 24-hour clock."""
-    if not (found := _HOURS.fullmatch(code)):
+def worded_meaning(words: str) -> Meaning | None:
+    """That of a code such as "Urlaub", or of a key's "Annual leave"."""
+    words = plain(words)
+    within = (meaning for meaning, form in _WITHIN.items() if re.search(form, words))
+    meaning = next(within, None)
+    return meaning if meaning is Meaning.SICK else _WHOLE.get(words, meaning)
+
+
+def names_night(words: str) -> bool:
+    return bool(_NIGHT.search(plain(words)))
+
+
+def times_in(words: str, by_24_hours: bool = True) -> Times | None:
+    """The times in "0800-1730 Resus". A duty in two parts lasts from the first to the last.
+
+    Args:
+        words: A code, or what a key says of one.
+        by_24_hours: If not, "11-7" ends in the evening, and "3-11" starts in the afternoon.
+    """
+    spans = [_span(*found.groups(), by_24_hours) for found in _RANGE.finditer(plain(words))]
+    if not spans or spans[0] is None:
         return None
+    (start, end), last = spans[0], spans[-1] or spans[0]
+    return start, last[1] if end < last[1] <= start + MINUTES_IN_DAY else end
+
+
+def _span(first: str, last: str, by_24_hours: bool) -> Times | None:
     try:
-        start, end = (times.clock(part) % times.MINUTES_IN_DAY for part in found.groups())
+        start, end = times.clock_range(f"{first}-{last}")
     except CellError:
         return None
-    return (start, end) if 0 < (end - start) % times.MINUTES_IN_DAY <= _LONGEST_SHIFT else None
+    assert end is not None
+    is_plain = bool(re.search(r"[ap]|^0|\d{4}", first)) or max(start, end) >= _NOON + 60
+    if not is_plain and not by_24_hours:
+        start += _NOON * (start < _DAWN)
+        end = start + (end - start) % _NOON
+    elif not is_plain and start < _DAWN and ":" not in first:
+        return None
+    start %= MINUTES_IN_DAY
+    length = (end - start) % MINUTES_IN_DAY or MINUTES_IN_DAY * is_plain * bool(start)
+    fits = _SHORTEST_SHIFT <= length <= _LONGEST_SHIFT or length == MINUTES_IN_DAY
+    return (start, start + length) if fits else None
 
 
-def read_codes(
-    counts: Counter[str], named: Mapping[str, Meaning], notices: list[str]
-) -> dict[str, Code]:
-    """Each entry's code, given how often each comes and what the user has `named`."""
-    said = _matched(counts, named, notices)
-    codes: dict[str, Code] = {}
-    firsts: dict[object, str] = {}
-    alike: dict[str, str] = {}
-    guessed: dict[Meaning, list[str]] = {Meaning.OFF: [], Meaning.LEAVE: []}
-    for entry, count in counts.most_common():
-        plain = unicodedata.normalize("NFKC", entry)
-        same = firsts.setdefault(shift_times(plain) or plain, entry)
-        common = alike.setdefault(plain.casefold(), entry)
-        if entry in said:
-            codes[entry] = Code(_listable(entry), said[entry])
-        elif same != entry:
-            codes[entry] = codes[same]
-        elif common != entry and count <= min(_MOST_SLIPS, _SLIP_SHARE * counts[common]):
-            codes[entry] = codes[common]
-            notices.append(f"The rare code '{entry}' is taken to be '{common}'.")
-        else:
-            codes[entry] = Code(_listable(entry), _usual_meaning(plain.casefold()))
-            guessed.get(codes[entry].meaning, []).append(entry)
-    notices += [
-        f"Taken as {meaning.value}: {listed(found, 20)}. For a code that is a shift, give --work."
-        for meaning, found in guessed.items()
-        if any(entry.casefold() != meaning.value for entry in found)
-    ]
-    return codes
+def shows_24_hours(code: str) -> bool:
+    found = _RANGE.search(plain(code))
+    hours = (re.match(r"\d\d?(?=(\d\d)?(?!\d))", end) for end in (found.groups() if found else ()))
+    return any(hour and int(hour[0]) > 12 for hour in hours)
 
 
-def meaning_of(entry: str, codes: Mapping[str, Code], named: Mapping[str, Meaning]) -> Meaning:
-    """Also of an entry that only a spare row has."""
-    if entry in codes:
-        return codes[entry].meaning
-    return named.get(entry) or _usual_meaning(entry.casefold())
+def without_times(code: str) -> str:
+    return _RANGE.sub(" ", plain(code)).strip(" -/()")
 
 
-def _listable(entry: str) -> str:
-    """Without the marks at which a workbook would split a list of codes."""
-    marks = "[,;|→/]" if entry.count("/") > 1 else "[,;|→]"
-    return re.sub(rf"(?i) ?({marks}|-?>| then ) ?", "+", entry)
+def times_text(span: Times) -> str:
+    return "-".join(clock_text(end % MINUTES_IN_DAY) for end in span)
 
 
-def _usual_meaning(word: str) -> Meaning:
-    if word in _OFF_WORDS:
-        return Meaning.OFF
-    is_absence = re.search(r"\b(sick|leave)\b", word)
-    return Meaning.LEAVE if word in _LEAVE_WORDS or is_absence else Meaning.WORK
+def stem(code: str, codes: Container[str]) -> str:
+    """The shift in a code that adds a task or a mark to it: "2" in "2 - phones", "N" in "N*".
 
-
-def _matched(
-    counts: Counter[str], named: Mapping[str, Meaning], notices: list[str]
-) -> dict[str, Meaning]:
-    """A code is matched in another case only if no cell has it as it was given."""
-
-    def loosely(code: str) -> str:
-        return unicodedata.normalize("NFKC", code).casefold()
-
-    said, missing = dict[str, Meaning](), []
-    for given, meaning in named.items():
-        for code in [given] if given in counts else map(str.strip, given.split(",")):
-            found = [code] if code in counts else [e for e in counts if loosely(e) == loosely(code)]
-            said |= dict.fromkeys(found, meaning)
-            missing += [f"'{code}'"] * bool(code and not found)
-    if missing:
-        notices.append(f"No roster has the code {listed(missing)}.")
-    return said | {code: meaning for code, meaning in named.items() if code in counts}
+    It is short, or else one of the `codes` itself: "Ward days" and "Ward nights" have none.
+    """
+    starts = (code[: mark.start()] for mark in re.finditer(r"(?<=\w)[\s/+\-_(,.:!*?#]", code))
+    return next((start for start in starts if len(start) <= _LONGEST_STEM or start in codes), code)

@@ -1,6 +1,8 @@
 """How many people each shift has had on each weekday, and how many of each grade."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 from scipy.special import bdtr
@@ -8,8 +10,17 @@ from scipy.special import bdtr
 from boa.domains.ward.learning.evidence import NO_TALLY, Judge, Tally
 from boa.domains.ward.learning.rows import LearnedCover
 from boa.domains.ward.learning.sample import Sample
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 
+OR = " or "
+"""Between the grades of a skill that any of them gives."""
+
+_LATEST_DAYS = 13 * WEEK
+_SOMETIMES, _NEARLY_ALWAYS = 0.2, 0.9
+"""Of the days: for a shift to be planned on them at all, and for a role to be asked for."""
+_MOST_COMBINED = 6
+_AT_FLOOR, _OF_IDEAL = 0.3, 0.75
 _SHORT_DAYS = 0.05
 """The share of days on which any ward falls below its minimum, through sickness alone."""
 _MOST_SHORT_DAYS = 0.4
@@ -18,22 +29,66 @@ _LEAST_DIFFERENCE, _STANDARD_ERRORS = 0.5, 4
 
 
 def cover_rows(sample: Sample, judge: Judge) -> list[LearnedCover]:
-    cells, weekdays = sample.cells[:, sample.past.planned], sample.weekdays[sample.past.planned]
+    days = np.flatnonzero(sample.past.planned)[-_LATEST_DAYS:]
+    cells, weekdays = sample.cells[:, days], sample.weekdays[days]
     rows, staffed = [], defaultdict[int, list[int]](list)
     for shift in sample.shifts:
-        heads = (cells == shift).sum(axis=0)
-        for days in sorted(_alike(heads, weekdays, np.unique(weekdays).tolist())):
-            counts = heads[np.isin(weekdays, days)]
-            if ideal := int(np.median(counts) + 0.5):
-                rows.append(_row(judge, sample.codes[shift], days, counts, ideal))
-                staffed[shift] += days
-    worked = {shift: cells[:, np.isin(weekdays, days)] == shift for shift, days in staffed.items()}
-    for group, members in sample.groups.items():
-        if set(members) & set(sample.past.staying):
-            for shift, (least, evidence) in sorted(_of_group(judge, worked, members).items()):
-                days = tuple(sorted(staffed[shift]))
-                rows.append(LearnedCover(sample.codes[shift], days, least, least, evidence, group))
-    return rows
+        for alike, counts in _by_weekdays((cells == shift).sum(axis=0), weekdays):
+            if ideal := max(int(np.median(counts) + 0.5), int(counts.mean() >= _SOMETIMES)):
+                rows.append(_row(judge, sample.codes[shift], alike, counts, ideal))
+                staffed[shift] += alike * bool(rows[-1].minimum)
+    worked = {s: cells[:, np.isin(weekdays, own)] == s for s, own in staffed.items() if own}
+    ensured: list[tuple[set[str], int, int]] = []
+    for grades, members in _sets_of_grades(sample):
+        for shift, (least, evidence) in sorted(_of_group(judge, worked, members).items()):
+            if sum(n for own, s, n in ensured if s == shift and own < set(grades)) < least:
+                ensured.append((set(grades), shift, least))
+                when, skill = tuple(sorted(staffed[shift])), OR.join(grades)
+                rows.append(LearnedCover(sample.codes[shift], when, least, least, evidence, skill))
+    return [*rows, *_roles(sample, days)]
+
+
+def steadiness(sample: Sample, rows: list[LearnedCover]) -> float:
+    """The share of the latest days and shifts that had just their ideal number."""
+    days = np.flatnonzero(sample.past.planned)[-_LATEST_DAYS:]
+    hits = [
+        (sample.cells[:, days] == sample.codes.index(row.shift, 1)).sum(axis=0)[
+            np.isin(sample.weekdays[days], row.days)
+        ]
+        == row.ideal
+        for row in rows
+        if not row.skill and row.shift in sample.codes[1:]
+    ]
+    return float(np.hstack(hits).mean()) if hits else 0
+
+
+def _sets_of_grades(sample: Sample) -> Iterator[tuple[tuple[str, ...], list[int]]]:
+    """Each grade, and then several together, as in "a Band 5 or a Band 6 on every shift"."""
+    groups = {g: own for g, own in sample.groups.items() if set(own) & set(sample.past.staying)}
+    for size in range(1, len(groups) if len(groups) <= _MOST_COMBINED else 2) or [1]:
+        for grades in combinations(groups, size):
+            members = [person for grade in grades for person in groups[grade]]
+            if len(set(members)) == len(members) < len(sample.cells):
+                yield grades, members
+
+
+def _roles(sample: Sample, days: Array) -> Iterator[LearnedCover]:
+    """A code that nearly every day has, beside the others of its family, is a place to fill."""
+    past = sample.past
+    for at, shift in enumerate(past.shifts, 1):
+        if shift.family != at and shift.family in sample.heads:
+            heads = (past.cells[:, days] == at).sum(axis=0)
+            for alike, counts in _by_weekdays(heads, sample.weekdays[days]):
+                if np.mean(counts > 0) >= _NEARLY_ALWAYS and len(counts) >= WEEK:
+                    ideal, most = int(np.median(counts) + 0.5), int(counts.max())
+                    evidence = f"usually {ideal}, and from {counts.min()} to {most}"
+                    least = int(counts.min() > 0)
+                    yield LearnedCover(shift.code, alike, least, ideal, evidence, maximum=most)
+
+
+def _by_weekdays(heads: Array, weekdays: Array) -> Iterator[tuple[tuple[int, ...], Array]]:
+    for days in sorted(_alike(heads, weekdays, np.unique(weekdays).tolist())):
+        yield days, heads[np.isin(weekdays, days)]
 
 
 def _alike(heads: Array, weekdays: Array, days: list[int]) -> list[tuple[int, ...]]:
@@ -59,6 +114,9 @@ def _row(judge: Judge, code: str, days: tuple[int, ...], counts: Array, ideal: i
         return bool(short.mean() <= (_MOST_SHORT_DAYS if excused else _SHORT_DAYS))
 
     least = max(filter(is_kept, range(ideal + 1)))
+    if np.mean(counts <= least) < _AT_FLOOR or np.mean(counts == ideal) < _AT_FLOOR:
+        # Numbers that wander have not shown their floor, and a gap outranks all else.
+        least = min(least, max(1, int(_OF_IDEAL * ideal)))
     evidence = f"usually {ideal}, and from {counts.min()} to {counts.max()}"
     if least:
         evidence = (

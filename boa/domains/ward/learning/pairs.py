@@ -23,7 +23,7 @@ _SPREAD_OF_NORMAL = 0.455
 
 
 def pair_rules(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
-    """They are at most `high`: with so many pairs, some look firmer than they are."""
+    """They are only `medium`: with so many pairs, some look firmer than they are."""
     staying = list(sample.past.staying)
     names = [sample.past.names[person] for person in staying]
     cells, known = sample.cells[staying], sample.known[staying].astype(float)
@@ -47,7 +47,7 @@ def pair_rules(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
     }
     for (a, b), tally in _believed(judge, apart).items():
         evidence = f"shifts of {names[a]} that {names[b]} shared: {tally.broken()}"
-        yield LearnedRule(Kind.APART, Priority.HIGH, evidence, (), (names[b],), (names[a],))
+        yield LearnedRule(Kind.APART, Priority.MEDIUM, evidence, (), (names[b],), (names[a],))
     missed, by_chance = shifts - met, shifts - expected
     together = {
         (a, b): Tally(int(shifts[a, b]), int(missed[a, b]), by_chance[a, b], 3 * shifts[a, b])
@@ -56,7 +56,7 @@ def pair_rules(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
     }
     for (a, b), tally in _believed(judge, together).items():
         evidence = f"shifts of {names[a]} that {names[b]} shared: {tally.kept()}"
-        yield LearnedRule(Kind.TOGETHER, Priority.HIGH, evidence, (), (names[b],), (names[a],))
+        yield LearnedRule(Kind.TOGETHER, Priority.MEDIUM, evidence, (), (names[b],), (names[a],))
 
 
 def _clumping(met: Floats, expected: Floats) -> float:

@@ -6,18 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from boa.domains.ward.learning.codes import shift_times
 from boa.domains.ward.learning.evidence import NO_TALLY, Judge, Tally
+from boa.domains.ward.learning.past import LEAVE, UNKNOWN, Past
 from boa.domains.ward.learning.rows import LearnedPerson, LearnedRule, days_in_words, either
-from boa.domains.ward.learning.sample import FREE, Sample, Step, is_like_absence
+from boa.domains.ward.learning.sample import FREE, Sample, Step
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.domains.ward.sheets.parts import NOMINAL_SHIFT
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 from boa.model.words import counted
-from boa.tables.times import MINUTES_IN_DAY
 
-_FEWEST_WHOLE_WEEKS = 4
+_FEWEST_WHOLE_WEEKS = 3
+_LATEST_DAYS = 12 * WEEK
+_FEWEST_LEAVE_DAYS, _NEARLY_A_FIFTH, _LONGEST_LEAVE_DAY = 60, 0.185, 13
 _LEAST_BLOCKS = 7
 """Shifts come in blocks. Chance must have given her this many, for their lack to be a must."""
 _BAN_LEVEL = 5e-3
@@ -29,27 +31,28 @@ _SURE = 1e-5
 def usual_loads(sample: Sample) -> list[LearnedPerson]:
     """Weeks with any absence are left out, since leave may or may not be entered on days off."""
     past = sample.past
-    times = [shift_times(code) for code in sample.codes[1:]]
-    is_timed = all(map(shift_times, past.codes))
-    lengths = [0.0, *((t[1] - t[0]) % MINUTES_IN_DAY / 60 for t in times if t)]
+    # Where a family's codes differ in length, hours would have the search trade one for another.
+    is_timed = all(s.times and s.times == past.shifts[s.family - 1].times for s in past.shifts)
+    lengths = [0.0, *((s.times[1] - s.times[0]) / 60 if s.times else 0 for s in past.shifts)]
     week_of = (np.arange(len(past.dates)) + past.weekdays[0]) // WEEK
-    absences = [at for at in range(1, len(past.codes) + 1) if is_like_absence(past, at)]
-    there = (past.cells >= OFF) & ~np.isin(past.cells, absences)
+    there = past.cells >= OFF
     rates = {}
     for person in past.staying:
         is_whole = np.bincount(week_of, there[person])[week_of] == WEEK
         days = is_whole if is_whole.sum() >= _FEWEST_WHOLE_WEEKS * WEEK else there[person]
         if days.sum() >= min(WEEK, len(past.dates)):
-            row = np.maximum(sample.cells[person, days], OFF)
-            hours = np.take(lengths, row).sum() if is_timed else 0
-            rates[person] = (row > OFF).sum(), hours, len(row)
+            row = past.cells[person, days][-_LATEST_DAYS:]
+            rates[person] = (row > OFF).sum(), np.take(lengths, row).sum(), len(row)
     typical = np.median(
         [np.divide(rate, rate[2]) for rate in rates.values()] or [[0, 0, 1]], axis=0
     )
-    people = []
+    people, part = [], _leave_day(past, week_of, rates)
     for person in past.staying:
         shifts, hours, length = rates.get(person, typical)
         evidence = f"{counted(int(shifts), 'shift')} in {counted(int(length), 'day')}"
+        leave_day = float(
+            part * WEEK * (hours if is_timed else shifts * NOMINAL_SHIFT / 60) / length
+        )
         people.append(
             LearnedPerson(
                 past.names[person],
@@ -57,9 +60,24 @@ def usual_loads(sample: Sample) -> list[LearnedPerson]:
                 round(float(WEEK * shifts / length), 2),
                 round(float(WEEK * hours / length), 1) if is_timed else None,
                 evidence if person in rates else "too few days to tell: this is the ward's median",
+                round(leave_day, 2) if 1 <= leave_day <= _LONGEST_LEAVE_DAY else None,
             )
         )
     return people
+
+
+def _leave_day(past: Past, week_of: Array, rates: dict[int, tuple[int, float, int]]) -> float:
+    """The part of a week that a day of leave is worth: a seventh, if it covers days off too."""
+    lost = due = 0.0
+    for person, (shifts, _, days) in rates.items():
+        row, load = past.cells[person], WEEK * shifts / days
+        worked, away, known = (
+            np.bincount(week_of, c) for c in (row > OFF, row == LEAVE, row != UNKNOWN)
+        )
+        partly = (known == WEEK) & (away > 0) & (away < WEEK - 1)
+        lost, due = lost + (load - worked[partly]).sum(), due + load * away[partly].sum()
+    is_plain = due < _FEWEST_LEAVE_DAYS or lost / due > _NEARLY_A_FIFTH
+    return 0 if is_plain else max(1 / WEEK, lost / due)
 
 
 def bans(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:

@@ -20,7 +20,7 @@ class LearnedRule:
     evidence: str
     shifts: tuple[str, ...] = ()
     """Codes, or "off". If there are none, it is about every shift."""
-    value: int | tuple[str, ...] | None = None
+    value: float | tuple[str, ...] | None = None
     """A number, codes or names."""
     who: tuple[str, ...] = ()
     """Names. If there are none, it holds for everyone."""
@@ -33,10 +33,12 @@ class LearnedRule:
         """Such as "N always followed by N or off" or "Ada: never works on Wed"."""
         shifts = either(self.shifts) if self.shifts else ""
         value = either(self.value) if isinstance(self.value, tuple) else self.value
-        if self.kind in (Kind.BARRED, Kind.FOLLOWED):
+        if self.kind is Kind.BARRED_PATTERN and isinstance(self.value, tuple):
+            words = f"{self.kind} {' then '.join(self.value)}"
+        elif self.kind in (Kind.BARRED, Kind.FOLLOWED):
             words = f"{shifts} {self.kind} {'off then ' * self.days_off_between}{value}"
-        elif isinstance(value, int):
-            words = f"{self.kind}{f' ({shifts})' * bool(shifts)}: {value}"
+        elif isinstance(value, int | float):
+            words = f"{self.kind}{f' ({shifts})' * bool(shifts)}: {value:g}"
         else:
             words = " ".join(filter(None, (self.kind, shifts, value)))
         words += f" on {days_in_words(self.days)}" * (self.days != EVERY_DAY)
@@ -53,6 +55,7 @@ class LearnedCover:
     ideal: int
     evidence: str
     skill: str = ""
+    maximum: int | None = None
 
     @property
     def when(self) -> str:
@@ -67,13 +70,15 @@ class LearnedPerson:
     skills: tuple[str, ...]
     shifts_a_week: float
     hours_a_week: float | None
-    """Known only if every shift's code is its times."""
+    """Known only if every shift has its times, and those of its family."""
     evidence: str
+    leave_day_hours: float | None = None
+    """What a day of leave has taken off her work, where that is not the usual fifth of a week."""
 
 
 @dataclass(frozen=True)
 class Habit:
-    """A row of Habits: something that the ward does seldom, and that costs a few points."""
+    """A row of Habits: an order of shifts that is rare on the ward, and costs a few points."""
 
     shifts: tuple[str, ...]
     points: int
@@ -81,6 +86,20 @@ class Habit:
     after: tuple[str, ...] = ()
     who: tuple[str, ...] = ()
     days: tuple[int, ...] = EVERY_DAY
+
+
+@dataclass(frozen=True)
+class StyleRow:
+    """A row of Style."""
+
+    who: str
+    """A name or a grade. If it is empty, the row holds for everyone."""
+    days: tuple[int, ...]
+    after: str
+    shift: str
+    odds: float
+    evidence: str
+    share: float | None = None
 
 
 def days_in_words(days: Iterable[int]) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from boa.domains.ward.learning.behaviour import usual_heads
 from boa.domains.ward.learning.evidence import Tally
 from boa.domains.ward.learning.past import UNKNOWN, Past
 from boa.domains.ward.model import OFF
@@ -18,10 +19,8 @@ Step = frozenset[int]
 FREE: Step = frozenset([OFF])
 _SWEEPS = 20
 _FEWEST_IN_GROUP, _MOST_GROUPS = 3, 12
-_LEAST_ERRATIC, _LEAST_RANDOM = 0.4, 0.6
-"""Of `_dispersion`. The first earns a note, and the second may cost a code its cover."""
-_SELDOM_NONE = 0.1
-"""The share of its days on which a real shift may have nobody."""
+_LEAST_SHARE = 0.015
+"""Of the work, for a family that has no regular weekday to be planned."""
 _LONGEST_ROTATION, _LEAST_REPEATED = 2 * WEEK, 0.98
 _QUIETER = 0.85
 """How much less work Friday and Saturday must have than Saturday and Sunday, to be the weekend."""
@@ -29,26 +28,34 @@ _QUIETER = 0.85
 
 @dataclass(frozen=True)
 class Sample:
-    """Leave is unknown here, so that no rule comes from anyone's sickness.
+    """Each cell is a family of shifts, so that rules hold for all of its codes.
 
-    So is a code that is too rare to need cover, or that comes as absences do. It may be a sickness
-    that the user did not name.
+    Leave is unknown here, so that no rule comes from anyone's sickness. So is a family that is too
+    rare to need cover.
     """
 
     past: Past
-    codes: tuple[str, ...]
-    """Of each choice, "off" first."""
+    heads: tuple[int, ...]
+    """The number that each choice has in the past, `OFF` first."""
     cells: Array
 
     @classmethod
     def of(cls, past: Past) -> "Sample":
+        families, weekdays = past.families[:, past.planned], past.weekdays[past.planned]
+        fewest = max(2 * WEEK, _LEAST_SHARE * np.count_nonzero(families > OFF))
+        regular = [
+            at
+            for at in np.unique(families[families > OFF]).tolist()
+            if usual_heads(families == at, weekdays) or np.count_nonzero(families == at) >= fewest
+        ]
         numbers = np.full(len(past.codes) + 3, UNKNOWN)  # The last two are UNKNOWN and LEAVE.
-        heads = {at: _usual_heads(past, at) for at in range(1, len(past.codes) + 1)}
-        regular = [at for at in heads if heads[at] and not is_like_absence(past, at)]
-        random = [at for at in odd_ones(past, regular) if _strikes_at_random(heads[at])]
-        regular = [at for at in regular if at not in random]
         numbers[[OFF, *regular]] = range(len(regular) + 1)
-        return cls(past, ("off", *(past.codes[at - 1] for at in regular)), numbers[past.cells])
+        return cls(past, (OFF, *regular), numbers[past.families])
+
+    @cached_property
+    def codes(self) -> tuple[str, ...]:
+        """Of each choice, "off" first."""
+        return ("off", *(self.past.codes[at - 1] for at in self.heads[1:]))
 
     def only(self, people: Sequence[int]) -> "Sample":
         return replace(self, cells=self.cells[list(people)])
@@ -202,43 +209,3 @@ class Sample:
         return Tally(
             len(people), breaches, (min if beyond_habit else max)(afresh, chained), by_slips
         )
-
-
-def _usual_heads(past: Past, shift: int) -> list[Array]:
-    """The people on it each day, for each weekday on which somebody mostly is."""
-    fewest = 2 * (len(past.dates) > WEEK)
-    return [own for own in _heads(past, shift) if 2 * np.count_nonzero(own) > max(len(own), fewest)]
-
-
-def _strikes_at_random(heads: list[Array]) -> bool:
-    """As short sickness does, which leaves some days with none."""
-    return _dispersion(heads) >= _LEAST_RANDOM and np.mean(np.hstack(heads) == 0) >= _SELDOM_NONE
-
-
-def is_like_absence(past: Past, shift: int) -> bool:
-    """Whether it mostly comes in long unbroken runs, and to no steady number of people."""
-    edges = np.flatnonzero(np.diff(np.pad(past.cells == shift, ((0, 0), (1, 1))).ravel()))
-    runs = np.diff(edges)[::2]
-    return 2 * runs[runs > WEEK].sum() > runs.sum() and _is_erratic(past, shift)
-
-
-def odd_ones(past: Past, shifts: Sequence[int]) -> list[int]:
-    """The erratic shifts. Where most are so, it is the ward's demand that varies: none is odd."""
-    erratic = [shift for shift in shifts if _is_erratic(past, shift)]
-    return erratic if 2 * len(erratic) <= len(shifts) else []
-
-
-def _is_erratic(past: Past, shift: int) -> bool:
-    """Whether the number of people varies from one Monday to the next."""
-    return _dispersion(_heads(past, shift)) >= _LEAST_ERRATIC
-
-
-def _heads(past: Past, shift: int) -> list[Array]:
-    """For each weekday, the number of people on each of its planned days."""
-    heads, weekdays = (past.cells == shift).sum(axis=0)[past.planned], past.weekdays[past.planned]
-    return [heads[weekdays == day] for day in np.unique(weekdays)]
-
-
-def _dispersion(heads: list[Array]) -> float:
-    """Variance over mean. It is near 1 where people come independently of each other."""
-    return float(sum(own.var() for own in heads) / (sum(own.mean() for own in heads) or 1))

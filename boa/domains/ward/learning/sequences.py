@@ -59,6 +59,7 @@ def sequence_rules(sample: Sample, judge: Judge) -> list[LearnedRule]:
     rules = list(_successions(sample, judge))
     rules += [*_runs(sample, judge), *_whole_weekends(sample, judge)]
     rules += [*_after_one_day_off(sample, judge, rules), *_weekends_in_a_row(sample, judge)]
+    rules += _rest_after_runs(sample, judge, rules)
     for members in sample.groups.values():
         # Every group is another chance for a rule to pass by luck.
         strict = replace(judge, level=judge.level / len(sample.groups))
@@ -229,6 +230,26 @@ def _after_one_day_off(
             priority = weakest(judge.priority(tallies[then]) or Priority.HIGH for then in thens)
             evidence = f"after {code} and one day off came {either(after)}: {tally.broken()}"
             yield LearnedRule(Kind.BARRED, priority, evidence, (code,), after, days_off_between=1)
+
+
+def _rest_after_runs(sample: Sample, judge: Judge, rules: list[LearnedRule]) -> list[LearnedRule]:
+    """Such as two days off after two nights or more, where one night earns only one."""
+    found = []
+    ruled = [r.shifts for r in rules if r.kind in (Kind.OFF_AFTER, Kind.FEWEST_OFF) and not r.who]
+    singly = [
+        frozenset([shift]) for shift in sample.shifts[:_MOST_COMPARED] if len(sample.shifts) > 1
+    ]
+    for step in (sample.work, *singly) if () not in ruled else ():
+        subject = _subject(sample, step)
+        for length in range(2, _LONGEST_LEAST_RUN) if subject not in ruled else ():
+            tally = sample.pattern(*[step] * length, FREE, sample.work, beyond_habit=True)
+            if priority := judge.priority(tally):
+                run = f"{length} {_noun(sample, step)} in a row"
+                evidence = f"after {run} and one day off came a shift: {tally.broken()}"
+                pattern = (*(subject or ("any",)) * length, "off", "any")
+                found.append(LearnedRule(Kind.BARRED_PATTERN, priority, evidence, value=pattern))
+                break
+    return found
 
 
 def _weekends_in_a_row(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:

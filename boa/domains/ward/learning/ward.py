@@ -1,31 +1,38 @@
 """A learned ward, with its network and its workbook."""
 
-import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from boa.domains.ward.learning.checklist import Checklist
 from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.network import STAGES, Forecast, fit_network, forecast
-from boa.domains.ward.learning.workbook import WorkbookLayout
+from boa.domains.ward.learning.trial import SelfTest, can_be_tested, self_test
+from boa.domains.ward.learning.workbook import problem_of, workbook_pages
 from boa.domains.ward.sheets.problem import SheetWard
-from boa.domains.ward.sheets.reader import read_spec
-from boa.model.errors import InputError
 from boa.model.files import check_writable
 from boa.model.words import counted
 from boa.network import Network
-from boa.tables.book import Book
 from boa.tables.pages import Page
-from boa.tables.workbook import workbook_bytes
 from boa.tables.writing import write_book
 
 _TWO_ROSTERS = 56
 """One roster of this many days is cut in two, to test what was learned."""
 
 
+@dataclass(frozen=True, repr=False)
 class LearnedWard(Learned):
     """What `boa.learn` returns. Every row has its `evidence` in words."""
+
+    inputs: tuple[Path, ...]
+    checklist: Checklist
+    """All that was read, with the answers."""
+
+    @cached_property
+    def self_test(self) -> SelfTest | None:
+        """The last four weeks, made from the earlier ones. None if there are under eight in all."""
+        return self_test(self.past) if can_be_tested(self.past) else None
 
     @cached_property
     def network(self) -> Network:
@@ -45,23 +52,8 @@ class LearnedWard(Learned):
 
     @cached_property
     def pages(self) -> list[Page]:
-        """The sheets of the next roster's workbook.
-
-        The rosters have shown that each name is a person's and each code a shift, so whatever the
-        workbook would be asked is answered on its sheet Confirmed.
-        """
-        pages = WorkbookLayout(self).pages()
-        with tempfile.TemporaryDirectory() as folder:
-            book = self._book(pages, Path(folder))
-            try:
-                read_spec(book)
-            except InputError:
-                if not book.claims:
-                    raise
-                pages.append(
-                    Page("Confirmed", ["As in the past rosters"], [[c] for c in book.claims])
-                )
-        return pages
+        """The sheets of the next roster's workbook."""
+        return workbook_pages(self)
 
     def write(self, path: str | Path) -> None:
         """Write the workbook to an .xlsx file or, with no suffix, to a folder of CSV files."""
@@ -71,8 +63,7 @@ class LearnedWard(Learned):
 
     def problem(self) -> SheetWard:
         """The next roster, ready for `boa.solve`, just as `boa.load` gives for the workbook."""
-        with tempfile.TemporaryDirectory() as folder:
-            return SheetWard(read_spec(self._book(self.pages, Path(folder))))
+        return problem_of(self.pages)
 
     def to_dict(self) -> dict[str, Any]:
         """All that was learned, as plain data with dates. It holds no past roster."""
@@ -88,7 +79,7 @@ class LearnedWard(Learned):
             "last_day": self.dates[-1],
             **{
                 part: [asdict(row) for row in getattr(self, part)]
-                for part in ("staff", "cover", "rules", "habits")
+                for part in ("staff", "cover", "rules", "habits", "style")
             },
             "today_depends_on": self.causes,
             "forecast": self.forecast and asdict(self.forecast),
@@ -97,9 +88,3 @@ class LearnedWard(Learned):
 
     def __repr__(self) -> str:
         return f"<LearnedWard: {counted(len(self.rules), 'rule')} from {self.describe()}>"
-
-    @staticmethod
-    def _book(pages: list[Page], folder: Path) -> Book:
-        path = folder / "learned.xlsx"
-        path.write_bytes(workbook_bytes(pages))
-        return Book(path)

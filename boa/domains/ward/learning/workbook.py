@@ -4,27 +4,30 @@ import re
 from collections.abc import Sequence
 from datetime import time
 
-from boa.domains.ward.learning.codes import Meaning, shift_times
+from boa.domains.ward.learning.codes import Meaning
+from boa.domains.ward.learning.cover import steadiness
 from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.past import LEAVE
+from boa.domains.ward.learning.rotations import LONGEST_LAG
 from boa.domains.ward.learning.rows import EVERY_DAY, LearnedRule, days_in_words
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets import names as usual
 from boa.domains.ward.sheets.kinds import Kind, Priority
+from boa.domains.ward.sheets.problem import SheetWard
+from boa.domains.ward.sheets.reader import read_spec
+from boa.domains.ward.sheets.style import OTHER_FAMILY
+from boa.model.errors import InputError
 from boa.model.words import counted
-from boa.tables.pages import Cell, Page
+from boa.tables.book import Book
+from boa.tables.pages import Cell, Page, plain
+from boa.tables.times import MINUTES_IN_DAY
 
 _MOST_NAMES = 4
 """A rule for more people names a group, which the sheet Staff gives to each of them."""
-_WEIGHTS = {
-    "high rule": 500,
-    "medium rule": 150,
-    "hour of overtime": 10,
-    "hour short": 4,
-    "above ideal": 40,
-}
-"""A strong wish outweighs a few shifts too many or too few. Past loads were worked beside leave, so
-they would overfill a month that has none yet: a shift short costs less than one above the ideal."""
+_WEIGHTS = {"high rule": 500, "medium rule": 40, "hour of overtime": 10, "hour short": 4}
+"""A strong wish outweighs a few shifts too many or too few."""
+_LEAST_PULL = 3
+"""The points for a place off the ideal, on a ward whose numbers are never the same."""
 _STEPS = [
     [
         "1. Check",
@@ -35,7 +38,39 @@ _STEPS = [
 ]
 
 
-class WorkbookLayout:
+def workbook_pages(ward: Learned) -> list[Page]:
+    """The rosters have shown that each name is a person's and each code a shift. So whatever the
+    workbook would be asked is answered on its sheet Confirmed.
+    """
+    pages = _Layout(ward).pages()
+    book = _book([page for page in pages if page.name != "Style"])
+    try:
+        read_spec(book)
+    except InputError:
+        if not book.claims:
+            raise
+        pages.append(Page("Confirmed", ["As in the past rosters"], [[c] for c in book.claims]))
+    return pages
+
+
+def problem_of(pages: Sequence[Page]) -> SheetWard:
+    return SheetWard(read_spec(_book(pages)))
+
+
+def _book(pages: Sequence[Page]) -> Book:
+    tables: dict[str, object] = {
+        page.name: {
+            plain(name): [plain(row[at]) for row in page.rows]
+            for at, name in enumerate(page.header)
+        }
+        for page in pages
+        if page.rows
+    }
+    confirmed = [plain(row[0]) for page in pages if page.name == "Confirmed" for row in page.rows]
+    return Book.from_tables(tables | {"Confirmed": confirmed or None})
+
+
+class _Layout:
     def __init__(self, ward: Learned) -> None:
         self._ward, self._past = ward, ward.past
         self._skills: dict[str, tuple[str, ...]] = {}
@@ -54,6 +89,7 @@ class WorkbookLayout:
             self._cover(),
             rules,
             habits,
+            self._style(),
             self._weights(),
             *self._absence_codes(),
             self._requests(),
@@ -86,6 +122,7 @@ class WorkbookLayout:
                 person.name,
                 ", ".join(person.skills),
                 person.hours_a_week if in_hours else person.shifts_a_week,
+                person.leave_day_hours,
                 ", ".join(group for group, who in self._groups.items() if person.name in who),
                 person.evidence,
             ]
@@ -94,7 +131,7 @@ class WorkbookLayout:
         load = "Hours a week" if in_hours else "Shifts a week"
         return Page(
             "Staff",
-            ["Name", "Skills", load, "Groups", "Evidence"],
+            ["Name", "Skills", load, "Leave day hours", "Groups", "Evidence"],
             rows,
             title="Who works here",
             notes=[f"{load} is what each usually worked, which may not be her contract."],
@@ -102,13 +139,29 @@ class WorkbookLayout:
 
     def _shifts(self) -> Page:
         rows: list[list[Cell]] = []
-        for at, code in enumerate(self._past.codes, 1):
-            ends: list[Cell] = [time(*divmod(end, 60)) for end in shift_times(code) or ()]
+        for at, shift in enumerate(self._past.shifts, 1):
+            ends: list[Cell] = [
+                time(*divmod(end % MINUTES_IN_DAY, 60)) for end in shift.times or ()
+            ]
+            night = "yes" * (shift.is_night and not shift.times)
+            family = self._past.codes[shift.family - 1] * (shift.family != at)
             evidence = f"worked {counted(int((self._past.cells == at).sum()), 'time')}"
-            rows.append([code, "", *(ends or ["", ""]), "", "", evidence])
+            rows.append(
+                [shift.code, "", *(ends or ["", ""]), "", night, family, family or "none", evidence]
+            )
         return Page(
             "Shifts",
-            ["Code", "Name", "Start", "End", "Paid hours", "Night", "Evidence"],
+            [
+                "Code",
+                "Name",
+                "Start",
+                "End",
+                "Paid hours",
+                "Night",
+                "Role of",
+                "Counts as",
+                "Evidence",
+            ],
             rows,
             title="The shifts",
             notes=["Times may stay empty. Give them for calendars, and for rules about hours."],
@@ -118,9 +171,9 @@ class WorkbookLayout:
     def _cover(self) -> Page:
         return Page(
             "Cover",
-            ["Days", "Shift", "Skill", "Minimum", "Ideal", "Evidence"],
+            ["Days", "Shift", "Skill", "Minimum", "Ideal", "Maximum", "Evidence"],
             [
-                [row.when, row.shift, row.skill, row.minimum, row.ideal, row.evidence]
+                [row.when, row.shift, row.skill, row.minimum, row.ideal, row.maximum, row.evidence]
                 for row in self._ward.cover
             ],
             title="How many people each shift needs",
@@ -129,10 +182,6 @@ class WorkbookLayout:
         )
 
     def _rules(self) -> Page:
-        reason = "not learned: it keeps everyone's share of the work in line with her usual load"
-        even_loads = LearnedRule(
-            Kind.FAIR_SHIFTS, Priority.LOW, reason, self._ward.sample.codes[1:]
-        )
         rows: list[list[Cell]] = [
             [
                 rule.kind.value,
@@ -143,7 +192,7 @@ class WorkbookLayout:
                 rule.priority.value,
                 rule.evidence,
             ]
-            for rule in (*self._ward.rules, even_loads)
+            for rule in self._ward.rules
         ]
         return Page(
             "Rules",
@@ -177,11 +226,39 @@ class WorkbookLayout:
             text_columns=(0, 2, 3),
         )
 
+    def _style(self) -> Page:
+        return Page(
+            "Style",
+            ["Who", "Days", "After", "Shift", "Odds", "Share", "Evidence"],
+            [
+                [
+                    row.who,
+                    _days(row.days),
+                    row.after,
+                    row.shift,
+                    row.odds,
+                    row.share,
+                    row.evidence,
+                ]
+                for row in self._ward.style
+            ],
+            title="How this ward's rosters are usually made",
+            notes=[
+                "Odds of 2 make a shift twice as likely. Share is its part of a person's shifts.",
+                "boa drafts the roster by these, and then mends the draft to keep the rules.",
+            ],
+            text_columns=(0, 2, 3),
+        )
+
     def _weights(self) -> Page:
+        """The steadier the cover has been, the more it counts against the rest of the style."""
+        steady = steadiness(self._ward.sample, list(self._ward.cover))
+        pull = round(_LEAST_PULL + 2 * OTHER_FAMILY * steady**2)
+        weights = _WEIGHTS | {"below ideal": pull, "above ideal": pull}
         return Page(
             "Weights",
             ["What", "Points"],
-            list(_WEIGHTS.items()),
+            list(weights.items()),
             title="What each shortcoming costs",
             notes=[
                 "Loads were learned, so they give way to rules and to the usual cover.",
@@ -195,7 +272,7 @@ class WorkbookLayout:
         rows: list[list[Cell]] = []
         for code, meaning in self._past.absences.items():
             if code.casefold() not in taken:
-                rows.append([code, meaning.value, "yes" if meaning is Meaning.LEAVE else "no"])
+                rows.append([code, meaning.value, "no" if meaning is Meaning.OFF else "yes"])
                 taken.add(code.casefold())
         header = ["Code", "Counts as", "Private"]
         page = Page("Absence codes", header, rows, title="Your own codes for time off")
@@ -203,11 +280,13 @@ class WorkbookLayout:
 
     def _requests(self) -> Page:
         past, dates = self._past, self._ward.dates
+        dates = tuple(sorted({*dates, *(when for _, when in past.leave_ahead)}))
+        ahead = dict.fromkeys(past.away_ahead, "off") | dict.fromkeys(past.leave_ahead, "leave")
         return Page(
             "Requests",
             ["Name", *dates],
             [
-                [past.names[person], *("leave" * ((person, d) in past.leave_ahead) for d in dates)]
+                [past.names[person], *(ahead.get((person, when), "") for when in dates)]
                 for person in past.staying
             ],
             title="Leave, requests and fixed shifts",
@@ -220,7 +299,11 @@ class WorkbookLayout:
         )
 
     def _previous(self) -> Page:
-        past, first = self._past, self._ward.last_roster
+        """It reaches as far back as the style looks."""
+        past = self._past
+        lags = (re.search(r"(\d+) days before$", row.after) for row in self._ward.style)
+        reach = min(LONGEST_LAG, 3 * max((int(lag[1]) for lag in lags if lag), default=0))
+        first = max(0, min(self._ward.last_roster, len(past.dates) - reach))
         words = dict(enumerate(past.codes, OFF + 1)) | {LEAVE: "leave"}
         return Page(
             "Previous",
@@ -248,6 +331,8 @@ class WorkbookLayout:
 
 
 def _value(rule: LearnedRule) -> Cell:
+    if rule.kind is Kind.BARRED_PATTERN and isinstance(rule.value, tuple):
+        return " then ".join(rule.value)
     if isinstance(rule.value, tuple):
         return "off then " * rule.days_off_between + ", ".join(rule.value)
     return rule.value

@@ -16,6 +16,7 @@ from boa.domains.ward.sheets.parts import Person
 from boa.domains.ward.sheets.replanning import Replan
 from boa.domains.ward.sheets.sequence_rules import Rules
 from boa.domains.ward.sheets.spec import WardSpec
+from boa.domains.ward.sheets.style import departures
 from boa.domains.ward.sheets.translation import translated
 from boa.model.findings import Severity
 from boa.tables.times import short_date
@@ -33,7 +34,8 @@ def ward_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
     if replan:
         return eased(_keeping(spec, ward, replan))
     if not spec.worked:
-        return eased(ward)
+        start = spec.draft if len(spec.draft) == len(spec.staff) else None
+        return replace(eased(ward), published=start)
     rows = tuple((*row, *[OFF] * (len(ward.days) - len(row))) for row in spec.worked)
     with_past = replace(ward, published=rows, first_open=min(map(len, spec.worked)))
     return replace(eased(with_past), published=None, first_open=0)
@@ -44,6 +46,7 @@ def without_shares(spec: WardSpec) -> Ward:
     rules = [*_requests(spec), *_contracts(spec), *built_in_rules(spec)]
     rules += [part for rule in spec.rules for part in translated(spec, rule)]
     rules += [*_roles(spec), *overstaying(spec), *_agency(spec), *_habits(spec)]
+    rules += departures(spec)
     year = len({(when.month, when.day) for when in spec.dates}) < len(spec.dates)
     known = range(-max(map(len, spec.previous)), len(spec.dates))
     spans = (day for days in spec.weekend_spans(known) for day in days)

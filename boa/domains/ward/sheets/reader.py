@@ -11,6 +11,7 @@ from boa.domains.ward.sheets.days import read_holidays
 from boa.domains.ward.sheets.grids import NAME, read_grid
 from boa.domains.ward.sheets.habits import read_habits
 from boa.domains.ward.sheets.long_days import with_long_days
+from boa.domains.ward.sheets.modelling import ward_of
 from boa.domains.ward.sheets.names import Entry, ShiftWords
 from boa.domains.ward.sheets.needs import read_needs
 from boa.domains.ward.sheets.parts import Person, Request, RequestKind
@@ -20,6 +21,7 @@ from boa.domains.ward.sheets.rules import read_rules
 from boa.domains.ward.sheets.shifts import read_shifts
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.sheets.staff import read_staff
+from boa.domains.ward.sheets.style import read_style, with_draft
 from boa.domains.ward.sheets.weights import read_weights
 from boa.tables.book import Book
 from boa.tables.markings import ask_about_marked_blanks
@@ -48,6 +50,7 @@ def read_spec(book: Book) -> WardSpec:
     requests, away_next = _read_requests(book, dates, names, words, notices)
     previous = _read_previous(book, dates, names, words, notices)
     habits = read_habits(book, dates, holidays, staff, words)
+    style = read_style(book, staff, shifts, notices)
     balances, weights = read_balances(book, names, notices), read_weights(book)
     book.check()
     requests |= _outside_employment(staff.people, dates, requests, notices)
@@ -57,7 +60,7 @@ def read_spec(book: Book) -> WardSpec:
         for day, entry in enumerate(row, -len(row))
         if entry.absence
     }
-    return WardSpec(
+    spec = WardSpec(
         period.name,
         dates,
         period.weekend,
@@ -81,6 +84,7 @@ def read_spec(book: Book) -> WardSpec:
         unread=frozenset(book.unread()),
         zone=period.zone,
     )
+    return with_draft(spec, style, ward_of(spec)) if style and keeps_habits else spec
 
 
 def _outside_employment(

@@ -79,6 +79,8 @@ class WardSpec(Period):
     weights: Weights = field(default_factory=Weights)
     """As the workbook has them. Those in force are `points`."""
     habits: tuple[Habit, ...] = ()
+    draft: tuple[tuple[int, ...], ...] = ()
+    """The choices that were drawn from the sheet Style, by person and day."""
     balances: dict[int, Balance] | None = None
     """By person, if there is such a sheet."""
     waived: tuple[RuleRow, ...] = ()

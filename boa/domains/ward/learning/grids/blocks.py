@@ -1,16 +1,16 @@
 """Finding the grids on a sheet: one, or several below or beside one another."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow, day_rows
+from boa.domains.ward.learning.grids.duties import people_in_cells
 from boa.domains.ward.learning.grids.side_columns import has_names
 from boa.domains.ward.learning.grids.staff_rows import Body, StaffRow, is_number
 from boa.domains.ward.learning.grids.titles import Mention, mentions
-from boa.tables.sources import Source
 
 _FEWEST_PEOPLE = 2
 _MOST_TITLE_ROWS = 12
@@ -23,11 +23,22 @@ class Block:
     days: DayRow
     people: list[StaffRow]
     titles: list[Mention]
-    passed_over: list[str]
+    doubtful: Sequence[StaffRow] = ()
+    """Rows that may be people's, though hardly anyone else has their codes."""
+    passed_over: Sequence[StaffRow] = ()
+    """Labelled rows that are empty, or do not look like anybody's."""
+    corner: str = ""
+    """The words over the names, unless they only say "Name"."""
 
     @property
     def place(self) -> str:
         return self.canvas.place(min(self.days.rows), self.days.columns[0])
+
+    @property
+    def short_place(self) -> str:
+        """Without the folder, so that an answer about it holds wherever the file is."""
+        file = self.canvas.source.file
+        return self.place.replace(str(file), file.name, 1) if file else self.place
 
     @cached_property
     def hollow(self) -> set[int]:
@@ -37,9 +48,8 @@ class Block:
         return {at for at, is_crossed in enumerate(crossed) if is_crossed}
 
 
-def find_blocks(source: Source, named: Container[str]) -> list[Block]:
+def find_blocks(canvas: Canvas, named: Container[str]) -> list[Block]:
     """The grids of a sheet. Cells that hold one of the `named` codes are known to be entries."""
-    canvas = Canvas(source, source.load())
     headings = day_rows(canvas)
     if not any(days.is_certain for days in headings):
         turned = canvas.turned()
@@ -57,10 +67,15 @@ def find_blocks(source: Source, named: Container[str]) -> list[Block]:
             body = Body(canvas, part, rows, side, named)
             if kept := _without_totals(body):
                 body = Body(canvas, kept, rows, side, named)
-            if len(body.people) >= _FEWEST_PEOPLE:
+            people = people_in_cells(body.duties)
+            doubtful, passed_over = ((), ()) if people else (body.doubtful, body.passed_over)
+            people = people or body.people
+            if len(people) + len(doubtful) >= (1 if blocks else _FEWEST_PEOPLE):
                 titles = list(_titles(canvas, body.days, above, side))
-                blocks.append(Block(canvas, body.days, body.people, titles, body.passed_over))
-                top = max(top, body.people[-1].row + 1)
+                blocks.append(
+                    Block(canvas, body.days, people, titles, doubtful, passed_over, body.corner)
+                )
+                top = max(top, *(person.row + 1 for person in (*people, *doubtful)))
     return blocks
 
 

@@ -1,13 +1,15 @@
 """The dates of each grid, from its headings, its titles, its neighbours and the user."""
 
+import re
 from calendar import monthrange
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
+from boa.domains.ward.learning.checklist import Checklist, Topic
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.day_rows import LONGEST_SKIP
 from boa.domains.ward.learning.grids.titles import Mention, mentions
@@ -31,6 +33,19 @@ class Start(NamedTuple):
     when: date
     is_month: bool
 
+    @staticmethod
+    def parse(words: str) -> "Start | None":
+        if found := re.fullmatch(r"(20\d\d)-(\d\d?)(?:-(\d\d?))?( .*)?", words.strip()):
+            when = _day(int(found[1]), int(found[2]), int(found[3] or 1))
+            return when and Start(when, not found[3])
+        named = [said for said in mentions(words) if said.year and len(said.months) == 1]
+        when = (
+            _day(named[0].year or 0, min(named[0].months), named[0].day or 1)
+            if len(named) == 1
+            else None
+        )
+        return when and Start(when, not named[0].day)
+
     def __str__(self) -> str:
         return self.when.isoformat()[: 7 if self.is_month else 10]
 
@@ -44,6 +59,7 @@ class _Choice:
     options: list[Dates]
     knows_month: bool = False
     conflict: str = ""
+    is_told: bool = False
 
     @property
     def is_settled(self) -> bool:
@@ -59,16 +75,16 @@ def main_month(dates: Dates) -> date:
 
 
 def date_blocks(
-    blocks: Sequence[Block], starts: Sequence[Start], notices: list[str]
-) -> list[Dates]:
-    """The dates of each block.
+    blocks: Mapping[str, Block], starts: Sequence[Start], checklist: Checklist
+) -> dict[str, Dates]:
+    """The dates of each block, by its name. One that cannot be dated is asked about.
 
     Args:
         blocks: In the order in which they were given.
         starts: For the blocks that do not tell, in order. Further ones follow on from the last.
-        notices: Is told of a year that only the weekdays show.
+        checklist: Is told of a year that only the weekdays show.
     """
-    choices = [_own_choice(block) for block in blocks]
+    choices = [_told_choice(name, block, checklist) for name, block in blocks.items()]
     known = [choice.options[0] for choice in choices if choice.is_settled]
     left = [start for start in starts if not any(map(start.fits, known))]
     for before, choice in pairwise([None, *choices]):
@@ -78,28 +94,45 @@ def date_blocks(
             _follow(choice, before)
         if left and not choice.is_settled and _take_start(choice, left[0]):
             left.pop(0)
-        if before and starts and not left:
+        if before and (starts or before.is_told) and not left and not choice.is_settled:
             _follow(choice, before)
+            choice.is_told = choice.is_settled
         _narrow_to_years(choice, _named(choice.block)[1])
     if left:
         raise InputError(
-            f"--start {left[0]} fits none of the rosters that lack a month. Check it against their "
-            "days and weekdays, and give the rosters in the order of their months."
+            f"The start {left[0]} fits none of the rosters that lack a month. Check it against "
+            "their days and weekdays, and give the rosters in the order of their months."
         )
-    _choose_years(choices, notices)
-    if unsettled := [choice for choice in choices if not choice.is_settled]:
-        raise InputError(*dict.fromkeys(map(_question, unsettled)))
-    return [choice.options[0] for choice in choices]
+    _choose_years(choices, checklist.notices)
+    dated = {}
+    for name, choice in zip(blocks, choices, strict=True):
+        if choice.is_settled:
+            dated[name] = choice.options[0]
+        else:
+            guess = "skip" if any(choice.is_settled for choice in choices) else ""
+            detail = f"{len(choice.block.people)} people"
+            checklist.settle(Topic.GRID, name, guess, detail, _question(choice), ("skip",))
+    return dated
+
+
+def _told_choice(name: str, block: Block, checklist: Checklist) -> _Choice:
+    choice, answer = _own_choice(block), checklist.told(Topic.GRID, name)
+    if answer.casefold() not in ("", "use"):
+        choice = _Choice(
+            block, [] if block.days.is_counted else list(_layouts(block)), is_told=True
+        )
+        if not (start := Start.parse(answer)) or not _take_start(choice, start):
+            mend = "Write use or skip, or a month (2027-01) or first day that fits its headings."
+            raise checklist.refusal(Topic.GRID, name, mend)
+    return choice
 
 
 def _question(choice: _Choice) -> str:
     if choice.block.days.is_counted:
-        doubt, example = "The days have no dates. Give the first day", "2027-01-04"
-    else:
-        lacking = "year" if choice.knows_month else "month"
-        doubt = choice.conflict or f"Nothing here says which {lacking} this is."
-        doubt, example = f"{doubt} Give the month and year", "2027-01"
-    return f"{choice.block.place}: {doubt} in the title, or with --start, as in --start {example}."
+        return "The days have no dates. Which is the first, as in 2027-01-04?"
+    lacking = "year" if choice.knows_month else "month"
+    doubt = choice.conflict or f"Nothing says which {lacking} this is."
+    return f"{doubt} Which month is it, as in 2027-01?"
 
 
 def _named(block: Block) -> tuple[list[Mention], list[Mention]]:
@@ -121,7 +154,7 @@ def _own_choice(block: Block) -> _Choice:
         return _Choice(block, fitting[:1] if block.days.weekdays else [])
     possible = list(_layouts(block))
     if not possible:
-        raise InputError(f"{block.place}: no calendar has these days. Correct the headings.")
+        return _Choice(block, [], False, "No calendar has these days.")
     if any(mark.year for mark in block.days.marks):
         return _Choice(block, possible, True)
     agreeing = [dates for dates in possible if _has_its_weekdays(block, dates)]
@@ -218,7 +251,7 @@ def _choose_years(choices: Sequence[_Choice], notices: list[str]) -> None:
         first.options = begun[-1:] or first.options[:1]
         notices.append(
             f"No roster gives its year. By its weekdays, {first.block.place} is taken to be of "
-            f"{main_month(first.options[0]).year}. If it is not, give --start."
+            f"{main_month(first.options[0]).year}. If it is not, give its month."
         )
     for choice in open_years:
         known = [main_month(c.options[0]) for c in choices if c.is_settled]

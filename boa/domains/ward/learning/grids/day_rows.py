@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.tables import times
 from boa.tables.calendar_words import months_named, weekday_readings, words_in
 from boa.tables.cells import Value, text
+from boa.tables.day_headings import weekdays_in
 
 LONGEST_SKIP = 4
 """From Thursday to Monday, in a grid that leaves out the days on which nobody works."""
@@ -27,6 +28,8 @@ _WIDEST_DAY = 4
 _NEAR = 2
 """Rows of one heading are at most this far apart."""
 _FILLERS = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b|[ t]00:00(:00)?$|\.0$", re.IGNORECASE)
+_NOTE = re.compile(r"(?<=\d [^\W\d]{3}) +[^\W\d].*|(?<=\d\d)(?: +-)? +[^\W\d]{4}.*\d:\d\d.*")
+"""What follows the date in "Wed 1 Sep Audit at 14:00"."""
 _ORDERS = ("dmy", "mdy", "ymd")
 
 Weekdays = tuple[frozenset[int], ...]
@@ -61,7 +64,8 @@ class DayRow:
     @property
     def width(self) -> int:
         """The columns of one day, such as two for its morning and afternoon."""
-        return Counter(b - a for a, b in pairwise(self.columns)).most_common(1)[0][0]
+        steps = [b - a for a, b in pairwise(self.columns)]
+        return Counter(steps or [1]).most_common(1)[0][0]
 
     @property
     def months(self) -> list[range]:
@@ -78,7 +82,11 @@ def day_rows(canvas: Canvas) -> list[DayRow]:
     """Every heading of days, from the top down."""
     found: list[DayRow] = []
     for row in range(len(canvas.rows)):
-        if not (days := _numbered(canvas, row)) or days.width > _WIDEST_DAY:
+        if not (days := _numbered(canvas, row)):
+            if few := _few_days(canvas, row, found[-1] if found else None):
+                found.append(few)
+            continue
+        if days.width > _WIDEST_DAY:
             continue
         days = _with_weekdays(canvas, days)
         if found and row - max(found[-1].rows) <= _NEAR:
@@ -87,6 +95,56 @@ def day_rows(canvas: Canvas) -> list[DayRow]:
         elif days.is_certain or len(days.marks) >= _FEWEST_BARE_NUMBERS:
             found.append(days)
     return found or list(_weekdays_alone(canvas))
+
+
+def _few_days(canvas: Canvas, row: int, above: DayRow | None) -> DayRow | None:
+    """The short first or last block of a month: whole dates, or the days after those `above`."""
+    filled = [at for at, cell in enumerate(canvas.rows[row]) if cell != ""]
+    if len(filled) > _FEWEST_DAYS + 2 or (above and row - max(above.rows) <= _NEAR):
+        return None
+    parts = {at: part for at in filled if (part := _parts(canvas.value(row, at)))}
+    for order in _ORDERS:
+        marks = {at: mark for at, part in parts.items() if (mark := _mark(part, order))}
+        if above:
+            marks = {at: marks[at] for at in takewhile(marks.__contains__, above.columns)}
+        run = list(marks.values())
+        if (
+            not run
+            or len(filled) > len(run) + 2
+            or any(not _is_next(*two) for two in pairwise(run))
+        ):
+            continue
+        if above:
+            corners = ({canvas.text(r, at) for at in range(min(marks))} for r in (row, *above.rows))
+            is_alike = next(corners) in list(corners) and bool(run[0].months) == bool(
+                above.marks[0].months
+            )
+            is_sure = (
+                is_alike
+                and _is_next(above.marks[-1], run[0])
+                and (len(run) > 1 or bool(run[0].months))
+            )
+        else:
+            is_sure = (
+                len(run) > 1
+                and all(mark.year for mark in run)
+                and max(marks) - min(marks) < len(run)
+            )
+        if is_sure:
+            named = (
+                r
+                for r in (row - 1, row + 1)
+                if 0 <= r < len(canvas.rows)
+                and all(
+                    weekdays_in(canvas.value(r, at)) and len(canvas.text(r, at)) > 2 for at in marks
+                )
+            )
+            return DayRow(frozenset([row, *named]), tuple(marks), tuple(run))
+    return None
+
+
+def _is_next(earlier: Mark, later: Mark) -> bool:
+    return _step(earlier, later) == 1
 
 
 def _fullness(days: DayRow) -> tuple[bool, bool, bool, int]:
@@ -108,7 +166,16 @@ def _numbered(canvas: Canvas, row: int) -> DayRow | None:
     # "Wk 2" is no day, but "Day 2" is where all are written so.
     labels = {at: [w for w in part.words if not months_named(w)] for at, part in parts.items()}
     usual = Counter(map(tuple, labels.values())).most_common(1)[0][0]
-    parts = {at: part for at, part in parts.items() if tuple(labels[at]) in (usual, ())}
+    parts = {
+        at: part._replace(words=part.words[:1]) if is_noted else part
+        for at, part in parts.items()
+        for is_noted in [tuple(labels[at]) not in (usual, ())]
+        # A note may follow a date, as in "Wed 1 Sep AUDIT".
+        if not is_noted
+        or len(part.numbers) > 1
+        or months_named(part.words[0])
+        or _is_set(weekdays, at)
+    }
     best: dict[int, Mark] = {}
     for order in _ORDERS:
         marks = {at: mark for at, part in parts.items() if (mark := _mark(part, order))}
@@ -117,6 +184,10 @@ def _numbered(canvas: Canvas, row: int) -> DayRow | None:
         return None
     readings_here = (tuple(each.get(at, frozenset()) for at in best) for each in weekdays)
     return DayRow(frozenset([row]), tuple(best), tuple(best.values()), tuple(readings_here))
+
+
+def _is_set(weekdays: list[dict[int, frozenset[int]]], column: int) -> bool:
+    return any(reading.get(column) for reading in weekdays)
 
 
 class _Parts(NamedTuple):
@@ -130,6 +201,7 @@ def _parts(value: Value) -> _Parts | None:
         # A day's number that is formatted as a date loads as one of January 1900.
         return _Parts((value.year, value.month, value.day) if value.year > 1900 else (value.day,))
     words = _FILLERS.sub(" ", unicodedata.normalize("NFKC", text(value)))
+    words = _NOTE.sub("", words)
     if len(words) > 40 or ":" in words:
         return None
     if words.isdigit() and (whole := times.date_meanings(words)):

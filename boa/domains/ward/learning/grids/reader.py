@@ -1,93 +1,121 @@
-"""From files of rosters to what each person's row says on each date."""
+"""From files of rosters to dated grids, and the key to their codes."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date, timedelta
+from collections.abc import Collection, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import combinations
 from pathlib import Path
 
+from boa.domains.ward.learning.checklist import Checklist, Topic
+from boa.domains.ward.learning.codes import times_in
 from boa.domains.ward.learning.grids.blocks import Block, find_blocks
-from boa.domains.ward.learning.grids.dating import Dates, Start, date_blocks
+from boa.domains.ward.learning.grids.canvas import Canvas
+from boa.domains.ward.learning.grids.dating import Start, date_blocks
+from boa.domains.ward.learning.grids.keys import read_key
+from boa.domains.ward.learning.grids.lines import Grid, fill, grid_of, letters
+from boa.domains.ward.learning.grids.lists import list_block
 from boa.domains.ward.learning.grids.staff_rows import StaffRow, is_number
+from boa.domains.ward.learning.grids.titles import ward_name
 from boa.model.errors import InputError, suggestion
 from boa.model.words import counted, listed
 from boa.tables.cells import key, quoted
 from boa.tables.sources import TEXT_FILES, WORKBOOKS, Source, sources
 
-_MOST_CLASHES = 0.05
-"""Two rows of one name that disagree on more of their days are two people."""
 _MOST_DIFFERENCES = 0.02
 """Two copies of a month that differ in more of their cells need the user to choose."""
+_MOST_CLASHES = 0.2
+"""Two grids of one sheet that seldom give a person different codes for a day belong together."""
 _MARGIN = 14
 """A grid may show this many days of its neighbours."""
-
-
-@dataclass
-class Line:
-    """One person's part of one grid."""
-
-    name: str
-    entries: dict[date, str]
-    groups: list[str]
-    remarks: dict[date, str] = field(default_factory=dict)
-    """What a spare row has under an entry."""
+_USE_OR_SKIP = ("use", "skip")
 
 
 @dataclass(frozen=True)
-class Grid:
-    place: str
-    first: date
-    last: date
-    lines: dict[str, Line]
-    """By the letters of the name, so that case and spacing may change from month to month."""
+class Rosters:
+    grids: list[Grid]
+    """In order of time."""
+    blocks: list[Block]
+    """All that were found, in the order of the files."""
+    canvases: list[Canvas]
+
+    def key(self, codes: Collection[str]) -> dict[str, str]:
+        """What the sheets say of these codes, anywhere but in people's rows."""
+        return read_key(self.canvases, self.blocks, codes)
+
+    @property
+    def title(self) -> str:
+        """The ward's name, if the title of the last grid has one."""
+        block = self.blocks[-1]
+        rows = block.canvas.rows[: min(block.days.rows)]
+        return next(filter(None, (ward_name(cell) for row in rows for cell in row)), "")
 
 
-def read_grids(
+def read_rosters(
     paths: Sequence[Path],
     named: Container[str],
     starts: Sequence[Start],
     sheets: Sequence[str],
-    notices: list[str],
-) -> list[Grid]:
-    """The grids of some files. Where two have the same cell, the later one is to be believed.
+    checklist: Checklist,
+) -> Rosters:
+    """Read the files.
 
     Args:
         paths: Workbooks, CSV files or folders of them.
         named: Codes that the user has named.
         starts: The months of the grids that do not give their own.
         sheets: The only sheets to read, if any are named.
-        notices: Is told of whatever was passed over or assumed.
+        checklist: Is told of each grid, and of the rows that may be people's.
     """
-    blocks = _blocks(paths, named, sheets, notices)
-    for block in blocks:
-        _refuse_names_in_cells(block)
-    if rows := dict.fromkeys(row for block in blocks for row in block.passed_over):
-        notices.append(f"Not read, since they do not look like people's rows: {listed(rows, 20)}.")
-    dated = zip(blocks, date_blocks(blocks, starts, notices), strict=True)
-    return _one_version([_grid(block, dates, notices) for block, dates in dated], notices)
+    canvases, found = _blocks(paths, named, sheets, checklist.notices)
+    names = Counter(block.short_place for block in found)
+    blocks = {}
+    for block in found:
+        name = block.short_place if names[block.short_place] == 1 else block.place
+        if checklist.told(Topic.GRID, name).casefold() == "skip":
+            checklist.settle(Topic.GRID, name, "use", "", "", _USE_OR_SKIP)
+        else:
+            blocks[name] = block
+    dated = date_blocks(blocks, starts, checklist)
+    if not dated:
+        checklist.check()
+        raise InputError("Every grid is skipped. Answer 'use' for at least one.")
+    staff = {letters(row.name) for name in dated for row in blocks[name].people}
+    grids = []
+    for name, dates in dated.items():
+        rows = sorted(_people(blocks[name], staff, checklist), key=lambda row: row.row)
+        grids.append(grid := grid_of(name, rows, dates, checklist.notices))
+        detail = f"{len(grid.lines)} people, {grid.first} to {grid.last}"
+        if not checklist.asked(Topic.GRID, name):
+            checklist.settle(Topic.GRID, name, "use", detail, "", _USE_OR_SKIP)
+    grids = _one_version(_with_sections(grids, blocks), blocks, checklist)
+    return Rosters(grids, found, canvases)
 
 
 def _blocks(
     paths: Sequence[Path], named: Container[str], sheets: Sequence[str], notices: list[str]
-) -> list[Block]:
+) -> tuple[list[Canvas], list[Block]]:
     found = {path: _sources(path) for path in dict.fromkeys(paths)}
     titles = [source.title for own in found.values() for source in own]
     for sheet in sheets:
         if key(sheet) not in map(key, titles):
             raise InputError(f"There is no sheet {quoted(sheet)}. {suggestion(sheet, titles)}")
+    canvases: list[Canvas] = []
     blocks: list[Block] = []
     for path, own in found.items():
         chosen = [source for source in own if key(source.title) in map(key, sheets)] or own
-        in_file = {source.title: find_blocks(source, named) for source in chosen}
-        if not any(in_file.values()):
+        in_file: list[Block] = []
+        for source in own:
+            canvases.append(canvas := Canvas(source, source.load()))
+            if source in chosen:
+                listed_shifts = list_block(canvas)
+                in_file += [listed_shifts] if listed_shifts else find_blocks(canvas, named)
+        if not in_file:
             raise InputError(
-                f"{path} has no roster that can be read. A roster has a row for each person and a "
-                "column for each day, headed by its date or its number, or the other way round."
+                f"{path} has no roster that can be read. A roster has its days along the top or "
+                "down the side, or a line for each shift with a date and a name."
             )
-        blocks += [block for each in in_file.values() for block in each]
+        blocks += in_file
     # A grid of bare numbers beside grids of codes holds hours or totals.
     blocks = [block for block in blocks if not _is_all_numbers(block)] or blocks
     read = {block.canvas.source.place for block in blocks}
@@ -96,7 +124,7 @@ def _blocks(
         notices.append(
             f"No roster was found on the sheet {listed(map(quoted, dict.fromkeys(unread)))}."
         )
-    return blocks
+    return canvases, blocks
 
 
 def _sources(path: Path) -> list[Source]:
@@ -106,122 +134,112 @@ def _sources(path: Path) -> list[Source]:
         return sources(path)
     books = (file for file in sorted(path.iterdir()) if file.suffix.lower() in WORKBOOKS)
     visible = (file for file in books if not file.name.startswith((".", "~$")))
-    return [*sources(path), *(source for file in visible for source in sources(file))]
+    found = [*sources(path), *(source for file in visible for source in sources(file))]
+    return [source for source in found if not key(source.title).endswith("answers")]
 
 
 def _is_all_numbers(block: Block) -> bool:
-    return all(is_number(entry) for row in block.people for entry in row.entries if entry)
+    return all(
+        is_number(entry)
+        for row in (block.people or block.doubtful)
+        for entry in row.entries
+        if entry
+    )
 
 
-def _refuse_names_in_cells(block: Block) -> None:
-    """Read as a roster, a list of who takes each duty would make each person a shift."""
-    days = [list(filter(None, day)) for day in zip(*(r.entries for r in block.people), strict=True)]
-    words = {entry for day in days for entry in day}
-    repeats = sum(len(day) - len(set(day)) for day in days)
-    are_words = all(len(word) > 1 and not re.search(r"\d", word) for word in words)
-    is_once_a_day = repeats < _MOST_DIFFERENCES * sum(map(len, days))
-    if are_words and is_once_a_day and len(words) > len(block.people):
-        raise InputError(
-            f"{block.place}: the cells seem to hold names, such as {quoted(min(words))}, with a "
-            "line for each duty. Give a roster with a line for each person."
-        )
+def _people(block: Block, staff: set[str], checklist: Checklist) -> Iterator[StaffRow]:
+    """A row whose codes nobody else has is a person's if her name is elsewhere. Else boa asks."""
+    yield from block.people
+    listed_here = {letters(row.name) for row in block.people}
+    codes = {entry for row in block.people for entry in row.entries}
+    for row in (*block.doubtful, *block.passed_over):
+        filled = list(filter(None, row.entries))
+        is_doubtful = row in block.doubtful
+        if letters(row.name) in staff:
+            # An empty row counts once: under her full one, it is only a spare.
+            if filled or letters(row.name) not in listed_here:
+                listed_here.add(letters(row.name))
+                yield row
+        elif filled:
+            has_days_off = len(filled) < len(row.entries)
+            is_likely = (
+                is_doubtful and has_days_off and any(e in codes or times_in(e) for e in filled)
+            )
+            detail = f"its cells are such as {listed(map(quoted, dict.fromkeys(filled)), 3)}"
+            question = f"Is this a person's row? {detail[0].upper()}{detail[1:]}." * is_doubtful
+            guess, choices = "staff" if is_likely else "skip", ("staff", "skip")
+            if checklist.settle(Topic.ROW, row.name, guess, detail, question, choices) != "skip":
+                yield row
 
 
-def _grid(block: Block, dates: Dates, notices: list[str]) -> Grid:
-    first, last = min(filter(None, dates)), max(filter(None, dates))
-    closed = {first + timedelta(day): "" for day in range((last - first).days + 1)}
-    lines: dict[str, Line] = {}
-    spare_cells, namesakes = 0, Counter[str]()
-    for row in block.people:
-        line, *spare = _lines(row, dates)
-        line.entries = closed | line.entries
-        for other in spare:
-            _fill(line, other, may_add=2 * len(other.entries) < _filled(line))
-        spare_cells += len(line.remarks)
-        for notes in row.notes:
-            line.remarks |= {
-                when: note for when, note in zip(dates, notes, strict=True) if when and note
-            }
-        twin = lines.get(_letters(row.name))
-        if twin and _clashes(twin, line) <= _MOST_CLASHES * min(_filled(twin), _filled(line)):
-            _fill(twin, line, may_add=True)
-            continue
-        if twin:
-            namesakes[twin.name] += 1
-            line.name = f"{twin.name} ({namesakes[twin.name] + 1})"
-        lines[_letters(line.name)] = line
-    place = block.canvas.source.place
-    if spare_cells:
-        notices.append(
-            f"{place}: {counted(spare_cells, 'cell')} of spare rows differ from the person's own "
-            "row, which was believed unless they say leave."
-        )
-    if namesakes:
-        notices.append(
-            f"{place}: several people are called {listed(namesakes)}. They are numbered."
-        )
-    return Grid(block.place, first, last, lines)
+def _with_sections(grids: list[Grid], blocks: dict[str, Block]) -> list[Grid]:
+    """Where the same days head several lists of people, the words in their corners are grades."""
+    for grid in grids:
+        corners = {blocks[other.name].corner for other in grids if other.first == grid.first}
+        if (corner := blocks[grid.name].corner) and len(corners - {""}) > 1:
+            for line in grid.lines.values():
+                line.groups = line.groups or [corner]
+    return grids
 
 
-def _lines(row: StaffRow, dates: Dates) -> Iterator[Line]:
-    """Her own row first, unless it has far less in it than one below, as a row of wishes has."""
-    rows = [row.entries, *row.spare]
-    fullest = max(sum(map(bool, cells)) for cells in rows)
-    for cells in sorted(rows, key=lambda cells: 2 * sum(map(bool, cells)) < fullest):
-        entries = {when: cell for when, cell in zip(dates, cells, strict=True) if when and cell}
-        yield Line(row.name, entries, row.groups)
-
-
-def _filled(line: Line) -> int:
-    return sum(map(bool, line.entries.values()))
-
-
-def _clashes(one: Line, other: Line) -> int:
-    both = ((entry, other.entries.get(when)) for when, entry in one.entries.items())
-    return sum(bool(ours and theirs) and ours != theirs for ours, theirs in both)
-
-
-def _fill(line: Line, other: Line, may_add: bool) -> None:
-    for when, entry in other.entries.items():
-        if may_add and not line.entries[when]:
-            line.entries[when] = entry
-        elif entry and entry != line.entries[when]:
-            line.remarks[when] = entry
-
-
-def _letters(name: str) -> str:
-    name = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(c for c in name if unicodedata.category(c)[0] in "LMN") or name
-
-
-def _one_version(grids: list[Grid], notices: list[str]) -> list[Grid]:
-    """The grids in order, without the sheets of wishes that share a roster's days."""
+def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checklist) -> list[Grid]:
+    """The grids in order, with one version of each person's days."""
+    order = {grid.name: at for at, grid in enumerate(grids)}
     grids, lesser = sorted(grids, key=lambda grid: grid.first), set()
+    verdicts: dict[str, str] = {}
     for earlier, later in combinations(grids, 2):
         shared = (min(earlier.last, later.last) - later.first).days + 1
+        both = earlier.lines.keys() & later.lines.keys()
+        if shared <= 0 or not both or lesser & {earlier.name, later.name}:
+            continue
         days = [later.first + timedelta(day) for day in range(shared)]
         cells = [
-            (line.entries[when], later.lines[name].entries[when])
-            for name, line in earlier.lines.items()
-            if name in later.lines
-            for when in days
+            (earlier.lines[n].entries[d], later.lines[n].entries[d]) for n in both for d in days
         ]
         if sum(one != other for one, other in cells) <= _MOST_DIFFERENCES * len(cells):
             continue
         in_earlier, in_later = (sum(map(bool, side)) for side in zip(*cells, strict=True))
-        if shared <= _MARGIN and earlier.first != later.first:
-            if 2 * in_later < in_earlier:  # The later grid shows those days, but left them empty.
-                for name in earlier.lines.keys() & later.lines.keys():
-                    later.lines[name].entries |= {d: earlier.lines[name].entries[d] for d in days}
-        elif 2 * min(in_earlier, in_later) < max(in_earlier, in_later):
-            lesser.add(earlier.place if in_earlier < in_later else later.place)
-        else:
-            raise InputError(
-                f"{earlier.place} and {later.place} both have {days[0]} to {days[-1]}, and differ. "
-                "Give only the one that was worked, with --sheet if they are in one file. If they "
-                "are of different months, correct the title."
+        is_margin = shared <= _MARGIN and earlier.first != later.first and earlier.last < later.last
+        is_other_team = 2 * len(both) < min(len(earlier.lines), len(later.lines))
+        is_one_sheet = blocks[earlier.name].canvas is blocks[later.name].canvas
+        clashes = sum(bool(one and other) for one, other in cells if one != other)
+        is_other_team |= is_one_sheet and clashes <= _MOST_CLASHES * min(in_earlier, in_later)
+        if is_other_team or (is_margin and 2 * in_later < in_earlier):
+            for name in both:
+                theirs = {day: earlier.lines[name].entries[day] for day in days}
+                fill(later.lines[name], replace(earlier.lines[name], entries=theirs), may_add=True)
+        elif not is_margin:
+            is_plain = 2 * min(in_earlier, in_later) < max(in_earlier, in_later)
+            worse, better = sorted(
+                (earlier, later),
+                key=lambda grid: (
+                    (in_earlier if grid is earlier else in_later) * is_plain,
+                    (grid.last - grid.first) * len(grid.lines),
+                    -order[grid.name],
+                ),
             )
-    notices += [
-        f"{place} played no part: a fuller roster has its days." for place in sorted(lesser)
-    ]
-    return [grid for grid in grids if grid.place not in lesser]
+            guess = "skip" if is_plain else verdicts.get(better.name, "")
+            verdict = _verdict(worse, better, guess, len(days), checklist)
+            verdicts |= {} if is_plain else {better.name: verdict}
+            if verdict == "skip":
+                lesser.add(worse.name)
+            else:
+                for name in both:
+                    better.lines[name].entries |= {d: worse.lines[name].entries[d] for d in days}
+    return [grid for grid in grids if grid.name not in lesser]
+
+
+def _verdict(grid: Grid, other: Grid, guess: str, days: int, checklist: Checklist) -> str:
+    """Only the user can choose between two versions. Her first answer is the `guess` for the rest.
+
+    A sheet with far less in it is one of wishes, and so comes with a guess too.
+    """
+    detail = f"{other.name} has {counted(days, 'day')} of it too"
+    question = f"{detail}, and they differ. Was this one worked ('use'), or the other ('skip')?"
+    answer = checklist.settle(
+        Topic.GRID, grid.name, guess or "skip", detail, question * (not guess), _USE_OR_SKIP
+    )
+    if answer.casefold() != "skip":
+        return "use"
+    checklist.notices.append(f"Where grids differ on the same days, {other.name} was believed.")
+    return "skip"

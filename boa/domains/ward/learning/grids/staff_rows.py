@@ -13,7 +13,7 @@ from boa.domains.ward.learning.grids.side_columns import grades, is_name_heading
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.errors import InputError
 from boa.tables.calendar_words import folded
-from boa.tables.cells import Uncomputed, is_prose, quoted
+from boa.tables.cells import Uncomputed, is_prose
 
 _NUMBER = re.compile(r"[-+]?\d+([.,:/+]\d+)* ?[h%]?")
 _TOTAL = re.compile(
@@ -21,6 +21,12 @@ _TOTAL = re.compile(
     r"|всего|合計|合计|小計|計|합계|계|required|needed|cover|count|date|day|week)"
 )
 _LABEL = re.compile(r"key|legend[ae]?|leyenda|notes?|remarks?|comments?|備考|行事|비고|names?")
+_KEY_LINE = re.compile(r"[^\s\d]{1,4} ?= ?\w|[A-Z/]{1,4} [-–] [a-z]|(?i:key|legend\w*) ?:")
+_FROM = re.compile(
+    r"from|start|begin|in|von|beginn|van|de|debut|dalle|inizio|desde|inicio|od|开始|開始"
+)
+_SHORT_NAME = 4
+"""The letters by which a name is known, where a cell has room for no more."""
 _LEAST_KNOWN = 0.6
 """Of a person's entries, the share that are codes in use. A legend explains each of its codes."""
 _MANY = 0.2
@@ -54,13 +60,14 @@ class Body:
         self, canvas: Canvas, days: DayRow, rows: range, side: range, named: Container[str]
     ) -> None:
         self.canvas, self.days, self._rows, self._side = canvas, days, rows, side
-        self.passed_over: list[str] = []
-        """The label or place of each row that has entries but is no person's, nor a total."""
+        self.doubtful: list[StaffRow] = []
+        self.passed_over: list[StaffRow] = []
         self._named = named
         self._entries = self._read_entries()
         self._headings = range(max(0, min(days.rows) - 1), rows.start)
         self._columns = name_columns(canvas, list(self._entries), side, self._headings)
         self._labels = {row: self._label(row) for row in rows}
+        self._join_times()
         named_rows = [cells for row, cells in self._entries.items() if self._labels[row]]
         self._holders = Counter(code for cells in named_rows for code in set(cells) if code)
         self._uses = Counter(code for cells in named_rows for code in cells if code)
@@ -86,6 +93,45 @@ class Body:
             if any(entries) and entries not in headings:
                 found[row] = entries
         return found
+
+    @property
+    def duties(self) -> list[StaffRow]:
+        """The rows as they would be read if they were duties, with people's names in them."""
+        rows, label = [], ""
+        for row, entries in self._entries.items():
+            label = self._labels[row] or label
+            if (
+                label
+                and (is_name_heading(label) or not _LABEL.fullmatch(folded(label)))
+                and not self._is_tally(row)
+            ):
+                rows.append(StaffRow(row, label, entries))
+        return rows
+
+    @property
+    def corner(self) -> str:
+        words = " ".join(self._label(row) for row in sorted(self.days.rows)).strip()
+        is_plain = is_name_heading(words) or _TOTAL.match(folded(words)) or re.search(r"\d", words)
+        return "" if is_plain else words
+
+    def _join_times(self) -> None:
+        """A person may have a row of starts and a row of ends, and more of hours or signatures."""
+        for row in [row for row in self._entries if row + 1 in self._entries]:
+            if row not in self._entries:
+                continue
+            starts, ends = self._entries[row], self._entries[row + 1]
+            beside = [folded(self.canvas.text(row, at)) for at in self._side]
+            filled = [cell for cell in (*starts, *ends) if is_number(cell)]
+            are_clocks = bool(filled) and all(re.fullmatch(r"\d\d?:\d\d", c) for c in filled)
+            is_pair = any(map(_FROM.fullmatch, beside)) or (are_clocks and self._labels[row])
+            if is_pair and self._labels[row + 1] in ("", self._labels[row]):
+                self._entries[row] = [_joined([*day]) for day in zip(starts, ends, strict=True)]
+                del self._entries[row + 1]
+                row += 2
+                while row in self._labels and not self._labels[row]:
+                    if all(len(cell) < 2 or is_number(cell) for cell in self._entries.get(row, ())):
+                        self._entries.pop(row, None)
+                    row += 1
 
     def _label(self, row: int) -> str:
         return " ".join(filter(None, (self.canvas.text(row, at) for at in self._columns)))
@@ -129,31 +175,41 @@ class Body:
 
     def _find_people(self) -> list[StaffRow]:
         people: list[StaffRow] = []
-        passed_over, spare_labels, last = [], self._spare_labels(), None
+        spare_labels, last = self._spare_labels(), None
+        names = {
+            folded(word)[:_SHORT_NAME]
+            for row in self._entries
+            for word in self._labels[row].split()
+        }
         for row, entries in self._entries.items():
             label, is_under = self._labels[row], last == row - 1
             is_spare = not label or label in spare_labels
             if is_spare and is_under:
                 self._add_spare(people[-1], row)
                 last = row
-            elif self._is_tally(row):
+            elif is_spare or self._is_tally(row):
                 continue
-            elif _LABEL.fullmatch(folded(label)) or not self._holds_codes(row):
-                passed_over += [row] * bool(label)
-            elif is_spare or (people and not is_under and self._is_legend(row)):
-                passed_over.append(row)
+            elif self._is_nobodys(row, names) or (people and not is_under and self._is_legend(row)):
+                self.passed_over.append(StaffRow(row, label, entries))
+            elif not self._holds_codes(row):
+                self.doubtful.append(StaffRow(row, label, entries))
             else:
                 people.append(StaffRow(row, label, entries))
                 last = row
+        empty = [""] * len(self.days.columns)
+        idle = (row for row, label in self._labels.items() if label and row not in self._entries)
+        self.passed_over += [StaffRow(row, self._labels[row], empty) for row in idle]
         for person in people:
             self._check_formulas(person)
-        self.passed_over = [
-            quoted(self._labels[row])
-            if self._labels[row]
-            else self.canvas.cell(row, self.days.columns[0])
-            for row in passed_over
-        ]
         return people
+
+    def _is_nobodys(self, row: int, names: set[str]) -> bool:
+        """A row of notes, a line of the key, or one that says who is on call."""
+        label, filled = self._labels[row], list(filter(None, self._entries[row]))
+        long = [folded(cell.split()[0])[:_SHORT_NAME] for cell in filled if len(cell) > 2]
+        named = {word for word in long if word in names}
+        holds_names = len(named) > 1 and sum(word in named for word in long) > len(filled) / 2
+        return bool(_LABEL.fullmatch(folded(label)) or _KEY_LINE.match(label)) or holds_names
 
     def _add_spare(self, person: StaffRow, row: int) -> None:
         """Without its numbers, which are hours."""
@@ -185,7 +241,7 @@ class Body:
         fuller = (r for r, cells in self._entries.items() if any(cells[_LEGEND_WIDTH:]))
         people = (r for r in fuller if r >= row and not self._is_tally(r) and self._holds_codes(r))
         is_explained = is_prose(self._labels[row]) and sum(map(bool, self._entries[row])) == 1
-        return is_explained or not any(people)
+        return len(self.days.columns) > _LEGEND_WIDTH and (is_explained or not any(people))
 
     def _check_formulas(self, person: StaffRow) -> None:
         for column in self.days.columns:
@@ -196,11 +252,12 @@ class Body:
                 )
 
     def _add_groups(self) -> None:
-        rows = [person.row for person in self.people]
+        people = sorted([*self.people, *self.doubtful], key=lambda person: person.row)
+        rows = [person.row for person in people]
         others = [at for at in self._side if at not in self._columns]
-        sections = dict(self._sections()) if rows else {}
+        sections = dict(self._sections()) if self.people else {}
         columns = grades(self.canvas, rows, others, self._headings)
-        for person, own in zip(self.people, columns, strict=True):
+        for person, own in zip(people, columns, strict=True):
             above = [row for row in sections if row < person.row]
             person.groups = [sections[row] for row in above[-1:]] + own
 

@@ -10,6 +10,7 @@ from boa.tables.calendar_words import months_named, words_in
 from boa.tables.cells import Value, text
 
 _YEAR = r"(?<!\d)(19[89]\d|20\d\d)(?!\d)"
+_LONGEST_NAME = 60
 _ERAS = {
     r"(?:令和|\bR) ?(\d\d?)(?= ?年|\.\d)": 2018,
     r"平成 ?(\d\d?)(?= ?年)": 1988,
@@ -94,3 +95,16 @@ def _in_figures(title: str) -> list[Mention]:
         if found:
             return [Mention(frozenset([said["m"]]), said.get("y"), said.get("d")) for said in found]
     return []
+
+
+def ward_name(title: Value) -> str:
+    """The words before the month in a title such as "Ward 7 (Respiratory) - October 2026"."""
+    if not isinstance(title, str) or not any(said.months for said in mentions(title)):
+        return ""
+    name = re.split(r" [-–—|] |[:,] ", title)[0]
+    name = re.sub(r"(?i) (off.duty|duty )?(rota|roster|schedule)?( for)?$", "", name)
+    return (
+        name[:_LONGEST_NAME]
+        if name != title and not mentions(name) and not re.match(r"(?i)week|date|month", name)
+        else ""
+    )

@@ -1,0 +1,73 @@
+"""The checklist as a file, in which the user answers and corrects."""
+
+from pathlib import Path
+
+from boa.domains.ward.learning.checklist import Answers, Checklist, Topic
+from boa.model.errors import InputError
+from boa.tables import cells
+from boa.tables.book import Book
+from boa.tables.pages import AMBER, Cell, Page, Styled, plain
+from boa.tables.sources import sources
+from boa.tables.table import Column
+from boa.tables.writing import write_book, write_csv
+
+_HEADER = ("What", "Which", "Answer", "Read as", "Question", "Seen")
+_NOTES = (
+    "Answer each question under Answer, and correct any other row there. Then learn again.",
+    "A code is work, off, leave or sick. Work may have times and a family: work 7:00-15:00 like E",
+    "A grid is 'use' or 'skip', or takes its month (2027-01) or its first day (2027-01-04).",
+    "A row is 'staff', 'left' or 'skip', or 'same as' and another row's name.",
+)
+
+
+def read_answers(path: Path) -> Answers:
+    book = Book(path)
+    columns = [
+        Column("what", cells.choice({topic.value: topic for topic in Topic}, "a kind of row")),
+        Column("which"),
+        *(Column(name.lower(), required=False, default="") for name in _HEADER[2:]),
+    ]
+    table = book.table("answers", columns, or_only=True)
+    book.check()
+    return {(row["what"], row["which"]): row["answer"] for row in table if row["answer"]}
+
+
+def write_answers(path: Path, checklist: Checklist) -> None:
+    """Questions come first. Answers about other rosters are kept for when those come again."""
+    points = sorted(checklist.points, key=lambda point: not point.question)
+    rows: list[list[Cell]] = [
+        [
+            p.topic.value,
+            p.subject,
+            Styled("", fill=AMBER) if p.is_open else p.answer,
+            p.guess,
+            p.question,
+            p.detail,
+        ]
+        for p in points
+    ]
+    listed = {(point.topic, point.subject) for point in points}
+    rows += [
+        [topic.value, subject, answer, "", "", "not in these rosters"]
+        for (topic, subject), answer in checklist.answers.items()
+        if (topic, subject) not in listed
+    ]
+    if _holds(path, rows):  # It may be open in a spreadsheet program, which locks it.
+        return
+    if path.suffix.lower() == ".csv":
+        write_csv(path, _HEADER, rows, to_fill_in=True)
+    else:
+        title = "What boa read in the past rosters"
+        page = Page("Answers", _HEADER, rows, title=title, notes=_NOTES, text_columns=(1, 2, 3))
+        write_book(path, [page])
+
+
+def _holds(path: Path, rows: list[list[Cell]]) -> bool:
+    def filled(row: list[cells.Value]) -> list[str]:
+        return [cells.text(cell) for cell in row if cell != ""]
+
+    try:
+        found = sources(path)[0].load().rows[-len(rows) :]
+    except InputError:
+        return False
+    return list(map(filled, found)) == [filled(list(map(plain, row))) for row in rows]

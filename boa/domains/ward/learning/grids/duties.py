@@ -1,0 +1,94 @@
+"""Rosters with a line for each duty, and people's names in the cells."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from boa.domains.ward.learning.codes import worded_meaning
+from boa.domains.ward.learning.grids.staff_rows import StaffRow
+from boa.tables.calendar_words import folded
+
+_BETWEEN_NAMES = re.compile(r" ?[,;/&+、，] ?| (?:and|und|et) ")
+_SPAN = re.compile(r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d")
+_LEAST_NAMES = 0.8
+"""Of the words in the cells."""
+_MOST_REPEATS = 0.35
+"""Of a day's words. Few people have two duties in a day, but many have one code."""
+_LONGEST_NAME = 5
+
+
+def split_names(cells: Iterable[str]) -> dict[str, list[str]]:
+    """The names in each cell. "Smith, Ann" is one, and "Ann Bea", from two lines, is two."""
+    parts = {cell: list(filter(None, _BETWEEN_NAMES.split(cell))) for cell in set(cells)}
+    with_comma = [cell.partition(",")[::2] for cell in parts if "," in cell]
+    if len(with_comma) > _LEAST_NAMES * sum(map(_is_name, parts)):
+        firsts, seconds = (
+            {half.strip() for half in side} for side in zip(*with_comma, strict=True)
+        )
+        if len(firsts & seconds) <= len(firsts) / 10 and not any(
+            p.count(",") > 1 and "/" not in p for p in parts
+        ):
+            return {cell: re.split(r" ?[;/] ?", cell) for cell in parts}
+    names = sorted({name for own in parts.values() for name in own}, key=len)
+    simple: set[str] = set()
+    split = {}
+    for name in names:
+        split[name] = _segments(name.split(), simple) or [name]
+        simple.update(split[name])
+    return {cell: [name for part in own for name in split[part]] for cell, own in parts.items()}
+
+
+def _segments(words: list[str], names: set[str]) -> list[str]:
+    for size in range(1, min(len(words), _LONGEST_NAME) + 1):
+        if (first := " ".join(words[:size])) in names:
+            if size == len(words):
+                return [first]
+            if len(words) < _LONGEST_NAME**2 and (rest := _segments(words[size:], names)):
+                return [first, *rest]
+    return []
+
+
+def people_in_cells(duties: Sequence[StaffRow]) -> list[StaffRow]:
+    """A row for each person, with her duties as codes. None if the cells do not hold names."""
+    written = Counter(cell for duty in duties for cell in duty.entries if folded(cell))
+    cells = {cell: _SPAN.sub("", cell).strip() for cell in written}
+    if (
+        sum(count for cell, count in written.items() if _is_name(cells[cell][:20]))
+        <= written.total() / 2
+    ):
+        return []
+    names = split_names(cells.values())
+    days = [
+        [
+            (folded(name), name, " ".join([duty.name, *_SPAN.findall(duty.entries[at])[:1]]))
+            for duty in duties
+            if duty.entries[at] in cells
+            for name in names[cells[duty.entries[at]]]
+        ]
+        for at in range(len(duties[0].entries))
+    ]
+    words = [name for day in days for _, name, _ in day if len(name) > 1]
+    days = [[each for each in day if _is_name(each[1])] for day in days]
+    uses = Counter(key for day in days for key, _, _ in day)
+    repeats = uses.total() - sum(len({key for key, _, _ in day}) for day in days)
+    regulars = sum(count > 1 for count in uses.values())
+    if (
+        uses.total() < _LEAST_NAMES * len(words)
+        or repeats > _MOST_REPEATS * uses.total()
+        or regulars <= len({duty.name for duty in duties})
+    ):
+        return []
+    people: dict[str, StaffRow] = {}
+    for at, day in enumerate(days):
+        for key, name, duty in dict.fromkeys(day):
+            entries = people.setdefault(
+                key, StaffRow(duties[-1].row, name, [""] * len(days))
+            ).entries
+            entries[at] = f"{entries[at]}+{duty}".removeprefix("+")
+    return list(people.values())
+
+
+def _is_name(words: str) -> bool:
+    is_short_code = words.isascii() and len(words) < 2
+    is_plain = not re.search(r"\d", words) and len(words.split()) <= _LONGEST_NAME
+    return is_plain and not is_short_code and bool(folded(words)) and not worded_meaning(words)

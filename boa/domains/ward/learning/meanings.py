@@ -1,0 +1,258 @@
+"""What each code stands for: by the user, the roster's key, its wording or its behaviour."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from boa.domains.ward.learning.behaviour import (
+    heads_weeks,
+    is_like_absence,
+    is_like_shift,
+    is_overworked,
+    is_steady,
+    run_lengths,
+    work_share,
+)
+from boa.domains.ward.learning.checklist import Checklist, Topic
+from boa.domains.ward.learning.codes import (
+    Meaning,
+    Times,
+    names_night,
+    plain,
+    shows_24_hours,
+    stem,
+    times_in,
+    worded_meaning,
+)
+from boa.domains.ward.learning.entries import BLANK, Entries
+from boa.model.arrays import Array
+from boa.model.errors import InputError
+from boa.model.words import counted, listed
+from boa.tables.cells import tidy
+
+_RARE, _FEWEST_ASKED = 0.005, 4
+"""A code with less of the cells is not planned, so a wrong guess at it changes little."""
+_SLIP_SHARE, _MOST_SLIPS = 0.03, 5
+_LEAST_OFF = 1 / 8
+"""Of the cells. With fewer days off written out, the blanks must be days off too."""
+_LEAST_WORK = 0.4
+"""If people work less of their days than this, and days off are written, a blank may be work."""
+_MOSTLY_TIMED = 4
+"""Times as many cells with times as with unexplained words."""
+_MOST_REST_CODES = 3
+_ANSWER = re.compile(r"(work|off|leave|sick)\b,? ?(.*?)(?:,? ?\blike (.+))?", re.IGNORECASE)
+_EITHER = "Is it work, a day off or leave?"
+
+
+@dataclass(frozen=True)
+class Code:
+    meaning: Meaning
+    reason: str = ""
+    """Why it means that. Empty if nothing says so, and it is only taken to be work."""
+    times: Times | None = None
+    like: str = ""
+    """The code whose family the user says that it is of."""
+    is_night: bool = False
+    question: str = ""
+    kin: str = ""
+    """The code of which it is a slip or a variant."""
+
+
+def told_codes(
+    named: Mapping[Meaning, Iterable[str]], found: Iterable[str]
+) -> tuple[dict[str, Meaning], list[str]]:
+    """What the options say of the codes that were `found`, and the codes that no roster has.
+
+    A code is matched in another case, or as several codes, only if no cell has it as it was given.
+    """
+    found, told, missing = set(found), dict[str, Meaning](), []
+    for meaning, codes in named.items():
+        for given in (tidy(str(code)) for code in codes):
+            parts = [given] if plain(given) in map(plain, found) else _parts(given, found)
+            for part in parts:
+                if meaning is Meaning.WORK and plain(part) in ("off", "leave"):
+                    raise InputError(f"A shift cannot be called '{part}'. Rename it.")
+                same = [part] if part in found else [c for c in found if plain(c) == plain(part)]
+                same = same or [BLANK] * (plain(part) in ("", "blank"))
+                missing += [part] * (not same)
+                for code in same:
+                    if (other := told.setdefault(code, meaning)) is not meaning:
+                        raise InputError(f"'{code}' is given as {other} and as {meaning}.")
+    return told, missing
+
+
+def _parts(given: str, found: set[str]) -> list[str]:
+    known = set(map(plain, found))
+    phrases = re.split(r" ?[,;] ?", given)
+    return [part for p in phrases for part in ([p] if plain(p) in known else p.split() or [p])]
+
+
+def read_codes(
+    entries: Entries, key: Mapping[str, str], told: Mapping[str, Meaning], checklist: Checklist
+) -> dict[str, Code]:
+    """The guess at each code, with a question wherever a wrong one would matter."""
+    by_24_hours = any(map(shows_24_hours, (*entries.counts, *key.values())))
+    codes = {c: _as_written(c, entries, key, by_24_hours) for c in entries.counts}
+    codes[BLANK] = Code(Meaning.OFF, "an empty cell")
+    if not by_24_hours and any(code.times for code in codes.values()):
+        checklist.notices.append("No time is past 12, so they are read on the twelve-hour clock.")
+    for code in codes:
+        if code in told or checklist.told(Topic.CODE, code):
+            answer = told.get(code) or checklist.told(Topic.CODE, code)
+            codes[code] = answered(code, codes[code], answer, checklist)
+    kin = {code: _kin(code, entries, codes) for code in codes if not codes[code].reason}
+    unknown = {
+        head: entries.where([code for code in kin if kin[code] == head])
+        for head in dict.fromkeys(kin.values())
+        if head not in codes or not codes[head].reason
+    }
+    doubts = _by_behaviour(entries, codes, unknown)
+    for code, head in kin.items():
+        if head not in unknown:
+            codes[code] = replace(codes[head], reason=f"like '{head}'", question="", kin=head)
+        elif head in doubts:
+            # One question settles a whole family.
+            first = next(each for each in kin if kin[each] == head)
+            asked = head if head in kin else first
+            question = doubts[head].question * (code == asked)
+            codes[code] = replace(
+                codes[code],
+                meaning=doubts[head].meaning,
+                reason="how it is used",
+                question=question,
+                kin=head,
+            )
+        else:
+            codes[code] = replace(codes[code], kin=head)
+    if not codes[BLANK].reason.startswith("you"):
+        codes[BLANK] = _blank(entries, codes)
+    return codes
+
+
+def answered(name: str, code: Code, answer: str, checklist: Checklist) -> Code:
+    found = _ANSWER.fullmatch(answer)
+    if not found or (found[2] and not times_in(found[2])):
+        mend = "Write work, off, leave or sick, or such as: work 07:00-15:00 like E"
+        raise checklist.refusal(Topic.CODE, name, mend)
+    meaning = Meaning(found[1].lower())
+    if (meaning, code.meaning) == (Meaning.LEAVE, Meaning.SICK):
+        meaning = Meaning.SICK
+    times = times_in(found[2]) or code.times
+    return Code(meaning, "you said so", times, found[3] or "", code.is_night)
+
+
+def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours: bool) -> Code:
+    says = key.get(code, "")
+    times = times_in(code, by_24_hours) or times_in(says, by_24_hours)
+    by_key, by_word = worded_meaning(says) if says else None, worded_meaning(code)
+    meaning, is_night = by_key or by_word or Meaning.WORK, names_night(says) or names_night(code)
+    reason = f"the key says '{says}'" if says else "its wording"
+    if not (times or by_key or by_word):
+        return Code(meaning, is_night=is_night)
+    if times and meaning is Meaning.OFF:  # As in "0900-1700 off site".
+        meaning = Meaning.WORK
+    is_absence = meaning in (Meaning.LEAVE, Meaning.SICK)
+    if (
+        by_key
+        and is_absence
+        and not by_word
+        and is_like_shift(_with_variants(code, entries), entries)
+    ):
+        question = f"The key says '{says}', but as many have it every day as a shift. {_EITHER}"
+        return Code(Meaning.WORK, "how it is used", is_night=is_night, question=question)
+    return Code(meaning, reason, times, is_night=is_night)
+
+
+def _with_variants(code: str, entries: Entries) -> Array:
+    return entries.where(c for c in entries.counts if plain(stem(c, [code])) == plain(code))
+
+
+def _kin(code: str, entries: Entries, codes: Mapping[str, Code]) -> str:
+    """The code that it goes with: "w" for "w!", and "E" for a few "e" among hundreds."""
+    count = entries.counts[code]
+    for other, times in entries.counts.items():
+        is_slip = count <= min(_MOST_SLIPS, _SLIP_SHARE * times)
+        if times > count and (is_slip or len(code) > 3) and plain(other) == plain(code):
+            return other
+    head = stem(code, codes)
+    if head not in codes:  # What the user said of one of the family holds for all of it.
+        said = (c for c in codes if stem(c, codes) == head and codes[c].reason.startswith("you"))
+        return next(said, head)
+    return head
+
+
+def _by_behaviour(
+    entries: Entries, codes: Mapping[str, Code], unknown: Mapping[str, Array]
+) -> dict[str, Code]:
+    """Only a code that a steady number of people have is taken for a shift with no question."""
+    fewest = max(_FEWEST_ASKED, _RARE * entries.counts.total())
+    frequent = {head: cells for head, cells in unknown.items() if cells.sum() >= fewest}
+    doubts = {}
+    timed = sum(count for code, count in entries.counts.items() if times_in(code))
+    if timed > _MOSTLY_TIMED * sum(cells.sum() for cells in unknown.values()):
+        question = f"Shifts are written as their times here, and this is not. {_EITHER}"
+        asked = (head for head, cells in unknown.items() if cells.sum() >= _FEWEST_ASKED - 1)
+        duties = {
+            head
+            for head, cells in frequent.items()
+            if is_steady(cells, entries) and not heads_weeks(cells, entries)
+        }
+        return {
+            h: Code(Meaning.WORK if h in duties else Meaning.LEAVE, question=question)
+            for h in asked
+        }
+    for head, cells in frequent.items():
+        if is_like_absence(cells, entries):
+            question = f"It comes and goes as leave does. {_EITHER}"
+            doubts[head] = Code(Meaning.LEAVE, question=question)
+        elif not (is_steady(cells, entries) or names_night(head) or head in ("E", "D")):
+            question = f"No key explains it, and it is not worked steadily. {_EITHER}"
+            doubts[head] = Code(Meaning.WORK, question=question)
+    away = entries.where(c for c in codes if codes[c].meaning in (Meaning.LEAVE, Meaning.SICK))
+    works = entries.where(c for c in codes if codes[c].meaning is Meaning.WORK)
+    for head in (head for head in doubts if doubts[head].meaning is Meaning.LEAVE):
+        away |= frequent.pop(head)
+    works, there = works & ~away, entries.present & ~away
+    if is_overworked(works, there):
+        question = f"People would have too few days off if all such codes were shifts. {_EITHER}"
+        doubts |= dict.fromkeys(frequent, Code(Meaning.WORK, question=question))
+        for _ in range(_MOST_REST_CODES):
+            if len(frequent) < 2 or not is_overworked(works, there):
+                break
+            rest = min(frequent, key=lambda head: _rest_misfit(frequent[head], works, there))
+            doubts[rest] = replace(doubts[rest], meaning=Meaning.OFF)
+            works &= ~frequent.pop(rest)
+    return doubts
+
+
+def _rest_misfit(cells: Array, works: Array, there: Array) -> float:
+    """A code for rest leaves nobody a long run of work."""
+    runs = run_lengths(works & ~cells)
+    return float((runs.astype(float) ** 3).sum() / max(1, runs.sum())) / max(
+        0.1, work_share(works & ~cells, there)
+    )
+
+
+def _blank(entries: Entries, codes: Mapping[str, Code]) -> Code:
+    cells = entries.present & entries.where([BLANK])
+    blanks, total = np.count_nonzero(cells), np.count_nonzero(entries.present)
+    off, work = (
+        sum(
+            n
+            for code, n in entries.counts.items()
+            if codes[code].meaning is meaning
+            and not (codes[code].question and meaning is Meaning.OFF)
+        )
+        for meaning in (Meaning.OFF, Meaning.WORK)
+    )
+    if off < _LEAST_OFF * total or 2 * blanks < work:
+        return codes[BLANK]
+    written = listed((c for c in entries.counts if codes[c].meaning is Meaning.OFF), 3)
+    question = (
+        f"Days off are written as {written}, yet {counted(blanks, 'cell')} are empty. "
+        "Is an empty cell work, or a day off?"
+    )
+    meaning = Meaning.WORK if work < _LEAST_WORK * total else Meaning.OFF
+    return Code(meaning, "how it is used", question=question)

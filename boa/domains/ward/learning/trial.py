@@ -1,0 +1,139 @@
+"""The self-test: make the last four weeks from the earlier ones, and compare with the planner's."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from boa.domains.ward.learning.behaviour import run_lengths
+from boa.domains.ward.learning.learned import Learned, learn_from
+from boa.domains.ward.learning.likeness import DAYS, distances, repeats, usual_distances
+from boa.domains.ward.learning.past import LEAVE, UNKNOWN, Past
+from boa.domains.ward.learning.workbook import problem_of, workbook_pages
+from boa.domains.ward.model import OFF
+from boa.model.arrays import Array
+from boa.model.findings import Severity
+from boa.model.words import counted
+from boa.search.solve import solve
+from boa.tables.times import MINUTES_IN_DAY, long_date
+
+EVALUATIONS = 300
+_ALIKE, _CLOSE = 1.15, 0.03
+"""Planners differ from their own earlier months by up to the first of these ratios."""
+_PARTS = (
+    "who works which shift",
+    "the numbers on each day",
+    "the lengths of runs",
+    "the order of shifts",
+    "who works on which weekday",
+)
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    first: date
+    last: date
+    ratio: float
+    """How far it is from the planner's, where her own months are 1 apart."""
+    ratio_of_repeat: float
+    """The same for the better of the rosters of four and of five weeks before."""
+    most_unlike: str
+    shifts: int
+    planners_shifts: int
+    gaps: int
+    gaps_of_repeat: int
+    """People missing from the minimum cover that was learned."""
+    broken_musts: int
+    is_within_past: bool
+    """Whether no rest is shorter, and no run longer, than any in the earlier rosters."""
+
+    def __str__(self) -> str:
+        if self.ratio <= _ALIKE:
+            verdict = "about as like yours as your own months are like each other"
+        else:
+            verdict = f"less like yours than your own months are, most of all in {self.most_unlike}"
+        lead = self.ratio_of_repeat - self.ratio
+        repeat = "about as close" if abs(lead) <= _CLOSE else "less close" if lead > 0 else "closer"
+        return (
+            f"As a test, boa made {long_date(self.first)} to {long_date(self.last)} from the "
+            f"earlier rosters. Its roster is {verdict}. It has {self.shifts:,} shifts to your "
+            f"{self.planners_shifts:,}, and {counted(self.gaps, 'gap')} in cover. Repeating an "
+            f"earlier month would have been {repeat}, with {counted(self.gaps_of_repeat, 'gap')}."
+        )
+
+
+def can_be_tested(past: Past) -> bool:
+    first = len(past.dates) - DAYS
+    return (
+        first >= DAYS
+        and min(past.planned[first:].mean(), past.planned[first - DAYS : first].mean()) > 0.7
+    )
+
+
+def remake(past: Past, evaluations: int = EVALUATIONS, seed: int = 0) -> tuple[Learned, Array, int]:
+    """What the earlier days teach, and from it the last four weeks, with their broken musts.
+
+    It is given the real absences of those weeks, and who joined and left.
+    """
+    first = len(past.dates) - DAYS
+    real, dates = past.cells[:, first:], past.dates[first:]
+    leave, unknown = (
+        frozenset((p, dates[d]) for p, d in np.argwhere(real == kind).tolist())
+        for kind in (LEAVE, UNKNOWN)
+    )
+    earlier = replace(past.before(first), leave_ahead=leave, away_ahead=unknown)
+    learned = learn_from(earlier, "test", dates)
+    result = solve(problem_of(workbook_pages(learned)), evaluations=evaluations, jobs=1, seed=seed)
+    made = real.copy()
+    made[list(earlier.staying)] = result.solution
+    return learned, np.where(real < OFF, real, made), len(result.score.of(Severity.BROKEN))
+
+
+def self_test(past: Past, evaluations: int = EVALUATIONS, seed: int = 0) -> SelfTest:
+    return judged(past, *remake(past, evaluations, seed))
+
+
+def judged(past: Past, learned: Learned, made: Array, broken: int) -> SelfTest:
+    first, families = len(past.dates) - DAYS, replace(past, cells=made).families
+    real, usual = past.families[:, first:], usual_distances(past.families, first)
+    ours = distances(families, real)
+    repeat = min(repeats(past.families, first), key=lambda copy: distances(copy, real).ratio(usual))
+    worst = int(np.argmax(np.divide(ours, np.maximum(usual, 0.05))))
+    return SelfTest(
+        past.dates[first],
+        past.dates[-1],
+        ours.ratio(usual),
+        distances(repeat, real).ratio(usual),
+        _PARTS[worst],
+        int((made > OFF).sum()),
+        int((real > OFF).sum()),
+        _gaps(learned, families, past.planned[first:]),
+        _gaps(learned, np.where(real < OFF, real, repeat), past.planned[first:]),
+        broken,
+        _is_within_past(past, made),
+    )
+
+
+def _gaps(learned: Learned, families: Array, planned: Array) -> int:
+    past, weekdays = learned.past, np.array([when.weekday() for when in learned.dates])
+    gaps = 0
+    for row in learned.cover:
+        shift = past.codes.index(row.shift) + 1
+        if not row.skill and past.shifts[shift - 1].family == shift:
+            heads = (families == shift).sum(axis=0)[np.isin(weekdays, row.days) & planned]
+            gaps += int(np.maximum(row.minimum - heads, 0).sum())
+    return gaps
+
+
+def _is_within_past(past: Past, made: Array) -> bool:
+    first = len(past.dates) - DAYS
+    whole = np.hstack([past.cells[:, :first], made])
+    none = np.nan, np.nan
+    times = np.array([none, *(shift.times or none for shift in past.shifts), none, none])[whole]
+    rests = (MINUTES_IN_DAY + times[:, 1:, 0] - times[:, :-1, 1])[:, first - 1 :]
+    earlier = past.rests[:, :first]
+    is_rested = (
+        not (rests < np.min(earlier, where=earlier >= 0, initial=np.inf)).any()
+        or not (earlier >= 0).any()
+    )
+    return is_rested and run_lengths(whole > OFF).max() <= run_lengths(whole[:, :first] > OFF).max()
