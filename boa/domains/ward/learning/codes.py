@@ -74,7 +74,7 @@ def times_in(words: str, by_24_hours: bool = True) -> Times | None:
         words: A code, or what a key says of one.
         by_24_hours: If not, "11-7" ends in the evening, and "3-11" starts in the afternoon.
     """
-    spans = [_span(*found.groups(), by_24_hours) for found in _RANGE.finditer(plain(words))]
+    spans = [_span(found[1], found[2], by_24_hours) for found in _RANGE.finditer(plain(words))]
     if not spans or spans[0] is None:
         return None
     (start, end), last = spans[0], spans[-1] or spans[0]

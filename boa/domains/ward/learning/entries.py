@@ -80,7 +80,7 @@ def entries_of(grids: Sequence[Grid], checklist: Checklist) -> Entries:
     owners = {key: _owner(key, latest, alike, checklist) for key in latest}
     rows = {key: row for row, key in enumerate(key for key in latest if owners[key] == key)}
     cells = np.full((len(rows), (last - first).days + 1), -1)
-    numbers, remarks = {"": 0}, {}
+    numbers, remarks = {"": 0}, dict[tuple[int, int], str]()
     for grid in grids:
         for key, line in grid.lines.items():
             if (row := rows.get(owners[key])) is None:

@@ -4,6 +4,7 @@ from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 
 import numpy as np
 
@@ -40,12 +41,15 @@ class Learned:
     cover: tuple[LearnedCover, ...]
     rules: tuple[LearnedRule, ...]
     habits: tuple[Habit, ...]
-    style: tuple[StyleRow, ...]
     notices: tuple[str, ...]
     """What was assumed or passed over, for the user to check."""
     sample: Sample
     last_roster: int
     """The day on which the latest of the past rosters begins."""
+
+    @cached_property
+    def style(self) -> tuple[StyleRow, ...]:
+        return tuple(style_rows(self.sample))
 
     @property
     def past(self) -> Past:
@@ -92,7 +96,6 @@ def learn_from(past: Past, name: str, dates: tuple[date, ...] = ()) -> Learned:
         tuple(cover),
         tuple(_without_leavers(past, rules)),
         tuple(habits(sample, judge)),
-        tuple(style_rows(sample)),
         tuple(_doubts(sample)),
         sample,
         last_roster=int(np.flatnonzero(roster_of == roster_of[-1])[0]),

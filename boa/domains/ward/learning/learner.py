@@ -1,6 +1,7 @@
 """From files of past rosters to a learned ward."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -59,7 +60,7 @@ def learn(
     checklist.check()
     learned = learn_from(past, name or title or "ward")
     notices = tuple(dict.fromkeys([*checklist.notices, *learned.notices]))
-    return LearnedWard(**vars(learned) | {"notices": notices}, inputs=paths, checklist=checklist)
+    return LearnedWard(**vars(replace(learned, notices=notices)), inputs=paths, checklist=checklist)
 
 
 def read(

@@ -68,7 +68,7 @@ def usual_distances(cells: Array, first: int) -> Distances:
         for pair in pairs
         if all((half > OFF).any(axis=0).mean() > 0.5 for half in pair)
     ]
-    return Distances(*np.mean(each or [[0] * len(Distances._fields)], axis=0).tolist())
+    return Distances(*np.mean(each, axis=0).tolist()) if each else Distances(0, 0, 0, 0, 0)
 
 
 def repeats(cells: Array, first: int) -> list[Array]:

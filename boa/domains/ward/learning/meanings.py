@@ -237,7 +237,7 @@ def _rest_misfit(cells: Array, works: Array, there: Array) -> float:
 
 def _blank(entries: Entries, codes: Mapping[str, Code]) -> Code:
     cells = entries.present & entries.where([BLANK])
-    blanks, total = np.count_nonzero(cells), np.count_nonzero(entries.present)
+    blanks, total = int(cells.sum()), np.count_nonzero(entries.present)
     off, work = (
         sum(
             n

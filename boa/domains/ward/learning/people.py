@@ -20,6 +20,7 @@ from boa.model.words import counted
 _FEWEST_WHOLE_WEEKS = 3
 _LATEST_DAYS = 12 * WEEK
 _FEWEST_LEAVE_DAYS, _NEARLY_A_FIFTH, _LONGEST_LEAVE_DAY = 60, 0.185, 13
+_MOST_ODD = 0.05
 _LEAST_BLOCKS = 7
 """Shifts come in blocks. Chance must have given her this many, for their lack to be a must."""
 _BAN_LEVEL = 5e-3
@@ -32,7 +33,9 @@ def usual_loads(sample: Sample) -> list[LearnedPerson]:
     """Weeks with any absence are left out, since leave may or may not be entered on days off."""
     past = sample.past
     # Where a family's codes differ in length, hours would have the search trade one for another.
-    is_timed = all(s.times and s.times == past.shifts[s.family - 1].times for s in past.shifts)
+    odd = [at for at, s in enumerate(past.shifts, 1) if s.times != past.shifts[s.family - 1].times]
+    is_even = np.isin(past.cells, odd).sum() < _MOST_ODD * np.count_nonzero(past.cells > OFF)
+    is_timed = is_even and all(shift.times for shift in past.shifts)
     lengths = [0.0, *((s.times[1] - s.times[0]) / 60 if s.times else 0 for s in past.shifts)]
     week_of = (np.arange(len(past.dates)) + past.weekdays[0]) // WEEK
     there = past.cells >= OFF

@@ -9,6 +9,7 @@ from boa.domains.ward.learning.rows import EVERY_DAY, StyleRow
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.period import WEEK
+from boa.domains.ward.sheets.style import MOST_ODDS
 from boa.domains.ward.style.odds import Cue, Parent
 from boa.model.arrays import Array, Floats
 
@@ -17,6 +18,8 @@ _LAGS_BEHIND_OTHERS = (WEEK, 2 * WEEK, 4 * WEEK, *range(1, WEEK))
 _LATEST_DAYS = 6 * WEEK
 _FEWEST_COMPARED = 2 * WEEK
 _MOSTLY, _NEARLY_ALWAYS, _MARGIN = 0.72, 0.9, 0.05
+_TRUST = 3
+"""The draft follows what three turns agree on, which is surer than any one of them."""
 _MOST_PEOPLE = 300
 """In a larger team, nobody's row is compared with the others'."""
 _LEAST_EXCESS = 0.02
@@ -73,7 +76,7 @@ def rotations(sample: Sample) -> Iterator[StyleRow]:
         if lag:
             after = Cue(Parent.ROTATION, number=lag, name=staying[leader]).words(["off"], names)
             evidence = f"{round(share * (days + 1))} of {days} days"
-            odds = float(f"{(share / (1 - share)) ** 2:.2g}")
+            odds = float(f"{min(MOST_ODDS, (share / (1 - share)) ** _TRUST):.2g}")
             yield StyleRow(names[person], EVERY_DAY, after, "same", odds, evidence)
 
 

@@ -138,9 +138,13 @@ def _cells(sample: Sample, rows: Array, family: Array, days: int, lags: Sequence
         for person, day, weekday in zip(people.tolist(), when.tolist(), weekdays, strict=True)
     ]
     groups = [next((g for g in own if g in sample.groups), None) for own in past.groups]
-    who = {"": [""] * len(groups), "person": past.names, "group": groups}
+    who: dict[str, Sequence[object]] = {
+        "": [""] * len(groups),
+        "person": past.names,
+        "group": groups,
+    }
     working_week = tuple(day for day in EVERY_DAY if day not in sample.weekend)
-    days_of = {
+    days_of: dict[str, Sequence[object]] = {
         "": [EVERY_DAY] * WEEK,
         "weekday": [(day,) for day in EVERY_DAY],
         "weekend": [sample.weekend if day in sample.weekend else working_week for day in EVERY_DAY],
@@ -217,8 +221,8 @@ def _rows(sample: Sample, table: _Table, choices: Array) -> Iterator[StyleRow]:
     days = np.bincount(table.state_of, minlength=len(table.log_odds))
     for (state, at), log_odds in np.ndenumerate(table.log_odds[:-1]):
         who, weekday, cue = table.states[state]
-        has_share = is_steered and days[state] >= _FEWEST_FOR_SHARE
-        has_share &= table.parents.cue is not Parent.WORK or at == OFF
+        has_share = is_steered and bool(days[state] >= _FEWEST_FOR_SHARE)
+        has_share &= table.parents.cue is not Parent.WORK or bool(choices[at] == OFF)
         if who in current and (abs(log_odds) >= _LEAST_EFFECT or has_share):
             share = float(table.seen[state, at] / table.seen[state].sum())
             yield StyleRow(

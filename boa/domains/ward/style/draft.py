@@ -204,20 +204,20 @@ def _with_cover(merits: Floats, cover: Sequence[Cover]) -> Array:
         before = bids.copy()
         for at, (need, (people, counts)) in enumerate(zip(cover, parts, strict=True)):
             own = merits[people]
-            heads = np.count_nonzero(counts[own.argmax(axis=1)])
+            heads = int(counts[own.argmax(axis=1)].sum())
             if heads < need.least or (need.most is not None and heads > need.most):
                 keenness = own[:, counts].max(axis=1) - own[:, ~counts].max(axis=1)
                 bid = bids[at] + _raise(np.sort(keenness)[::-1], need, heads)
-                bid = np.clip(
-                    bid,
-                    -min(need.over / _POINTS, _MOST_PULL),
-                    min(need.under / _POINTS, _MOST_PULL),
-                )
+                bid = min(max(bid, -_pull(need.over)), _pull(need.under))
                 merits[people] += (bid - bids[at]) * counts
                 bids[at] = bid
         if (bids == before).all():
             break
     return merits.argmax(axis=1)
+
+
+def _pull(points: int | None) -> float:
+    return _MOST_PULL if points is None else min(points / _POINTS, _MOST_PULL)
 
 
 def _raise(keenness: Floats, need: Cover, heads: int) -> float:

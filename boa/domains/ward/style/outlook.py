@@ -50,10 +50,8 @@ class Outlook:
                 term = term.machine if isinstance(term, Either) else term
                 if isinstance(term, CellTerm):
                     each = _PIN if term.is_pin and rule.weight is HARD else points * term.times
-                    cells = np.ix_(
-                        np.atleast_1d(term.days).astype(int), [term.person], list(term.choices)
-                    )
-                    self._cells[cells] += each
+                    days = np.atleast_1d(term.days).astype(int)
+                    self._cells[days[:, None], term.person, list(term.choices)] += each
                 elif isinstance(term, Machine):
                     state = term.start(ward.people[rule.person].history)
                     machine = machines.setdefault(term, term)
@@ -67,7 +65,8 @@ class Outlook:
         for each in self._running:
             costs[each.person] += each.points * self._next(each, day)[1]
         for total in self._sums:
-            amounts, days, (_, most, unit, _) = total.term
+            amounts, days = total.term.on(day), total.term.days
+            most, unit = total.term.bounds.most, total.term.bounds.unit
             if (
                 most is not None
                 and total.total + max(amounts) > most
@@ -82,7 +81,7 @@ class Outlook:
             each.state = self._next(each, day)[0][choices[each.person]]
         for total in self._sums:
             if total.term.days is None or day in total.term.days:
-                total.total += total.term.amounts[choices[total.person]]
+                total.total += total.term.on(day)[choices[total.person]]
 
     def _next(self, running: _Running, day: int) -> tuple[tuple[Hashable, ...], Array]:
         in_scopes = tuple(day in days for days in running.machine.scopes)

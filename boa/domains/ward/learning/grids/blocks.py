@@ -57,7 +57,7 @@ def find_blocks(canvas: Canvas, named: Container[str]) -> list[Block]:
         sideways = day_rows(turned)
         if any(days.is_certain for days in sideways) or not headings:
             canvas, headings = turned, sideways
-    blocks, top = [], 0
+    blocks, top = list[Block](), 0
     for days, below in pairwise([*headings, None]):
         assert days is not None
         rows = range(max(days.rows) + 1, min(below.rows) if below else len(canvas.rows))

@@ -37,14 +37,14 @@ class Start(NamedTuple):
     def parse(words: str) -> "Start | None":
         if found := re.fullmatch(r"(20\d\d)-(\d\d?)(?:-(\d\d?))?( .*)?", words.strip()):
             when = _day(int(found[1]), int(found[2]), int(found[3] or 1))
-            return when and Start(when, not found[3])
+            return Start(when, not found[3]) if when else None
         named = [said for said in mentions(words) if said.year and len(said.months) == 1]
         when = (
             _day(named[0].year or 0, min(named[0].months), named[0].day or 1)
             if len(named) == 1
             else None
         )
-        return when and Start(when, not named[0].day)
+        return Start(when, not named[0].day) if when else None
 
     def __str__(self) -> str:
         return self.when.isoformat()[: 7 if self.is_month else 10]

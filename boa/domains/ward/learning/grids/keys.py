@@ -35,9 +35,8 @@ def read_key(
                 if _tells(words) > _tells(said.get(code, "")):
                     said[code] = words[:_LONGEST]
     folded = {code.casefold(): words for code, words in said.items()}
-    return {
-        code: words for code in codes if (words := said.get(code) or folded.get(code.casefold()))
-    }
+    each = {code: said.get(code) or folded.get(code.casefold(), "") for code in codes}
+    return {code: words for code, words in each.items() if words}
 
 
 def _cells_of(block: Block) -> Iterator[tuple[int, int]]:

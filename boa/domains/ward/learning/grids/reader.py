@@ -185,7 +185,7 @@ def _with_sections(grids: list[Grid], blocks: dict[str, Block]) -> list[Grid]:
 def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checklist) -> list[Grid]:
     """The grids in order, with one version of each person's days."""
     order = {grid.name: at for at, grid in enumerate(grids)}
-    grids, lesser = sorted(grids, key=lambda grid: grid.first), set()
+    grids, lesser = sorted(grids, key=lambda grid: grid.first), set[str]()
     verdicts: dict[str, str] = {}
     for earlier, later in combinations(grids, 2):
         shared = (min(earlier.last, later.last) - later.first).days + 1
