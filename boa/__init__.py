@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from boa.custom.contract import check_contract as check_contract
+    from boa.custom.optimiser import Optimiser as Optimiser
     from boa.custom.policy import Policy as Policy
     from boa.custom.policy_files import load_policy as load_policy
     from boa.custom.policy_learning import learn_policy as learn_policy
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from boa.knowledge.fitting import fit_network as fit_network
     from boa.learners.bayesian import BOA as BOA
     from boa.learners.classifier import LCS as LCS
-    from boa.learners.pyramid import PyramidBOA as PyramidBOA
     from boa.model.errors import DecodeError as DecodeError
     from boa.model.errors import InputError as InputError
     from boa.model.problem import Problem as Problem
@@ -41,9 +41,10 @@ if TYPE_CHECKING:
     from boa.model.space import Context as Context
     from boa.model.space import Space as Space
     from boa.network import Network as Network
+    from boa.runs.resuming import resume as resume
     from boa.runs.saved import load_run as load_run
-    from boa.runs.saved import resume as resume
     from boa.runs.saved import save_run as save_run
+    from boa.search.pyramid import PyramidBOA as PyramidBOA
     from boa.search.result import Result as Result
     from boa.search.solve import solve as solve
 
@@ -56,8 +57,9 @@ _HOMES = {
     "InputError": "boa.model.errors",
     "LCS": "boa.learners.classifier",
     "Network": "boa.network",
+    "Optimiser": "boa.custom.optimiser",
     "Policy": "boa.custom.policy",
-    "PyramidBOA": "boa.learners.pyramid",
+    "PyramidBOA": "boa.search.pyramid",
     "Problem": "boa.model.problem",
     "Requirement": "boa.domains.ward.sheets.records",
     "Result": "boa.search.result",
@@ -81,7 +83,7 @@ _HOMES = {
     "load_run": "boa.runs.saved",
     "move_exam": "boa.domains.exam.questions.moves",
     "open_roster": "boa.domains.ward.daily.working_roster",
-    "resume": "boa.runs.saved",
+    "resume": "boa.runs.resuming",
     "save_run": "boa.runs.saved",
     "solve": "boa.search.solve",
     "staff_needed": "boa.domains.ward.daily.staffing",

@@ -105,9 +105,9 @@ def solve(
     with showing_progress(problem) as show:
         watch = _given(jobs=jobs, progress=show, checkpoint=outputs.checkpoint)
         if resume:
-            from boa.runs import saved
+            from boa.runs import resuming
 
-            result = saved.resume(saved.load_run(resume), problem, **limits, **watch)
+            result = resuming.resume(resume, problem, **limits, **watch)
         else:
             result = search(problem, spent=timing.seconds_so_far(), **limits, **choices, **watch)
         ignore_interrupts()  # The search is over, and its result must reach its files.

@@ -2,26 +2,24 @@
 
 import math
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from boa.custom.problem import CustomProblem
-from boa.model.batches import BATCH_WORK
+from boa.evaluation.builders import Paying
 from boa.model.errors import DecodeError, InputError
 from boa.model.problem import Problem
 from boa.model.schedule_files import HasFiles
 from boa.model.state import restore, snapshot
 from boa.model.steps import Decoded, Found
-from boa.runs.saved import resume, save_run
+from boa.runs.resuming import resume
+from boa.runs.saved import save_run
 from boa.search.result import Result
 from boa.search.solve import solve
 
 STRINGS = 12
-SLOWEST_BATCH_SECONDS = 2.0
 
 
 class ContractError(AssertionError):
@@ -43,11 +41,17 @@ def check_contract(problem: Problem[Any], seed: int = 0) -> None:
 def _decode(problem: Problem[Any], seed: int) -> Decoded:
     rng = np.random.default_rng(seed)
     builder = problem.builder(problem.rules().build, problem.settings({}))
-    shape = STRINGS, len(builder.space.stages)
-    strings = rng.integers(len(builder.space.rules), size=shape, dtype=np.int32)
-    strings[:2] = np.array([[0], [len(builder.space.rules) - 1]])
+    space = builder.space
+    sizes = space.offered().sum(axis=1)
+    own = rng.integers(sizes, size=(STRINGS, len(sizes)), dtype=np.int32)
+    own[0], own[1] = 0, sizes - 1
+    strings = space.from_own(own)
     given = strings.copy()
     decoded = builder.decode(given, rng)
+    if isinstance(builder, Paying):
+        builder.calls.close()
+        if builder.calls.failure or builder.calls.fatal:
+            raise builder.calls.error(builder.choices.schedule_of)
     if (given != strings).any():
         raise DecodeError("`decode` changed the strings that it was given.")
     if any(len(part) != STRINGS for part in decoded[:4]):
@@ -57,9 +61,7 @@ def _decode(problem: Problem[Any], seed: int) -> Decoded:
 
 def _building(problem: Problem[Any], seed: int) -> Iterator[str]:
     first = _decode(problem, seed)
-    began = time.process_time()
     again = _decode(problem, seed)
-    seconds = (time.process_time() - began) / STRINGS
     if not _equal(first, again):
         yield (
             "The same strings and seed gave other costs the second time. Keep no state between "
@@ -67,10 +69,6 @@ def _building(problem: Problem[Any], seed: int) -> Iterator[str]:
         )
     if not 0 < first.work < math.inf:
         yield f"`decode` reported {first.work} as its work, which must be above 0."
-    elif isinstance(problem, CustomProblem):
-        batch = BATCH_WORK // problem.cost.work
-        if batch > 1 and batch * seconds > SLOWEST_BATCH_SECONDS:
-            yield f"The cost is too slow for time limits. Pass microseconds={seconds * 1e6:.0f}."
     shortfall = np.zeros(STRINGS) if first.shortfall is None else first.shortfall
     for outcome in zip(first.violation, first.cost, first.schedules, shortfall, strict=True):
         yield from _agreement(problem, Found(*outcome), "built")

@@ -115,7 +115,7 @@ def _problem(trainer: _Trainer, rules: list[str], measure: str, maximise: bool) 
     problem = CustomProblem(
         stages, rules, trainer.means, batch=1, name="policy", measure=measure, maximise=maximise
     )
-    problem.space = problem.cost.space = replace(problem.space, situations=situations)
+    problem.choices = replace(problem.choices, space=replace(problem.space, situations=situations))
     return problem
 
 

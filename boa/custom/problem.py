@@ -1,4 +1,4 @@
-"""A user's own problem: stages, named rules and a cost. Its schedule is the rule string itself."""
+"""A user's own problem: stages, their choices and a cost."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,51 +8,52 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from boa.custom import declaring
-from boa.custom.builders import StringBuilder, StringGenes
-from boa.custom.cost import UserCost
-from boa.learners.orders import order_of
+from boa.evaluation.builders import StringBuilder, StringGenes
+from boa.evaluation.calls import Calls
+from boa.evaluation.cost import UserCost
+from boa.evaluation.problem import OwnProblem
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
-from boa.model.findings import Finding, Severity
 from boa.model.grid import Grid
-from boa.model.problem import Problem
 from boa.model.rules import Alphabet, Rule, RuleSet
-from boa.model.score import Score
 from boa.model.settings import Settings
 from boa.model.state import are_indices
-from boa.network import structure
 
 if TYPE_CHECKING:
     import pandas as pd
 
 USUAL_BATCH = 64
 LEAST_SMOOTHING = 0.01
+PYTHON_MICROSECONDS, COMPILED_MICROSECONDS_A_STAGE = 1000.0, 0.2
+"""Guesses, from which the published methods size their batches."""
 
 
-class CustomProblem(Problem[Settings]):
-    """Find the rule for each stage that gives the least `cost(string, *data)`.
+class CustomProblem(OwnProblem):
+    """Find the choice for each stage that gives the least `cost(schedule, *data)`.
 
     Args:
-        stages: Their number, or their names.
-        rules: Names, or a mapping from names to anything, such as functions. A list of those gives
-            each stage its own rules.
-        cost: A plain Python function gets a list with each stage's name or value. One compiled
-            with Numba gets an array of the rules' numbers. A string must always cost the same, and
-            infinity means that it is not feasible (with `maximise`, minus infinity).
+        stages: A dict from each stage's name to its choices, and then the cost gets a dict too.
+            Or the number of the stages, or their names, and then the cost gets a list.
+        rules: The choices, unless `stages` has them: a list, or a dict that names them. A list of
+            those, or a dict by stage, gives each stage its own.
+        cost: Gives a number, or a tuple with one for each objective. Infinity means not feasible
+            (with `maximise`, minus infinity). An exception or NaN is a failed call. A cost that is
+            compiled with Numba gets an array of the rules' numbers.
         data: More arguments for `cost` and `table`.
         order: Items to put in order, or their number. The cost is then
-            `cost(string, order, *data)`, and there may be no stages.
+            `cost(schedule, order, *data)`, and there may be no stages.
         constrained: The cost returns a pair: the cost, and by how much hard rules are broken.
         batch: The cost takes this many strings at once, as rows of rule numbers, and returns an
             array. True means 64.
-        workers: The number of joblib's workers that share each batch of one search.
+        workers: The number of calls that run at once, through joblib.
+        timeout: Seconds after which a call is ended, and counts as failed.
         name: For reports.
         kinds: The kind of item at each stage. Evidence is pooled within a kind.
         table: Takes the arguments of the cost for one string, and lays it out as a DataFrame.
-        measure: What the cost is called.
-        maximise: Whether higher is better.
+        measure: What the cost is called, or each objective.
+        maximise: Whether higher is better, for all objectives or for each.
         bound: A value that cannot be beaten. A search stops when it gets there.
-        microseconds: Roughly how long one cost takes.
+        microseconds: Roughly how long one cost takes. The published methods size batches by it.
     """
 
     domain = "custom"
@@ -60,51 +61,46 @@ class CustomProblem(Problem[Settings]):
 
     def __init__(
         self,
-        stages: int | Iterable[str],
-        rules: declaring.Alphabet | Iterable[declaring.Alphabet],
-        cost: Callable[..., Any],
+        stages: declaring.Stages,
+        rules: declaring.Rules | Callable[..., Any] = None,
+        cost: Callable[..., Any] | None = None,
         *,
         data: Sequence[Any] = (),
         order: int | Iterable[Any] = (),
         constrained: bool = False,
         batch: int | bool = False,
         workers: int = 1,
+        timeout: float | None = None,
         name: str = "custom problem",
         kinds: Iterable[str] = (),
         table: "Callable[..., pd.DataFrame] | None" = None,
-        measure: str = "cost",
-        maximise: bool = False,
+        measure: str | Sequence[str] = "cost",
+        maximise: bool | Sequence[bool] = False,
         bound: float | None = None,
         microseconds: float | None = None,
     ) -> None:
-        items = range(order) if isinstance(order, int | np.integer) else list(order)
-        self.space, values = declaring.declared_space(stages, rules, kinds, items)
-        self.name, self.measure, self.maximises = name, measure, maximise
+        given: Any = rules
+        if cost is None and callable(rules):
+            given, cost = None, rules
+        if not callable(cost):
+            raise InputError(f"The cost must be a function, and not {cost!r}.")
+        for word, number in (("microseconds", microseconds), ("timeout", timeout)):
+            if number is not None and not 0 < number < math.inf:
+                raise InputError(f"`{word}` must be above 0, not {number}.")
+        if batch < 0 or workers < 1:
+            raise InputError("`batch` must be 0 or more, and `workers` 1 or more.")
+        self.choices = choices = declaring.declared(stages, given, order, kinds, measure, maximise)
+        self.name, self.measure, self.maximises = name, choices.measures[0], choices.maximises[0]
         self.bound = -math.inf if bound is None else self.shown(bound)
-        self.default_runs = 1 if workers > 1 else None
-        self.cost = UserCost(
-            self.space,
-            values,
-            items,
-            cost,
-            tuple(data),
-            maximise,
-            constrained,
-            USUAL_BATCH if batch is True else int(batch),
-            workers,
-            microseconds,
-        )
-        self._table = table
+        size = USUAL_BATCH if batch is True else int(batch)
+        self.cost = UserCost(choices, cost, tuple(data), constrained, size)
+        usual = COMPILED_MICROSECONDS_A_STAGE * len(self.space.stages)
+        # What is private stays out of the digest, so a run may be resumed with other workers.
+        self._work = microseconds or (usual if self.cost.compiled else PYTHON_MICROSECONDS)
+        self._workers, self._timeout, self._table = int(workers), timeout, table
 
-    def score(self, schedule: Schedule) -> Score:
-        string = structure.checked_strings(self.space, [schedule])
-        ((violation, cost),) = self.cost.of_each(string).tolist()
-        score = Score({self.measure: cost})
-        if cost == math.inf:
-            score.add(Finding(self.measure, Severity.BROKEN, f"The {self.measure} is infinite."))
-        elif violation:
-            score.add(Finding("violation", Severity.BROKEN, f"The violation is {violation:g}."))
-        return score
+    def calls(self) -> Calls:
+        return Calls(self.cost, self._workers, self._timeout)
 
     def accepts(self, schedule: Schedule) -> bool:
         offered = self.space.offered()
@@ -112,27 +108,23 @@ class CustomProblem(Problem[Settings]):
         return fits and bool(offered[np.arange(len(offered)), schedule].all())
 
     def grid(self, schedule: Schedule) -> Grid:
+        choices, point = self.choices, self.choices.points_of(np.asarray(schedule))
         if self._table is None:
-            rules, order = self._rules_and_order(schedule)
-            places = [f"place {place + 1}" for place in range(len(order))]
-            cells = [[str(each)] for each in (*rules, *order)]
-            return Grid("Stage", [*self.space.stages[: len(rules)], *places], ["Rule"], cells)
-        frame = self._table(*self.cost.arguments(schedule))
+            stages = len(choices.stages)
+            order = [str(choices.items[item]) for item in point[stages:]]
+            cells = [[each] for each in (*self.space.spell(schedule[:stages]), *order)]
+            return Grid("Stage", [*choices.stages, *choices.places], ["Rule"], cells)
+        frame = self._table(*self.cost.arguments(point))
         cells = frame.astype(object).where(frame.notna(), "").map(str).to_numpy().tolist()
         rows, columns = (list(map(str, labels)) for labels in frame.axes)
         return Grid(str(frame.index.name or ""), rows, columns, cells)
 
     def present(self, schedule: Schedule) -> Any:
-        """The rules' names or, with an order, a pair of those and the items."""
-        rules, order = self._rules_and_order(schedule)
-        return (rules, order) if order else rules
-
-    def _rules_and_order(self, schedule: Schedule) -> tuple[list[str], list[Any]]:
-        rules, priorities = np.split(schedule, [len(self.cost.values)])
-        return self.space.spell(rules), [self.cost.items[item] for item in order_of(priorities)]
+        """The choices as they were declared. Those that a dict names are given by name."""
+        return self.choices.schedule_of(self.choices.points_of(np.asarray(schedule)))
 
     def describe(self) -> str:
-        stages, items = len(self.cost.values), len(self.cost.items)
+        stages, items = len(self.choices.stages), len(self.choices.items)
         sizes = [f"{stages} stages, {len(self.space.rules) - items} rules"] * bool(stages)
         return ", ".join(sizes + [f"an order of {items} items"] * bool(items))
 
@@ -149,7 +141,7 @@ class CustomProblem(Problem[Settings]):
         return super().settings({"smoothing": round(float(smoothing), 3), **values})
 
     def builder(self, rules: Alphabet, settings: Settings) -> StringBuilder:
-        return StringBuilder(self.cost, rules.names)
+        return StringBuilder(self.choices, self.calls(), self._work, rules.names)
 
     def order_decoder(self, settings: Settings) -> StringGenes:
-        return StringGenes(self.cost)
+        return StringGenes(self.choices, self.calls(), self._work)

@@ -80,7 +80,8 @@ class Decoder(Stateful, ABC):
     """The number of strings that it would like in each call."""
 
     @abstractmethod
-    def decode(self, strings: Array, rng: np.random.Generator) -> Decoded: ...
+    def decode(self, strings: Array, rng: np.random.Generator) -> Decoded:
+        """Of them all. Only a user's cost, whose calls may be cut short, can give fewer."""
 
     def work_ahead(self, string: Array, rng: np.random.Generator) -> Found | None:
         """Where one string takes many batches, do one, and return the unfinished schedule.
@@ -110,8 +111,6 @@ class Builder(Decoder):
     space: Space
     opening: str = ""
     """A rule for the default method to try first, alone, where it may afford only a few strings."""
-    is_black_box: bool = False
-    """Whether a string always costs the same, and that is all that is known of the problem."""
 
     def accepts(self, strings: Array) -> bool:
         fits = strings.shape[1:] == (len(self.space.stages),)

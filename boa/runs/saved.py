@@ -1,6 +1,6 @@
 """Saved runs: all that a solve found and learned, and all that it needs to go on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -9,28 +9,28 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
+from boa.evaluation.choices import Choices
+from boa.evaluation.trials import Trials
 from boa.model.dated import subject_of
-from boa.model.errors import MALFORMED, DecodeError, InputError
+from boa.model.errors import MALFORMED, InputError
 from boa.model.files import check_writable
 from boa.model.findings import Finding, Severity
 from boa.model.grid import Grid
-from boa.model.problem import Problem
-from boa.model.rules import RuleSet
 from boa.model.score import Score
 from boa.model.state import restore, snapshot
 from boa.network.plain import from_plain, recalled, to_plain
 from boa.runs.archive import read_archive, write_archive
 from boa.runs.fingerprint import fingerprint
 from boa.search.advice import Advice
+from boa.search.asking import session_for
 from boa.search.bandit import Earnings
 from boa.search.fixes import Fix
-from boa.search.options import Budget, Options
+from boa.search.options import Budget
 from boa.search.random_strings import RandomStrings
-from boa.search.records import Moment, Progress, Status
+from boa.search.records import Moment, Status
 from boa.search.result import Result, Run, SearchResult
-from boa.search.solve import run as run_searches
 
-FORMAT = 2
+FORMAT = 3
 """Raise this when the layout changes, and teach `load_run` the old one: stored runs must open."""
 
 
@@ -57,6 +57,7 @@ class SavedOptions(BaseModel, frozen=True):
 
 
 class _Header(BaseModel, frozen=True):
+    format: int
     release: str
     problem: SavedProblem
     options: SavedOptions
@@ -73,6 +74,7 @@ class _Header(BaseModel, frozen=True):
 class SavedRun(Run):
     """A run from a file. Of its problem, it has only a summary and the grid of the schedule."""
 
+    format: int
     release: str
     problem: SavedProblem
     options: SavedOptions = field(repr=False)
@@ -85,7 +87,7 @@ def save_run(result: Result, path: str | Path) -> None:
     check_writable(Path(path), problem.inputs)
     content = {
         "format": FORMAT,
-        "release": _release(),
+        "release": this_release(),
         "problem": {
             **{name: getattr(problem, name) for name in ("name", "domain", "measure", "maximises")},
             "description": problem.describe(),
@@ -102,6 +104,8 @@ def save_run(result: Result, path: str | Path) -> None:
         "grid": asdict(problem.grid(result.solution)),
         "searches": [_plain_search(search) for search in result.searches],
     }
+    if (trials := result.searches[0].trials) is not None:
+        content["choices"] = trials.choices.to_plain()
     same = "bound", "least_shortfall", "stopped", "seconds", "best_search", "solution", "state"
     content |= {name: getattr(result, name) for name in same}
     write_archive(content, Path(path), f"run of {subject_of(problem)}")
@@ -121,8 +125,12 @@ def load_run(path: str | Path) -> SavedRun:
         if format == 1:
             content["score"] = _score_of_format_1(content["score"])
         header = _Header.model_validate(content)
-        searches = [_search(search) for search in content["searches"]]
         advice = content["advice"] and _advice(content["advice"])
+        choices = Choices.from_plain(content["choices"]) if "choices" in content else None
+        searches = [
+            replace(_search(search), **_record(search, choices, header.options, advice))
+            for search in content["searches"]
+        ]
         solution, state = np.asarray(content["solution"]), dict(content["state"])
     except MALFORMED:
         raise _damaged(path) from None
@@ -133,65 +141,7 @@ def load_run(path: str | Path) -> SavedRun:
     )
 
 
-def resume(
-    run: SavedRun | str | Path,
-    problem: Problem[Any],
-    *,
-    time: float | None = None,
-    generations: int | None = None,
-    evaluations: int | None = None,
-    stall: int | None = None,
-    jobs: int | None = None,
-    progress: Callable[[Progress], None] | None = None,
-    stop: Callable[[Status], bool] | None = None,
-    checkpoint: Callable[[Result], None] | None = None,
-) -> Result:
-    """Go on from where a run stopped, to its own limits.
-
-    Limits that are given replace all of those. They are totals, and count what is already spent.
-    """
-    run = run if isinstance(run, SavedRun) else load_run(run)
-    _check_resumable(run, problem)
-    saved = run.options
-    budget = replace(saved.budget, stall=stall or saved.budget.stall)
-    if (time, generations, evaluations) != (None, None, None):
-        budget = Budget(time, generations, evaluations, stall)
-    options = Options(
-        saved.method,
-        budget,
-        saved.seed,
-        saved.runs,
-        saved.learning,
-        RuleSet.from_dict(saved.rules, "the saved run"),
-        problem.settings(saved.settings),
-        run.advice,
-    )
-    return run_searches(
-        problem, options, run.state, jobs=jobs, progress=progress, stop=stop, checkpoint=checkpoint
-    )
-
-
-def _check_resumable(run: SavedRun, problem: Problem[Any]) -> None:
-    if run.release != _release():
-        raise InputError(
-            f"The run was saved by boa {run.release}, and only that release can resume it. "
-            "To build on what it learned, give it as --prior."
-        )
-    try:
-        # The score also covers data that a user's cost function holds out of sight.
-        same = run.problem.fingerprint == fingerprint(problem) and (
-            problem.accepts(run.solution) and problem.score(run.solution).costs == run.score.costs
-        )
-    except DecodeError:
-        same = False
-    if not same:
-        raise InputError(
-            f"The run was made on '{run.problem.name}', and '{problem.name}' is another problem or "
-            "has changed since. To build on what the run learned, give it as --prior."
-        )
-
-
-def _release() -> str:
+def this_release() -> str:
     return version("boa-scheduler")
 
 
@@ -232,12 +182,27 @@ def _plain_search(search: SearchResult) -> dict[str, Any]:
         "earnings": search.earnings and list(search.earnings),
         "first_and_last": search.first_and_last,
         "trials": snapshot(search.random_strings),
+        "record": snapshot(search.session or search.trials),
+        "is_modelled": search.is_modelled,
+        "noise": search.noise,
         "time_shares": search.time_shares and search.time_shares.counts,
         "timelines": {
             step: [{"generation": when, **network.learned()} for when, network in moments]
             for step, moments in search.timelines.items()
         },
     }
+
+
+def _record(
+    plain: Mapping[str, Any], choices: Choices | None, options: SavedOptions, advice: Advice | None
+) -> dict[str, Any]:
+    if choices is None:
+        return {}
+    if not plain["is_modelled"]:
+        return {"trials": restore(Trials(choices), plain["record"])}
+    rules = [rule["name"] for rule in options.rules["build"]]
+    session = restore(session_for(choices, 0, options.learning, advice, rules), plain["record"])
+    return {"trials": session.trials, "session": session, "noise": float(plain["noise"])}
 
 
 def _search(plain: Mapping[str, Any]) -> SearchResult:

@@ -1,8 +1,8 @@
 """How knowledge from earlier runs enters a search."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -29,6 +29,11 @@ class Advice:
     def __post_init__(self) -> None:
         if not 0 <= self.weight < math.inf:
             raise InputError(f"The weight of a prior must be 0 or more, not {self.weight}.")
+
+    def without(self, rules: Collection[str]) -> "Advice":
+        """Less the fixes that name any of these rules."""
+        kept = [f for f in self.fixes if {*f.takes, *f.avoids, f.after}.isdisjoint(rules)]
+        return replace(self, fixes=kept)
 
     def guidance(self, space: Space, phase: Phase) -> Guidance:
         fixed = _fixed([fix for fix in self.fixes if fix.network == phase], space)
@@ -85,7 +90,7 @@ class Advice:
 
 
 def holds_strengths(networks: Mapping[str, Network]) -> bool:
-    """Whether the "rebuild" network is a pyramid's strengths of the build rules."""
+    """Whether the "rebuild" network is only the build rules' strengths or shares."""
     return len(networks) == 2 and networks["rebuild"].space == networks["build"].space
 
 

@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from boa.evaluation.answers import WORST
+from boa.evaluation.builders import CHANGES, Paying
+from boa.evaluation.reading import Start
 from boa.learners.base import ShowsNetworks
+from boa.learners.classifier import LCS
 from boa.model.arrays import Array, Floats
 from boa.model.batches import BATCH_WORK, MAX_BATCH, next_batch
 from boa.model.errors import DecodeError
@@ -31,7 +35,8 @@ class Build(Phase):
         "has_built",
         "told",
         "first_and_last",
-        "trials",
+        "random_strings",
+        "is_started",
     )
 
     def __init__(
@@ -49,9 +54,28 @@ class Build(Phase):
         self.has_built = False
         self.first_and_last: list[Floats] = [np.empty(0), np.empty(0)]
         """The fitness of the random strings and of the latest chosen ones, which shows learning."""
-        self.trials = RandomStrings()
+        self.random_strings = RandomStrings()
+        self.is_started = False
+        """Whether its first generation came from a start, so that it has no random strings."""
+        self.calls = decoder.calls if isinstance(decoder, Paying) else None
         self.unfinished: Found | None = None
         """The schedule of a string that takes many batches, as far as it has come."""
+
+    def start_from(self, start: Start, rng: np.random.Generator) -> Found | None:
+        """Return the best past evaluation."""
+        assert isinstance(self.decoder, Paying)
+        if not len(start.untried) + len(start.past):
+            return None
+        self.pending = self.decoder.first_generation(start, self.population, rng)
+        self.is_started = True
+        if isinstance(learner := self.learner, LCS) and learner.learning and len(self.pending):
+            # One reward is lost among the first strengths. This many draw the start's neighbours.
+            counts = learner.network.counts
+            weight = counts.sum() / CHANGES
+            counts += learner.network.tally(self.pending[:1], weights=weight)
+        past = self.decoder.memo.trials
+        point, (violation, costs) = past.best() or (None, WORST)
+        return None if point is None else Found(violation, costs[0], past.choices.strings_of(point))
 
     def advance(self, best: Found, progress: float, most: int, rng: np.random.Generator) -> Batch:
         evaluations, work = 0, 0.0
@@ -59,6 +83,9 @@ class Build(Phase):
             if not len(self.pending):
                 self.learner.pace(progress)
                 self.pending = self.learner.ask()
+            if not len(self.pending) or most <= 0:
+                self.done = True
+                return Batch(None, evaluations, 0)
             decoded = self._decode_some(most - evaluations, rng)
             if decoded is None:
                 return Batch(None, evaluations, 0)
@@ -69,7 +96,8 @@ class Build(Phase):
             is_full = generations or evaluations >= most or work >= BATCH_WORK
             if is_full or found.rank < best.rank or self.learner.has_generations:
                 self._ask_decoder()
-                return Batch(found, evaluations, generations)
+                has_failed = self.calls and found.violation == np.inf
+                return Batch(None if has_failed else found, evaluations, generations)
 
     def _decode_some(self, most: int, rng: np.random.Generator) -> Decoded | None:
         decoder = self.decoder
@@ -80,6 +108,8 @@ class Build(Phase):
         if self.unfinished:
             return None
         decoded = decoder.decode(strings, rng)
+        if not len(strings := strings[: len(decoded.cost)]):
+            return None
         if (undefined := np.isnan(decoded.fitness)).any():
             string = strings[undefined.argmax()]
             words = decoder.space.spell(string) if isinstance(decoder, Builder) else string.tolist()
@@ -91,16 +121,13 @@ class Build(Phase):
         return decoded
 
     def _record(self, strings: Array, decoded: Decoded) -> None:
-        if (drawn := self.learner.drawn_at_random()) is None:
+        if self.is_started or (drawn := self.learner.drawn_at_random()) is None:
             return
         is_random = drawn[len(self.fitness) :][: len(strings)]
         is_random[0] &= self.opening is None or self.has_built
         if isinstance(self.decoder, Builder):
-            self.trials.hear(strings, decoded.cost, decoded.fitness, is_random)
+            self.random_strings.hear(strings, decoded.cost, decoded.fitness, is_random)
         chosen = decoded.fitness[~is_random]
-        if decoded.calls is not None and not self.learner.has_generations:
-            # A string that comes again was chosen for its cost, so as many of the best go.
-            chosen = np.sort(chosen)[len(strings) - decoded.calls :]
         first, last = self.first_and_last
         self.first_and_last = [
             np.concatenate([first, decoded.fitness[is_random]])[:MAX_RANDOM],
@@ -128,5 +155,5 @@ class Build(Phase):
         require(len(self.first_and_last) == 2)
         require(1 <= self.batch <= MAX_BATCH, 0 <= self.told < self.population)
         if isinstance(self.decoder, Builder):
-            self.trials.check(len(self.decoder.space.stages), len(self.decoder.space.rules))
+            self.random_strings.check(len(self.decoder.space.stages), len(self.decoder.space.rules))
         self._ask_decoder()

@@ -4,18 +4,21 @@ from typing import Any
 
 import numpy as np
 
+from boa.evaluation.builders import Paying
+from boa.evaluation.problem import OwnProblem
 from boa.learners.bayesian import BOA
 from boa.learners.classifier import LCS, ClimbingBOA
 from boa.learners.genetic import IndirectGA
 from boa.learners.ordering import OrderBOA
-from boa.learners.pyramid import PyramidBOA
 from boa.model.errors import InputError, suggestion
 from boa.model.problem import Solvable
 from boa.model.steps import Learner
 from boa.search.advice import guidance_for
+from boa.search.asking import Asking, session_for
 from boa.search.build import Build
 from boa.search.options import Options
 from boa.search.phases import Slot
+from boa.search.pyramid import PyramidBOA
 from boa.search.rebuild import Rebuild
 from boa.search.subsolve import Subsolve
 
@@ -28,9 +31,16 @@ _PUBLISHED: dict[str, type[BOA] | type[LCS]] = {
 
 def phases_of(
     problem: Solvable[Any], options: Options, rng: np.random.Generator
-) -> tuple[Build, Rebuild | None, list[Slot]]:
+) -> tuple[Build | Asking, Rebuild | None, list[Slot]]:
     """A search's build phase, its rebuild phase if it has one, and the order of all its turns."""
+    if isinstance(problem, OwnProblem) and options.method in ("auto", "pyramid"):
+        seed, rules = int(rng.integers(2**62)), options.rules.build.names
+        session = session_for(problem.choices, seed, options.learning, options.advice, rules)
+        asking = Asking(session, problem.calls(), options)
+        return asking, None, [Slot(asking)]
     build, settings = _build(problem, options, rng), options.settings
+    if isinstance(build.decoder, Paying):
+        build.decoder.proposer = options.method
     if options.method != "auto":
         return build, None, [Slot(build)]
     rebuilder = problem.rebuilder(options.rules.rebuild, settings)
@@ -57,8 +67,7 @@ def _build(problem: Solvable[Any], options: Options, rng: np.random.Generator) -
         lack = "rule strings" if method == "boa-order" else "network"
         raise InputError(f"The method '{method}' has no {lack}, so it cannot use knowledge.")
     if method == "boa-order":
-        is_black_box = problem.builder(options.rules.build, settings).is_black_box
-        if is_black_box or (decoder := problem.order_decoder(settings)) is None:
+        if isinstance(problem, OwnProblem) or (decoder := problem.order_decoder(settings)) is None:
             raise InputError(f"The method '{method}' does not work on {problem.domain} problems.")
         ordering = OrderBOA(decoder.items, decoder.weight_ranges, rng, learning=learning)
         return Build(ordering, decoder, settings.population)
@@ -86,8 +95,8 @@ def _build_by_network(problem: Solvable[Any], options: Options, rng: np.random.G
     learner: Learner
     if method in _PUBLISHED:
         learner = _PUBLISHED[method](space, settings, rng, **shared)
-    elif method == "pyramid" or builder.is_black_box:
-        learner = PyramidBOA(space, settings, rng, at_once=builder.at_once, **shared)
+    elif method == "pyramid":
+        learner = PyramidBOA(space, settings, rng, **shared)
     else:  # A domain's later phases do most of the work, so a short, steady build suits it.
         learner = ClimbingBOA(space, settings, rng, **shared)
         if options.advice is None and builder.opening in space.rules:

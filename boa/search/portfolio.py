@@ -1,8 +1,9 @@
 """Several searches side by side. They run in rounds, and exchange only between rounds."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
@@ -12,6 +13,7 @@ from boa.model.pickling import can_be_sent
 from boa.model.problem import Solvable
 from boa.model.state import Stateful, require, restore
 from boa.search import bandit
+from boa.search.asking import Asking
 from boa.search.clock import Clock
 from boa.search.interrupts import INTERRUPTED, StopRequest, leave_interrupts_to_parent
 from boa.search.options import Options
@@ -35,9 +37,9 @@ class Portfolio(Stateful):
         self.searches = tuple(Search(problem, options, number) for number in range(options.runs))
         self.milestone = 1
 
-    def run(self, jobs: int, request: StopRequest) -> Iterator[str]:
+    def run(self, jobs: int, request: StopRequest) -> Generator[str, None, None]:
         """After each round, yield why the solve is over, or "" while it is not."""
-        jobs = min(jobs, len(self.searches))
+        jobs = 1 if self._take_turns else min(jobs, len(self.searches))
         whole = min(ROUND_SECONDS, (self.options.budget.time or math.inf) / MILESTONES)
         length = whole * jobs / len(self.searches)
         with parallel_config(**self._backend(jobs)), Parallel(jobs, max_nbytes=None) as parallel:
@@ -62,17 +64,28 @@ class Portfolio(Stateful):
         self.searches = tuple(search for search, _ in outcomes)
         request.reason = request.reason or max(reason for _, reason in outcomes)
 
+    @property
+    def _take_turns(self) -> bool:
+        """Workers and engines cannot go to another process, and threads need a compiled cost."""
+        first = self.searches[0]
+        if (calls := first.calls) is None:
+            return False
+        has_processes = calls.workers > 1 or calls.timeout is not None
+        return has_processes or (isinstance(first.build, Asking) and not calls.cost.compiled)
+
     def _backend(self, jobs: int) -> dict[str, Any]:
-        decoder = self.searches[0].build.decoder
+        build = self.searches[0].build
         if jobs == 1:  # The caller's own choice of backend then holds for a cost's `workers`.
             return {}
-        if decoder.holds_gil and can_be_sent(decoder):
+        if not isinstance(build, Asking) and build.decoder.holds_gil and can_be_sent(build.decoder):
             return {"backend": "loky", "initializer": leave_interrupts_to_parent}
         return {"backend": "threading"}
 
     def _meet(self) -> str:
         """Exchange if a milestone is reached. Return the reason to stop, if there is one."""
         seconds = self.clock.seconds()
+        if ended := [s.calls.why_ended for s in self.searches if s.calls and s.calls.why_ended]:
+            return ended[0]
         going = [search for search in self.searches if not search.reason_to_stop(seconds)]
         progress = min((search.progress(seconds) for search in going), default=1.0)
         at_milestone = progress >= self.milestone / MILESTONES
@@ -87,6 +100,16 @@ class Portfolio(Stateful):
                 _exchange(going)
             self.milestone = max(self.milestone + 1, int(progress * MILESTONES) + 1)
         return ""
+
+    def finish(self) -> None:
+        for search in self.searches:
+            if search.calls:
+                search.finish(self.clock.seconds())
+
+    def close(self) -> None:
+        for search in self.searches:
+            if search.calls:
+                search.calls.close()
 
     @property
     def leader(self) -> Search:
@@ -124,7 +147,13 @@ def _search_on(
     """The loop of one search, for `length` seconds or `until` a share of its counted budget."""
     seconds = clock.seconds()
     end = seconds + length
-    while not search.reason_to_stop(seconds) and search.counted_progress < until:
+    if search.calls:
+        search.calls.why_stop = partial(_why_stop, clock, search.options.budget.time, request)
+    if isinstance(search.build, Asking):
+        search.build.is_watched = request.stop is not None or search.options.runs > 1
+    while not search.reason_to_stop(seconds) and (
+        search.counted_progress < until or not search.has_schedule
+    ):
         if (request.reason or seconds >= end) and (search.has_schedule or search.number):
             break
         is_late = search.options.budget.timed(seconds - GRACE_SECONDS) >= 1
@@ -139,6 +168,10 @@ def _search_on(
     if search.options.budget.time and search.reason_to_stop(seconds) in ("optimal", "target"):
         request.reason = search.reason_to_stop(seconds)
     return search, request.reason
+
+
+def _why_stop(clock: Clock, limit: float | None, request: StopRequest) -> str:
+    return request.reason or ("time" if limit and clock.seconds() >= limit else "")
 
 
 def _exchange(searches: list[Search]) -> None:

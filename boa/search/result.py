@@ -1,11 +1,18 @@
 """What a solve returns."""
 
+import math
 from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from boa.evaluation.answers import rank_of
+from boa.evaluation.frames import front_plot, joined_frame
+from boa.evaluation.problem import OwnProblem
+from boa.evaluation.session import Session
+from boa.evaluation.trials import Trials
 from boa.model.arrays import Floats, Schedule
+from boa.model.errors import InputError
 from boa.model.findings import Finding, Severity
 from boa.model.problem import Problem
 from boa.model.score import Score
@@ -14,6 +21,8 @@ from boa.model.state import snapshot
 from boa.network import Network
 from boa.search.advice import holds_strengths
 from boa.search.bandit import Earnings
+from boa.search.build import Build
+from boa.search.notices import notices_of, unnoticed_noise
 from boa.search.options import Options
 from boa.search.portfolio import Portfolio
 from boa.search.random_strings import RandomStrings
@@ -22,7 +31,9 @@ from boa.search.search import Search, reaches
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
+QUICK_CALL_SECONDS = 0.05
 _STOPS = {
     "optimal": "the optimum was proved",
     "determined": "there was nothing to choose",
@@ -34,6 +45,8 @@ _STOPS = {
     "stall": "it had stopped improving",
     "stopped": "the caller asked for it",
     "interrupted": "it was interrupted",
+    "failed": "the cost kept failing",
+    "error": "an error was raised",
     "running": "not yet: this is the best so far",
 }
 
@@ -55,11 +68,26 @@ class SearchResult:
     first_and_last: list[Floats] = field(default_factory=list)
     """The fitness of the random strings of building, and of the latest chosen ones."""
     random_strings: RandomStrings = field(default_factory=RandomStrings)
+    trials: Trials | None = None
+    """Every evaluation of a user's own cost."""
+    session: Session | None = field(default=None, repr=False)
+    noise: float = 0.0
+    """The deviation between calls of the cost on one string."""
+
+    @property
+    def is_modelled(self) -> bool:
+        """Whether it is a search by the default method of users' own problems."""
+        return self.session is not None
 
     @property
     def is_pyramid(self) -> bool:
-        """Whether its "rebuild" network is only the strengths of the build rules."""
-        return holds_strengths(self.networks)
+        """Whether it is one by that of release 0.2.0, whose "rebuild" network has strengths."""
+        return holds_strengths(self.networks) and not self.is_modelled
+
+    def model(self) -> Any:
+        """Of the cost. It is None for a search that kept no `trials`."""
+        source = self.session or self.trials
+        return None if source is None else source.model()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,6 +146,36 @@ class Run:
         return sum(search.evaluations for search in self.searches)
 
     @property
+    def failures(self) -> int:
+        """The calls of a user's cost that raised, gave NaN or took too long."""
+        return sum(search.trials.failures for search in self.searches if search.trials is not None)
+
+    @property
+    def noise(self) -> float:
+        """The deviation between calls on one string. If it is not 0, `cost` is an expected one."""
+        return self.searches[self.best_search].noise
+
+    def trials(self) -> "pd.DataFrame":
+        """Every evaluation, with its choices, its cost, and the part that proposed it."""
+        return joined_frame(self._records())
+
+    def front(self) -> "pd.DataFrame":
+        """The feasible trials that no other beats on every objective."""
+        return joined_frame(self._records(), only_front=True)
+
+    def plot_front(self) -> "Figure":
+        """The front, among the other feasible trials."""
+        return front_plot(self._records())
+
+    def _records(self) -> list[Trials]:
+        records = [search.trials for search in self.searches if search.trials is not None]
+        if not records:
+            raise InputError(
+                "This run has no record of evaluations. A CustomProblem's has, from after 0.2.0."
+            )
+        return records
+
+    @property
     def history(self) -> list[Status]:
         """Each improvement on the best of all searches, in order of time."""
         improvements: list[Status] = []
@@ -163,7 +221,13 @@ def result_of(
     problem: Problem[Any], portfolio: Portfolio, stopped: str, proofs: list[Finding]
 ) -> Result:
     leader = portfolio.leader
-    score = problem.score(leader.best.schedule)
+    bound = portfolio.bound
+    if isinstance(problem, OwnProblem):
+        score = _own_score(problem, portfolio, stopped)
+        is_noisy = any(finding.rule == "noise" for finding in score.findings)
+        bound = -math.inf if is_noisy else bound
+    else:
+        score = problem.score(leader.best.schedule)
     if leader.is_unfinished:
         words = "This schedule is unfinished: the search stopped before it had built a whole one."
         score.findings.insert(0, Finding("search", Severity.UNFINISHED, words))
@@ -174,7 +238,7 @@ def result_of(
         solution=leader.best.schedule,
         score=score,
         proofs=[] if score.feasible else list(proofs),
-        bound=portfolio.bound,
+        bound=bound,
         least_shortfall=portfolio.least_shortfall,
         stopped=stopped,
         seconds=seconds,
@@ -185,8 +249,31 @@ def result_of(
     )
 
 
+def _own_score(problem: OwnProblem, portfolio: Portfolio, stopped: str) -> Score:
+    """As it was paid for. A published method has no test of noise, so it calls the cost again."""
+    leader = portfolio.leader
+    (violation, cost, schedule, _), calls, notices = leader.best, leader.calls, []
+    assert calls is not None
+    is_cut_short = stopped in ("running", "interrupted", "failed", "error")
+    is_late = stopped == "time" and calls.seconds_each > QUICK_CALL_SECONDS
+    if leader.session is None and not (is_cut_short or is_late):
+        for answer in calls.call(problem.choices.points_of(schedule[None])):
+            again, (second, *_) = rank_of(answer)
+            if not answer[2] and not math.isclose(second, cost):
+                notices = [unnoticed_noise(problem.measure, *map(problem.shown, (cost, second)))]
+                violation, cost = again, second
+    score = problem.score_of(violation, cost)
+    searches = sorted(portfolio.searches, key=lambda search: search is not leader)
+    records = [search.trials for search in searches if search.trials is not None]
+    noise = leader.session.noise if leader.session else 0.0
+    score.add(*notices, *notices_of(records, noise, stopped == "failed"))
+    return score
+
+
 def _summary(search: Search) -> SearchResult:
-    networks = {step: now.recalling(now.learned()) for step, now in search.networks().items()}
+    session, build = search.session, search.build
+    learned = session.networks() if session else search.networks()
+    networks = {step: now.recalling(now.learned()) for step, now in learned.items()}
     bandit = search.rebuild.bandit if search.rebuild and search.rebuild.has_begun else None
     return SearchResult(
         search.best.violation,
@@ -195,9 +282,12 @@ def _summary(search: Search) -> SearchResult:
         search.evaluations,
         [Status(*status) for status in search.history],
         networks,
-        search.moments(),
+        {step: [] for step in networks} | search.moments(),
         bandit.time_shares() if bandit else None,
         Earnings(*bandit.ledger.copy(), *bandit.reward_moments.tolist()) if bandit else None,
-        list(search.build.first_and_last),
-        copy(search.build.trials),
+        list(build.first_and_last) if isinstance(build, Build) else [],
+        copy(build.random_strings) if isinstance(build, Build) else RandomStrings(),
+        copy(search.trials),
+        session,
+        session.noise if session else 0.0,
     )

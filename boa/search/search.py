@@ -6,14 +6,20 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from boa.evaluation.builders import Paying
+from boa.evaluation.reading import Start
+from boa.evaluation.session import Session
+from boa.evaluation.trials import Trials
 from boa.model.arrays import Schedule
 from boa.model.problem import Solvable
 from boa.model.state import Stateful, require
 from boa.model.steps import NOTHING, Found
 from boa.network import Network
+from boa.search.asking import Asking
 from boa.search.methods import phases_of
 from boa.search.options import Options
-from boa.search.phases import Phase
+from boa.search.phases import Batch, Phase
+from boa.search.pyramid import PyramidBOA
 from boa.search.records import Moment, Status, Timeline
 
 _ROUNDING = 1e-9
@@ -31,6 +37,8 @@ class Search(Stateful):
         self.number = number
         self.rng = np.random.default_rng([options.seed, number])
         self.build, self.rebuild, self.slots = phases_of(problem, options, self.rng)
+        self.calls = self.build.calls
+        """Of the cost, if it is a user's own."""
         self.phases = tuple(dict.fromkeys(slot.phase for slot in self.slots))
         self.timelines = Timeline("build"), Timeline("rebuild")
         self.turn, self.turn_began = 0, 0.0
@@ -47,7 +55,16 @@ class Search(Stateful):
         while self._turn_is_over(progress):
             self.next_turn(progress)
         most = (self.options.budget.evaluations or sys.maxsize) - self.evaluations
-        batch = self.phase.advance(self.best, self._within_turn(progress), most, self.rng)
+        return self._count(
+            self.phase.advance(self.best, self._within_turn(progress), most, self.rng)
+        )
+
+    def finish(self, seconds: float) -> None:
+        """Take in the calls that are still going on."""
+        if isinstance(self.build, Asking):
+            self.keep(self._count(self.build.finish()), seconds)
+
+    def _count(self, batch: Batch) -> Found | None:
         self.evaluations += batch.evaluations
         self.generation += batch.generations
         self._in_generation = not batch.generations
@@ -61,14 +78,43 @@ class Search(Stateful):
         """Keep a schedule if it is the best so far. `step` says where it came from."""
         if found is None:
             return
-        if found.rank < self.best.rank or not self.has_schedule or self.is_unfinished:
+        if isinstance(self.build, Asking) and self.has_schedule and found.rank >= self.best.rank:
+            self._revise(found, seconds)
+        elif found.rank < self.best.rank or not self.has_schedule or self.is_unfinished:
             self.best = found.copy()
             self.is_unfinished = found is self.build.unfinished
             now = self.status(seconds)
             generation = self.generation + self._in_generation
             self.history.append(list(now._replace(generation=generation, step=step or now.step)))
 
-    def start_from(self, schedule: Schedule) -> None:
+    def _revise(self, found: Found, seconds: float) -> None:
+        """With noise, a schedule may prove worse than it seemed. The history then forgets it."""
+        last = Status._make(self.history[-1])
+        if not np.array_equal(found.schedule, self.best.schedule):
+            last = self.status(seconds)._replace(generation=self.generation + self._in_generation)
+        self.best = found.copy()
+        self.history = [past for past in self.history if Status._make(past).rank > found.rank]
+        self.history.append(list(last._replace(violation=found.violation, cost=found.cost)))
+
+    def go_on_from(self, history: list[Status], generations: int, evaluations: int) -> None:
+        """After a start from an earlier search's best, count what that one had spent."""
+        self.generation, self.evaluations = generations, evaluations
+        if self.has_schedule:
+            earlier = [list(status) for status in history if status.rank >= self.best.rank]
+            is_its_own = earlier and Status._make(earlier[-1]).rank == self.best.rank
+            self.history = earlier if is_its_own else earlier + self.history
+        if isinstance(self.build, Asking):
+            self.build.paid = evaluations
+
+    def start_from(self, start: Start | Schedule) -> None:
+        if not isinstance(start, Start):
+            self._start_from_schedule(start)
+        elif isinstance(self.build, Asking):
+            self.keep(self.build.start_from(start), 0.0, "start")
+        else:
+            self.keep(self.build.start_from(start, self.rng), 0.0, "start")
+
+    def _start_from_schedule(self, schedule: Schedule) -> None:
         if self.rebuild:
             self.rebuild.rebuilder.start(schedule, self.rng)
             found = self.rebuild.rebuilder.current()
@@ -98,6 +144,10 @@ class Search(Stateful):
 
     def reason_to_stop(self, seconds: float) -> str:
         budget = self.options.budget
+        if self.calls and (reason := self.calls.why_ended):
+            return reason
+        if not self.has_schedule and self.phase.done and self.calls:
+            return "failed"
         if not self.has_schedule:  # The first search goes on until there is one to return.
             return "time" if self.number and budget.timed(seconds) >= 1 else ""
         if self.is_sound(self.least_shortfall):
@@ -130,11 +180,26 @@ class Search(Stateful):
         return self.slots[self.turn].phase
 
     @property
+    def session(self) -> Session | None:
+        if isinstance(self.build, Asking):
+            return self.build.session
+        return self.build.learner.session if isinstance(self.build.learner, PyramidBOA) else None
+
+    @property
+    def trials(self) -> Trials | None:
+        decoder = None if isinstance(self.build, Asking) else self.build.decoder
+        if isinstance(decoder, Paying):
+            return decoder.memo.trials
+        return self.session.trials if self.session else None
+
+    @property
     def has_schedule(self) -> bool:
         return bool(self.history)
 
     @property
     def bound(self) -> float:
+        if isinstance(self.build, Asking) and not self.build.can_be_optimal:
+            return -np.inf
         return max(self.problem.bound, *(phase.bound for phase in self.phases))
 
     @property

@@ -1,28 +1,32 @@
 """`solve`: the one way into every method."""
 
 import math
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from joblib import cpu_count
 
+from boa.evaluation.problem import OwnProblem
+from boa.evaluation.reading import Start
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
 from boa.model.problem import Problem
 from boa.model.rules import RuleSet
-from boa.model.schedule_files import with_files
 from boa.search.advice import Advice
 from boa.search.clock import Clock, pausing_for_compilation
 from boa.search.interrupts import INTERRUPTED, StopRequest, noting_interrupts
+from boa.search.notices import FAILURES
 from boa.search.options import Budget, Options
 from boa.search.portfolio import Portfolio
 from boa.search.proving import Prover
 from boa.search.records import Progress, Status
-from boa.search.result import Result, result_of
+from boa.search.result import Result, Run, result_of
 from boa.search.search import Search
+from boa.search.starts import read_start
 
 PUBLISHED_GENERATIONS = 2000
 CHECKPOINT_SECONDS = 60.0
@@ -50,7 +54,7 @@ def solve(
     rules: str | Path | RuleSet | None = None,
     settings: Mapping[str, Any] | None = None,
     advice: Advice | None = None,
-    start: Result | Schedule | str | Path | None = None,
+    start: Any = None,
     spent: float = 0.0,
     progress: Callable[[Progress], None] | None = None,
     stop: Callable[[Status], bool] | None = None,
@@ -58,7 +62,8 @@ def solve(
 ) -> Result:
     """Search for a schedule until a limit is reached or the optimum is proved.
 
-    Ctrl-C ends the search, and the best schedule so far is returned.
+    Ctrl-C ends the search, and the best schedule so far is returned. On a `CustomProblem`, any
+    exception that gets out has the result so far as its `result`, and `checkpoint` gets it too.
 
     Args:
         problem: From `boa.load`, `boa.ward`, `boa.exams` or `boa.CustomProblem`.
@@ -69,13 +74,14 @@ def solve(
         stall: Stop after this many generations without a better schedule.
         target: Stop at this value of the problem's measure, or a better one.
         seed: Of all the random numbers.
-        runs: The number of searches. By default, one for each job.
+        runs: The number of searches. By default, one for each job, but one on a `CustomProblem`.
         jobs: How many searches run at once. By default, one for each core.
         learning: If false, every rule stays equally likely.
         rules: The name of a built-in alphabet, or a rule file.
         settings: Parameters by name, over the problem's defaults.
         advice: Knowledge from earlier runs, from `boa.load_advice`.
         start: A schedule to improve on: an earlier result, its `solution`, or a schedule's file.
+            On a `CustomProblem`, also its `schedule`, or a DataFrame of past evaluations.
         spent: Seconds of `time` that have already gone, on reading, say.
         progress: Called about twice a second with a status, whose `solution` is the best so far.
         stop: Asked after each batch, with a search's status. True ends the solve.
@@ -100,7 +106,7 @@ def solve(
         problem,
         options,
         jobs=jobs,
-        start=start,
+        starts=() if start is None else [read_start(problem, start)] * options.runs,
         spent=spent,
         progress=progress,
         stop=stop,
@@ -114,15 +120,19 @@ def run(
     state: Mapping[str, Any] | None = None,
     *,
     jobs: int | None = None,
-    start: Result | Schedule | str | Path | None = None,
+    starts: Sequence[Start | Schedule] = (),
+    earlier: Run | None = None,
     spent: float = 0.0,
     progress: Callable[[Progress], None] | None = None,
     stop: Callable[[Status], bool] | None = None,
     checkpoint: Callable[[Result], None] | None = None,
 ) -> Result:
-    """Solve with settled options, from the start or from the `state` of an earlier result."""
+    """Solve with settled options: afresh, from the `state` of a result, or from `starts`.
+
+    With those, it may go on counting from an `earlier` run whose state is of no use.
+    """
     report = progress or (lambda _: None)
-    clock = Clock(spent)
+    clock, limit = Clock(spent), options.budget.time
     request, prover = StopRequest(stop), Prover(problem)
 
     def prove(until: float) -> None:
@@ -132,39 +142,77 @@ def run(
                 best.schedule, lambda: clock.seconds() >= until or request.reason == INTERRUPTED
             )
 
+    def search_on() -> str:
+        saved_at, reason = clock.seconds(), ""
+        proving_from, proving_until = (share * (limit or math.inf) for share in PROVING_SHARES)
+        with closing(portfolio.run(_checked_jobs(jobs), request)) as rounds:
+            for reason in rounds:
+                report(portfolio.progress())
+                if proving_from <= clock.seconds() < proving_until and not reason:
+                    prove(proving_until)
+                is_due = clock.seconds() > saved_at + CHECKPOINT_SECONDS
+                if checkpoint and is_due and not reason and portfolio.leader.has_schedule:
+                    checkpoint(result_of(problem, portfolio, "running", prover.proofs))
+                    saved_at = clock.seconds()
+        return reason
+
     with pausing_for_compilation(clock, lambda: report(COMPILING)):
         portfolio = Portfolio(problem, options, clock)
         _warm_up(problem, options)
         if state is not None:
             portfolio.resume(state)
-        if start is not None:
-            schedule = _checked_start(problem, start)
-            for search in portfolio.searches:
-                search.start_from(schedule)
-        saved_at, limit = clock.seconds(), options.budget.time
-        proving_from, proving_until = (share * (limit or math.inf) for share in PROVING_SHARES)
-        with noting_interrupts(request):
-            for reason in portfolio.run(_checked_jobs(jobs), request):
-                report(portfolio.progress())
-                if proving_from <= clock.seconds() < proving_until and not reason:
-                    prove(proving_until)
-                if checkpoint and not reason and clock.seconds() > saved_at + CHECKPOINT_SECONDS:
-                    checkpoint(result_of(problem, portfolio, "running", prover.proofs))
-                    saved_at = clock.seconds()
+        for number, (search, start) in enumerate(zip(portfolio.searches, starts, strict=False)):
+            search.start_from(start)
+            if earlier and (past := earlier.searches[number]):
+                search.go_on_from(past.history, past.generations, past.evaluations)
+        with closing(portfolio), noting_interrupts(request):
+            try:
+                reason = search_on()
+                portfolio.finish()
+                _raise_what_ended_it(problem, portfolio, reason)
+            except BaseException as error:
+                _keep_result(error, problem, portfolio, checkpoint)
+                raise
             prove(clock.seconds() + (PROVING_GRACE_SECONDS if limit else PROVING_SECONDS))
-            return result_of(problem, portfolio, reason, prover.proofs)
+            result = result_of(problem, portfolio, reason, prover.proofs)
+    for finding in result.score.findings:
+        if finding.rule == FAILURES:
+            warnings.warn(finding.sentence, RuntimeWarning, stacklevel=3)
+    return result
 
 
-def _checked_start(problem: Problem[Any], start: Result | Schedule | str | Path) -> Schedule:
-    if isinstance(start, str | Path):
-        start = with_files(problem).read(Path(start))
-    schedule = start.solution if isinstance(start, Result) else np.asarray(start)
-    if not problem.accepts(schedule):
-        raise InputError(
-            f"`start` is no schedule of '{problem.name}'. Give a result of this problem, its "
-            "`solution`, or a file that it wrote."
-        )
-    return schedule
+def _raise_what_ended_it(problem: Problem[Any], portfolio: Portfolio, reason: str) -> None:
+    """A cost that stops working, or is interrupted, still gives a result if it has one."""
+    if not isinstance(problem, OwnProblem):
+        return
+    every = [search.calls for search in portfolio.searches if search.calls]
+    spell = problem.choices.schedule_of
+    for calls in every:
+        if calls.fatal is not None and calls.why_ended != INTERRUPTED:
+            raise calls.fatal
+    has_never_worked = not any(calls.successes for calls in every)
+    is_hopeless = reason == "failed" and has_never_worked
+    if is_hopeless or not portfolio.leader.has_schedule:
+        raise max(every, key=lambda calls: (calls.fatal is not None, calls.streak)).error(spell)
+
+
+def _keep_result(
+    error: BaseException,
+    problem: Problem[Any],
+    portfolio: Portfolio,
+    checkpoint: Callable[[Result], None] | None,
+) -> None:
+    if not isinstance(problem, OwnProblem):
+        return
+    with suppress(Exception):  # The error that is on its way matters more than any other.
+        error.result = None  # type: ignore[attr-defined]
+        if portfolio.leader.has_schedule:
+            error.result = result = result_of(problem, portfolio, "error", [])  # type: ignore[attr-defined]
+            error.add_note(
+                "The result so far is this error's `result`. It can be saved and resumed."
+            )
+            if checkpoint:
+                checkpoint(result)
 
 
 def _checked_jobs(jobs: int | None) -> int:

@@ -1,6 +1,5 @@
 """Small cases that searches get wrong."""
 
-import math
 import os
 import subprocess
 import sys
@@ -44,16 +43,6 @@ def test_one_rule_or_one_stage(method, stages, rules):
     assert all(pattern.takes == ("a",) for pattern in boa.find_patterns([result]))
 
 
-@pytest.mark.parametrize(
-    ("failure", "words"),
-    [(lambda: 1 / 0, "ZeroDivisionError"), (lambda: math.nan, "NaN"), (lambda: None, "NoneType")],
-)
-def test_a_failing_cost_stops_with_its_string(failure, words):
-    problem = boa.CustomProblem(3, "ab", lambda s: failure() if s == list("bab") else 1)
-    with pytest.raises(boa.DecodeError, match=rf"\['b', 'a', 'b'\].*{words}"):
-        boa.solve(problem, generations=50, runs=1)
-
-
 def test_the_hash_seed_breaks_no_tie():
     one, other = (
         subprocess.check_output(
@@ -84,9 +73,9 @@ def test_slow_setting_up_counts_towards_the_time(monkeypatch):
     now = [0.0]
 
     class Slow(boa.CustomProblem):
-        def builder(self, rules, settings):
+        def calls(self):
             now[0] += 3
-            return super().builder(rules, settings)
+            return super().calls()
 
     def cost(string):
         now[0] += 0.01

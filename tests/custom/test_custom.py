@@ -72,10 +72,14 @@ def test_the_job_shop_example_beats_each_rule_alone(tmp_path):
     assert "Machine 5" in (tmp_path / "shop.html").read_text(encoding="utf-8")
 
 
-def test_a_compiled_cost_that_raises_names_the_string():
+@pytest.mark.parametrize("method", ["auto", "boa"])
+def test_only_the_strings_on_which_a_compiled_cost_raises_have_failed(method):
     problem = boa.CustomProblem(6, RULES, compiled_mistakes, data=[np.zeros(7, int)])
-    with pytest.raises(boa.DecodeError, match=r"the string \[('(Late|Split)',? ?){6}\].*all wrong"):
-        boa.solve(problem, generations=2, runs=1)
+    with pytest.warns(RuntimeWarning, match="ValueError: all wrong"):
+        trials = boa.solve(problem, method=method, evaluations=200).trials()
+    are_all_wrong = (trials.iloc[:, :6] != "Early").all(axis=1)
+    assert are_all_wrong.any()
+    assert are_all_wrong.equals(trials["cost"].isna())
 
 
 def test_a_built_in_domain_keeps_the_contract():

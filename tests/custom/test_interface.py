@@ -25,7 +25,8 @@ def test_each_stage_may_have_its_own_rules(method):
 
     problem = boa.CustomProblem(3, [["a", "b"], ["c"], {"a": 1, "x": 2, "y": 3}], cost)
     result = solved(problem, method=method)
-    assert (result.schedule, result.optimal, result.evaluations) == (["b", "c", "x"], True, 6)
+    assert (result.schedule, result.optimal) == (["b", "c", "x"], True)
+    assert result.evaluations == 6 + (method == "auto")  # It repeats one, to look for noise.
 
 
 def test_lists_of_rules_that_do_not_fit_the_stages_are_refused():
@@ -38,8 +39,8 @@ def test_no_string_is_paid_for_twice_and_every_call_is_counted(method):
     calls = []
     problem = boa.CustomProblem(14, "ab", lambda s: calls.append("".join(s)) or s.count("a"))
     result = solved(problem, 500, method=method)
-    searched = calls[:-1]  # The last call scores the result afresh.
-    assert len(set(searched)) == len(searched) == result.evaluations
+    assert len(calls) == result.evaluations + (method != "auto")
+    assert len(calls) - len(set(calls)) <= (4 if method == "auto" else 1)  # To look for noise.
 
 
 def test_a_search_that_finds_nothing_new_stops():

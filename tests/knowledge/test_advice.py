@@ -83,7 +83,7 @@ def test_a_rule_with_odds_starts_rare_and_the_search_can_overrule_that(method):
         6, RULES, lambda s: -(s[0] == s[1] == "Random") - s[:2].count("Random")
     )
     result = boa.solve(problem, method=method, evaluations=500, runs=1, advice=advice)
-    assert (result.searches[0].random_strings.strings[:40] == 2).mean() < 0.2
+    assert (result.searches[0].trials.strings[: 6 if method == "auto" else 40] == 2).mean() < 0.2
     assert result.cost == -3
     assert advice.effects(result.networks) == ["Knowledge made Random less likely in building."]
 
@@ -136,7 +136,9 @@ def test_a_prior_draws_the_first_strings_with_its_dependence(tmp_path, learner):
     advice = load_advice(prior=tmp_path / "prior.xmlbif")
     strings, result = tried(advice, "auto" if learner is boa.PyramidBOA else "boa")
     guidance = advice.guidance(result.networks["build"].space, "build")
-    first = learner(result.networks["build"].space, guidance=guidance).ask(30)
+    first = learner(result.networks["build"].space, guidance=guidance).ask(
+        30 if learner is boa.BOA else 2
+    )
     assert np.unique(first, axis=0).tolist() == pathways
     assert len(np.unique(strings, axis=0)) > 2
 

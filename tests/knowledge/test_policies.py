@@ -64,7 +64,7 @@ def test_the_search_gives_knowledge_by_state_that_can_be_fixed():
         STATES, RULES, cost, np.random.default_rng(0).normal(0, 0.001, (2, 36)), evaluations=300
     ).search
     first = next(p for p in boa.find_patterns([search]) if p.context)
-    assert first.sentence.startswith("When building where queue is 'long', First is worse than")
+    assert first.sentence.startswith("First is worse than Urgent at stages where queue is 'long'")
     odds = boa.load_advice([first]).guidance(search.problem.space, "build").odds
     assert odds[:, 0].tolist() == [1] * 6 + [0.02] * 6
 

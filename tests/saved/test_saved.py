@@ -106,14 +106,23 @@ def test_a_run_of_format_1_opens():
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    with pytest.raises(boa.InputError, match=r"format 3.*Upgrade"):
-        boa.load_run(rewritten(tmp_path / "a.run", lambda content: content.update(format=3)))
+    with pytest.raises(boa.InputError, match=r"format 4.*Upgrade"):
+        boa.load_run(rewritten(tmp_path / "a.run", lambda content: content.update(format=4)))
 
 
-def test_only_the_same_release_resumes(tmp_path):
-    path = rewritten(tmp_path / "a.run", lambda content: content.update(release="0.0.1"))
-    with pytest.raises(boa.InputError, match=r"saved by boa 0\.0\.1"):
-        boa.resume(path, generate())
+@pytest.mark.parametrize("method", ["auto", "boa"])
+@pytest.mark.parametrize("problem", [generate(), boa.CustomProblem(30, range(4), sum)])
+def test_a_run_of_another_release_goes_on_from_its_best(tmp_path, problem, method):
+    first = boa.solve(problem, method=method, evaluations=60, runs=1, settings=SMALL)
+    boa.save_run(first, path := tmp_path / "a.run")
+    archive.write_archive(archive.read_archive(path) | {"release": "0.0.1", "state": {}}, path)
+    assert boa.resume(path, problem).cost == first.cost
+    resumed = boa.resume(path, problem, evaluations=100)
+    assert resumed.cost <= first.cost
+    assert resumed.evaluations == 100
+    assert resumed.history[0] == first.history[0]
+    with pytest.raises(boa.InputError, match="another problem"):
+        boa.resume(path, boa.CustomProblem(30, range(4), lambda string: 1 + sum(string)))
 
 
 @given(st.floats(0, 1, exclude_max=True), st.integers(0, 255))

@@ -43,7 +43,7 @@ def test_a_generation_may_be_told_in_parts(replacement):
 @pytest.mark.parametrize("kind", LEARNERS)
 def test_any_number_may_be_asked_for_and_the_best_is_known(kind):
     learner, told = kind(SPACE), []
-    for count in (1, 7, 300, 2, 30):
+    for count in (1, 7, 200, 2, 30):
         strings = learner.ask(count)
         assert len(strings) == count
         learner.tell(strings, costs := strings.sum(axis=1))

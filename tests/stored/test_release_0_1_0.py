@@ -58,10 +58,10 @@ def test_a_knowledge_file_still_fixes_rules():
     assert boa.solve(seniors(), advice=advice, evaluations=1, runs=1).cost == 0
 
 
-def test_a_run_opens_and_is_a_prior_but_does_not_resume():
+def test_a_run_opens_and_is_a_prior_and_resumes():
     run = boa.load_run(STORED / "custom.run")
     assert (run.release, list(run.networks), run.feasible) == ("0.1.0", ["build", "rebuild"], True)
     advice = boa.load_advice(prior=run)
     assert boa.solve(seniors(), advice=advice, evaluations=300, runs=1).cost == 0
-    with pytest.raises(boa.InputError, match=r"saved by boa 0\.1\.0"):
-        boa.resume(run, seniors())
+    resumed = boa.resume(run, seniors(), evaluations=run.evaluations + 50)
+    assert (resumed.cost, resumed.evaluations) == (0, run.evaluations + 50)

@@ -1,0 +1,1 @@
+"""Evaluations of a user's cost: what may be chosen, calling the cost, and what is kept of it."""
