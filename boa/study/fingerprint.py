@@ -37,7 +37,7 @@ def fingerprint(value: Any) -> str:
 def solver_digest(domain: str) -> str:
     """Of the code that solves this domain's problems, which changes between releases too."""
     shared = "model", "jit", "network", "tables", "learners", "search", "custom"
-    folders = (*shared, f"domains/{domain}")
+    folders = (*shared, "blackbox", "pareto", f"domains/{domain}")
     sources = sorted(path for folder in folders for path in (_PACKAGE / folder).rglob("*.py"))
     return fingerprint([path.read_bytes() for path in sources])
 
@@ -82,10 +82,15 @@ class _Describer(pickle.Pickler):
         return [*name, code.__code__, code.__defaults__, code.__kwdefaults__, closure, used]
 
 
+def is_installed(path: Path) -> bool:
+    """Whether a file is part of boa, of Python or of a library."""
+    return any(path.is_relative_to(home) for home in _LIBRARIES if home)
+
+
 def _users_source(module: str) -> Path | None:
     """The file of a module that is neither boa nor an installed library."""
     file = getattr(sys.modules.get(module), "__file__", None)
-    if file is None or any(Path(file).is_relative_to(home) for home in _LIBRARIES if home):
+    if file is None or is_installed(Path(file)):
         return None
     return Path(file) if Path(file).is_file() else None
 

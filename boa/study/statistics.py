@@ -14,7 +14,7 @@ from boa.study.trial import Run
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = [field.name for field in fields(Run) if field.name not in ("history", "solution")]
+COLUMNS = [field.name for field in fields(Run) if field.repr]
 
 _ONE_FEASIBLE = 3.0
 """The margin of a feasible run over one that is not. That between two costs is at most 2."""

@@ -1,7 +1,7 @@
 """One run of a study: what is asked for, and what came of it."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from boa.custom.problem import CustomProblem
@@ -9,14 +9,15 @@ from boa.model.errors import InputError
 from boa.search.records import Status
 from boa.search.solve import solve
 from boa.study import memory
-from boa.study.parcel import Parcel
+from boa.study.parcel import ObjectParcel, Parcel
+from boa.study.reliance import noting_reliance
 
 _warm: set[tuple[str, str | None]] = set()
 
 
 @dataclass(frozen=True)
 class Run:
-    """Plain data. All but `history` and `solution` are columns of `Study.runs`."""
+    """Plain data. All but the lists are columns of `Study.runs`."""
 
     problem: str
     method: str
@@ -43,6 +44,7 @@ class Run:
     """Whether it was made earlier, and read from the study's folder."""
     history: list[dict[str, Any]] = field(default_factory=list, repr=False)
     solution: list[Any] = field(default_factory=list, repr=False)
+    relied_on: list[str] = field(default_factory=list, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Trial:
 
     def run(self) -> Run:
         try:
-            return self._solve()
+            with noting_reliance(watch_files=isinstance(self.parcel, ObjectParcel)) as relied_on:
+                run = self._solve()
+            return replace(run, relied_on=relied_on)
         except InputError as error:
             return self.failed(str(error))
         except (Exception, SystemExit) as error:

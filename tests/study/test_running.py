@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import boa
-from boa.study import ProblemFile, run_study
+from boa.study import ProblemFile, reliance, run_study
 from boa.study.fingerprint import fingerprint
 from tests.study.toy import QUICK, Toy, crash, fail, outcomes
 
@@ -112,6 +112,31 @@ def test_an_edited_problem_or_rule_file_is_run_again(tmp_path, week, solves):
     assert count() == 2
     write_example("weekly", week, seed=1)
     assert count() == 3
+
+
+def test_a_run_is_made_again_once_its_data_or_a_library_has_changed(tmp_path, monkeypatch):
+    data, scratch = tmp_path / "weight.txt", tmp_path / "scratch.txt"
+
+    def cost(string):
+        scratch.write_text(str(string))
+        return float(data.read_text()) + string.count("a") + 0 * len(scratch.read_text())
+
+    def studied():
+        problems, methods = {"own": boa.CustomProblem(3, "ab", cost)}, {"boa": QUICK}
+        study = run_study(problems, methods, 1, jobs=1, folder=tmp_path / "kept")
+        return study.runs["cost"][0], study.runs["kept"][0]
+
+    data.write_text("1")
+    assert [studied(), studied()] == [(1, False), (1, True)]
+    data.write_text("20")
+    assert studied() == (20, False)
+    scratch.write_text("left by another run")
+    assert studied() == (20, True)
+    installed = reliance._version
+    monkeypatch.setattr(
+        reliance, "_version", lambda name: installed(name) + "1" * (name == "numpy")
+    )
+    assert studied() == (20, False)
 
 
 def test_a_users_code_counts_down_to_the_globals_that_it_reads():
