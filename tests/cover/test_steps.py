@@ -79,6 +79,18 @@ def test_the_core_is_drawn_again_only_after_a_stall_and_keeps_the_best(patience,
     assert costs == sorted(costs, reverse=True)
 
 
+def test_new_cores_differ_even_where_they_are_equally_wide():
+    problem, settings = random_problem(), {"patience": 1e-9, "core": 2}
+    rebuilder = rebuilder_of(problem, np.ones(400), "refill", settings, duties=4, log_cost=1)
+    at_own_prices, strays = problem.matrix.core(rebuilder.prices, 2).original, set()
+    for batch in range(40):
+        before = rebuilder.redraws, rebuilder.current().schedule | rebuilder.best().schedule
+        rewards_of(rebuilder, 1e-9, 5, batch)
+        if rebuilder.redraws > before[0] and rebuilder.redraws % 2 == 0:  # Not a widened one.
+            strays |= set(rebuilder.core.original) - {*at_own_prices, *np.flatnonzero(before[1])}
+    assert strays
+
+
 def test_of_two_redundant_duties_the_dearer_goes():
     problem = CoverProblem([3, 5, 1, 1], [[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]])
     rebuilder = rebuilder_of(problem, [1, 1, 1, 1], "refill", duties=1, log_cost=1)

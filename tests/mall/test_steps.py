@@ -84,6 +84,35 @@ def test_each_move_alone_makes_the_gain_that_it_is_for(move, start, best):
     assert rebuilder.best().schedule.tolist() == best
 
 
+def built_by(mall, **weights):
+    """The different layouts that a rule gives, since ties fall at random."""
+    problem, rules = MallProblem(mall), Alphabet("test", (Rule(name="Only", weights=weights),))
+    builder, rng = problem.builder(rules, problem.settings({})), np.random.default_rng(0)
+    built = builder.decode(np.zeros((40, mall.locations), np.int32), rng)
+    return np.unique(built.schedules[:, 0], axis=0).tolist()
+
+
+def test_a_group_that_is_begun_is_finished_before_another():
+    types = tuple(shop(name, 1, group=name[0]) for name in ("A1", "A2", "B1", "B2"))
+    mall = Mall((Area("Hall", 2),), types, EVEN, {"A": 5, "B": 5})
+    assert built_by(mall, group=1) == [[0, 0, 1, 1], [1, 1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("weights", "caps", "layouts"),
+    [
+        ({"medium": 1, "large": 1}, (9, 9, 9), [[0, 3], [3, 0]]),
+        ({"medium": 1, "large": -1}, (9, 9, 9), [[1, 2], [2, 1]]),
+        ({"room": 1}, (0, 9, 9), [[0, 3], [3, 0]]),
+        ({"room": 1}, (9, 9, 0), [[1, 2], [2, 1]]),
+    ],
+)
+def test_shops_grow_by_the_weight_of_their_size_and_the_room_under_its_cap(weights, caps, layouts):
+    sizes = tuple(Size(1, cap) for cap in caps)
+    mall = Mall((Area("Hall", 3),), (shop("Cafe", 1), shop("Hats", 1)), sizes)
+    assert built_by(mall, **weights) == layouts
+
+
 @pytest.mark.parametrize(
     ("feature", "layout"),
     [("rent", [2, 0, 0]), ("ideal", [0, 2, 0]), ("fixed", [0, 1, 1])],
@@ -91,11 +120,7 @@ def test_each_move_alone_makes_the_gain_that_it_is_for(move, start, best):
 def test_a_build_rule_lets_to_the_type_that_its_feature_favours(feature, layout):
     wanted = ShopType("Wanted", 1, 0, 5, 9, fixed={"Hall": 1})
     types = shop("Dear", 10), wanted, shop("Anchor", 1, fixed={"Hall": 2})
-    problem = MallProblem(Mall((Area("Hall", 2),), types, EVEN))
-    rules = Alphabet("test", (Rule(name="Only", weights={feature: 1}),))
-    builder, rng = problem.builder(rules, problem.settings({})), np.random.default_rng(0)
-    built = builder.decode(np.zeros((20, 2), np.int32), rng)
-    assert built.schedules.tolist() == [[layout]] * 20
+    assert built_by(Mall((Area("Hall", 2),), types, EVEN), **{feature: 1}) == [layout]
 
 
 @pytest.mark.parametrize("tightness", [0, 0.6, 1])

@@ -81,6 +81,8 @@ def test_attention_goes_by_reward_for_work_and_forgets():
 
 def test_pooling_gives_each_the_mean_of_the_counts():
     first, second = teach(bandit_of(), (1, 0), tries=10), teach(bandit_of(), (0, 3), tries=10)
+    first.learn_parts(np.array([1]), Outcomes(np.array([8.0]), np.array([2.0])))
     pool([first, second])
     for bandit in (first, second):
         assert bandit.ledger[2, 0].tolist() == bandit.recent[2, 0].tolist() == [5, 15]
+        assert bandit.by_part[:, 0, 1].tolist() == [0.5, 1, 4]

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 import boa
+from boa.learners.bayesian import WORTH_OF_ODDS
+from boa.learners.classifier import ClimbingBOA
 from boa.learners.genetic import IndirectGA, order_crossover
 from boa.learners.selection import SELECTIONS, replace_nearest
 from boa.model.steps import INFEASIBLE
+from boa.network import Guidance
 
 SPACE = boa.Space(tuple("abcd"), ("w", "x", "y", "z"))
 PURE = np.repeat(np.arange(4)[:, None], 4, axis=1)
@@ -71,6 +74,20 @@ def test_restricted_replacement_admits_no_string_that_is_worse_than_all():
     learner = boa_told([3, 1, 4, 2], replacement="restricted")
     learner.tell([[0, 1, 2, 3]], [5])
     assert learner.population.tolist() == PURE.tolist()
+
+
+def test_odds_that_were_given_count_half_after_so_many_strings():
+    learner = boa.BOA(SPACE, guidance=Guidance(odds=np.tile([16.0, 1, 1, 1], (4, 1))))
+    learner.tell(PURE.repeat(WORTH_OF_ODDS // 4, axis=0), np.zeros(WORTH_OF_ODDS))
+    assert learner.network.odds[:, 0] / learner.network.odds[:, 1] == pytest.approx([4] * 4)
+
+
+def test_a_climb_that_gains_nothing_is_neither_kept_nor_rewarded():
+    learner = ClimbingBOA(SPACE, boa.Settings(population=4, elite=2, redraw=4))
+    learner.tell(PURE, [1, 2, 3, 4])
+    learner.tell(learner.ask(), [1, 2, 9, 9])
+    assert learner.population[:2].tolist() == PURE[:2].tolist()
+    assert (learner.climber.network.counts == 10).all()
 
 
 def test_the_lcs_draws_rules_in_proportion_to_strengths_that_add_up():
