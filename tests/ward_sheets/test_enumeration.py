@@ -91,6 +91,8 @@ RULES = [
     ("most average hours in any 2 weeks", "", 22, "", lambda r: hours((PAST + r)[-14:]) <= 44),
     ("most shifts in a week", "", 3, "", lambda r: count("D" + r) <= 3),
     ("most hours in a week", "", 35, "", lambda r: hours("D" + r) <= 35),
+    ("fewest shifts in a week", "", 3, "", lambda r: count("D" + r) >= 3),
+    ("fewest hours in a week", "", 35, "", lambda r: hours("D" + r) >= 35),
     ("most hours over contract", "", 2, "", lambda r: hours(r) <= 26),
     ("most hours under contract", "", 0, "2027-03-02 to 2027-03-04", lambda r: hours(r[:3]) >= 12),
     ("most weekends", "", 0, "", lambda r: r[3] != "N" and r[4:] == ".."),

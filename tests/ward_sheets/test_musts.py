@@ -88,7 +88,7 @@ def test_shifts_that_start_on_different_dates_meet_by_the_clock(tmp_path, rule):
 
 
 @pytest.mark.parametrize(
-    "rule", ["most hours of rest,,,35", "fewest shifts in a week,,,2", "weekly rest,,,35"]
+    "rule", ["most hours of rest,,,35", "fewest weekends in a row,,,2", "weekly rest,,,35"]
 )
 def test_a_rule_that_boa_lacks_is_not_taken_for_another(tmp_path, rule):
     with pytest.raises(InputError, match="is not a rule") as caught:

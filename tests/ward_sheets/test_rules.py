@@ -23,6 +23,8 @@ RULES = [
     ("fewest shifts,A,N,1", "N......", "DDD...."),
     ("most shifts in a week,A,,2", "D.....D", "D..D..D"),
     ("most hours in a week,A,,16", "D.....D", "D..D..D"),
+    ("fewest shifts in a week,A,,2", "D.....D", "D......"),
+    ("fewest hours in a week,A,,16", "D.....D", "D......"),
     ("most hours over contract,A,,8", "DDD....", "DDDD..."),
     ("most hours under contract,A,,0", "DD.....", "D......"),
     ("most weekends,A,,0", "DDDDD..", "......D"),

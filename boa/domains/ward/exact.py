@@ -60,7 +60,8 @@ class Programme:
         row: dict[int, float] = {}
         for musts in self._people:
             if cover.people is None or musts.person in cover.people:
-                row |= self._taking(musts.person, cover.day, cover.shifts)
+                for day, shift in cover.slots:
+                    row |= self._taking(musts.person, day, [shift])
         self._rows.append((row, 0, cover.most or 0))
 
     def add_goal(self, person: int, goal: Tally) -> None:

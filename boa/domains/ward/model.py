@@ -109,6 +109,12 @@ class Cover:
     """The shifts in words, if not their codes, such as "Early"."""
     aim: str = ""
     """What to call its number, such as "ideal"."""
+    beside: tuple[tuple[int, int], ...] = ()
+    """Each day and shift of a neighbouring day that counts too, as a night does in the morning."""
+
+    @property
+    def slots(self) -> list[tuple[int, int]]:
+        return [*((self.day, shift) for shift in self.shifts), *self.beside]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ from boa.domains.ward.terms import CellTerm, Either, Machine, SumTerm, Term, Wee
 _MOST_STEPS_A_DAY = 30
 """Past this much backtracking, an exact method is quicker."""
 
+Steps = dict[tuple[Machine, ...], dict[Hashable, tuple[Hashable, ...]]]
+"""For each set of machines, what follows a day, their states and a choice. People share them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -43,6 +46,8 @@ class Tally:
     def added(self, row: Sequence[int], choice: int) -> int:
         """By the choice that follows the beginning of a row."""
         day = len(row)
+        if not self.spans:
+            return self.amounts[day][choice]
         earlier = next((range(span.start, day) for span in self.spans if day in span), ())
         return 0 if any(self.amounts[d][row[d]] for d in earlier) else self.amounts[day][choice]
 
@@ -103,12 +108,13 @@ class Musts:
         ceilings = (t.most for t in self.tallies if t.most is not None and tally.lies_within(t))
         return min([tally.fullest(self.open), *ceilings])
 
-    def greedy_row(self, goals: Sequence[Tally]) -> list[int] | None:
+    def greedy_row(self, goals: Sequence[Tally], known: Steps) -> list[int] | None:
         """A row that heads for the goals' minimums, and keeps all but her own minimums.
 
         With None there may still be one, since a state that led nowhere is not tried again.
         """
-        machines = [*self.machines, *(either.machine for either in self.either)]
+        machines = (*self.machines, *(either.machine for either in self.either))
+        after = known.setdefault(machines, {})
         tallies = [*goals, *self.tallies]
         active = defaultdict(list)
         for at, tally in enumerate(tallies):
@@ -139,8 +145,9 @@ class Musts:
                 adding = added[choice].items()
                 if any(_exceeds(tallies[at], totals[at] + amount) for at, amount in adding):
                     continue
-                steps = zip(machines, states, strict=True)
-                following = tuple(self.step(each, state, day, choice) for each, state in steps)
+                if (following := after.get(key := (day, states, choice))) is None:
+                    steps = zip(machines, states, strict=True)
+                    following = after[key] = tuple(self.step(*own, day, choice) for own in steps)
                 if None in following or (day, following) in seen:
                     continue
                 seen.add((day, following))

@@ -124,7 +124,7 @@ def _each(weight: Weight) -> int:
 
 def _is_linear(cover: Cover) -> bool:
     """Cover that only charges for each person is a price on cells, which no LP has to find."""
-    return cover.most == cover.least == cover.under == 0
+    return cover.most == cover.least == cover.under == 0 and not cover.beside
 
 
 def cost_scale(ward: Ward) -> float:
@@ -216,7 +216,7 @@ def _demand(ward: Ward) -> Demand:
         for number, members in enumerate(dict.fromkeys([None, *(c.people for c in rows)]))
     }
     cells = sorted(
-        (c.day * choices + shift, row) for row, c in enumerate(rows) for shift in c.shifts
+        (day * choices + shift, row) for row, c in enumerate(rows) for day, shift in c.slots
     )
     cell, row = np.array(cells, np.int64).reshape(-1, 2).T.copy()
     wanted = np.arange(len(ward.days))[:, None] * choices + np.arange(choices + 1)

@@ -93,7 +93,8 @@ def _people(ward: Ward, must: _Must) -> Sequence[int]:
 def _breaking(ward: Ward, must: _Must, attempt: Rows) -> frozenset[int]:
     if isinstance(must, Constraint):
         return frozenset(must.people if next(must.breaches(ward, attempt), None) else ())
-    present = frozenset(p for p in _people(ward, must) if attempt[p][must.day] in must.shifts)
+    slots = must.slots
+    present = frozenset(p for p in _people(ward, must) if any(attempt[p][d] == s for d, s in slots))
     return present if len(present) > (must.most or 0) else frozenset()
 
 

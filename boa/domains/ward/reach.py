@@ -7,16 +7,20 @@ from functools import cache
 from boa.domains.ward.constraints import Pair
 from boa.domains.ward.exact import Programme
 from boa.domains.ward.model import Constraint, Ward
-from boa.domains.ward.musts import Musts, Tally
+from boa.domains.ward.musts import Musts, Steps, Tally
 
 _MOST_EXACT_DAYS = 4_000
 """In all the rows that are solved exactly for one ward: a few seconds. Then quick rows must do."""
+_LARGE = 20_000
+"""People times days. Past this a row for everyone takes seconds, which only a must is worth."""
 
 
 class Reach:
     def __init__(self, ward: Ward, rules: Iterable[Constraint]) -> None:
         """The rules are taken as hard. None of them may be a minimum on a sum."""
         self.ward, self._exact_days = ward, 0
+        self.is_large = len(ward.people) * len(ward.days) > _LARGE
+        self._steps: dict[int, Steps] = defaultdict(dict)
         self.own: dict[int, list[Constraint]] = defaultdict(list)
         self._pairs: dict[int, list[Pair]] = defaultdict(list)
         for rule in rules:
@@ -46,7 +50,7 @@ class Reach:
         """A legal row that misses the goals' minimums by the least, or None if none is found."""
         if not all(musts.open):
             return None
-        row = musts.greedy_row(goals)
+        row = musts.greedy_row(goals, self._steps[musts.ward.first_open])
         if row and all((n := g.total(row)) >= g.least or n >= musts.upper_bound(g) for g in goals):
             return row
         self._exact_days += len(self.ward.days)

@@ -20,7 +20,7 @@ def score(ward: Ward, roster: Rows, describe: Describe | None = None) -> Score:
         for cell in enumerate(row):
             on_duty[cell].append(person)
     for cover in ward.cover:
-        present = [person for shift in cover.shifts for person in on_duty[cover.day, shift]]
+        present = [person for slot in cover.slots for person in on_duty[slot]]
         _score_cover(result, ward, cover, present, describe)
     for rule in ward.rules:
         if rule.weight is not HARD:

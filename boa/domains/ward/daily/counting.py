@@ -34,7 +34,7 @@ def must_have_gap(ward: Ward) -> bool:
         )
         return min([len(days), *limits])
 
-    minimums = [cover for cover in ward.cover if cover.is_minimum]
+    minimums = [cover for cover in ward.cover if cover.is_minimum and not cover.beside]
     spans = {days for own in caps.values() for days, _, _ in own}
     spans |= {all_days, *(frozenset([day]) for day in all_days)}
     for team in {everyone if cover.people is None else cover.people for cover in minimums}:

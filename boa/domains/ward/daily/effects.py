@@ -49,7 +49,8 @@ class EditScorer:
             for person in rule.people:
                 self._rules_of[person].append(at)
         for cover in problem.ward.cover:
-            self._cover_on[cover.day].append(cover)
+            for day in {day for day, _ in cover.slots}:
+                self._cover_on[day].append(cover)
 
     def effect(self, before: Schedule, after: Schedule) -> Effect:
         people, days = (set(axis.tolist()) for axis in np.nonzero(before != after))
@@ -66,7 +67,7 @@ class EditScorer:
         return replace(
             ward,
             rules=tuple(ward.rules[at] for at in places),
-            cover=tuple(cover for day in sorted(days) for cover in self._cover_on[day]),
+            cover=tuple({id(c): c for day in sorted(days) for c in self._cover_on[day]}.values()),
         )
 
 

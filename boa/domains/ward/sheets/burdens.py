@@ -37,6 +37,10 @@ _LAST_RESORT = 1e-3
 _RANKS = {priority: rank for rank, priority in enumerate(Priority)}
 
 
+Spread = Callable[[Array, float], Split]
+"""Splits so many times the work in these proportions, as far as people can do it."""
+
+
 class Abilities:
     """What people may work, as a share of this priority sees it. None is below every wish."""
 
@@ -88,7 +92,10 @@ class Abilities:
         """As much of its minimum as she can work."""
         terms = [t for t in limit.terms(self.ward) if isinstance(t, SumTerm | WeekendTerm)]
         goal = Tally.of(self.ward, terms[0])
-        row = self.reach.nearest(self.reach.musts(limit.person), [goal])
+        musts = self.reach.musts(limit.person)
+        if self.reach.is_large and self._priority is not Priority.MUST:
+            return min(limit.least, musts.upper_bound(goal))
+        row = self.reach.nearest(musts, [goal])
         return min(limit.least, goal.total(row)) if row else limit.least
 
     def fewest(self, counted: Mapping[int, int], units: Sequence[Sequence[int]]) -> Array:
@@ -154,8 +161,7 @@ class Burden:
     """This roster's work, as if there were no past."""
     balances: Sequence[float] | None = None
     """By person, if they replace the previous roster."""
-    spread: Callable[[Array], Split] | None = None
-    """The work in other proportions, as far as people can do it."""
+    spread: Spread | None = None
 
     def shares(self, people: Collection[int]) -> dict[int, float]:
         """The even loads of these people, with the past made good within each pool."""
@@ -167,18 +173,22 @@ class Burden:
             if owing := sum(owed.values()):
                 loads[list(owed)] = np.array(list(owed.values())) * sum(now.values()) / owing
         if self.spread and not np.allclose(loads, even):
-            loads = np.array(self.spread(np.maximum(loads, _LAST_RESORT * even)).loads).round(2)
+            loads = np.array(self.spread(np.maximum(loads, _LAST_RESORT * even), 1).loads).round(2)
         return {person: float(loads[person]) for person in sorted(people)}
 
     def closing(self, roster: Sequence[Sequence[int]]) -> list[float]:
         """Each person's balance after this roster. What a pool has worked is shared out in it."""
         closing = list(self.balances or [0.0] * len(self.spec.staff))
-        for pool in self.even.pools:
-            loads = {p: self.even.loads[p] for p in sorted(pool) if self.even.loads[p]}
-            borne = {person: self.borne(roster[person], 0) for person in loads}
+        even, worked = self.even, [self.borne(row, 0) for row in roster]
+        done = sum(amount for amount, load in zip(worked, even.loads, strict=False) if load)
+        if self.spread and done:  # Nobody owes a part of extra work that she could not have done.
+            even = self.spread(np.array(even.loads), done / sum(even.loads))
+        for pool in even.pools:
+            loads = {p: even.loads[p] for p in sorted(pool) if even.loads[p]}
+            borne = {person: worked[person] for person in loads}
             rate = sum(borne.values()) / (sum(loads.values()) or 1)
             for person, ahead in self._opening(loads).items():
-                closing[person] = round(ahead + borne[person] - rate * loads[person], 2) + 0
+                closing[person] = round(float(ahead + borne[person] - rate * loads[person]), 2) + 0
         return closing
 
     def _opening(self, loads: Mapping[int, float]) -> dict[int, float]:
@@ -198,14 +208,15 @@ class Burden:
 
 def _spreading(
     abilities: Abilities, work: Work, fewest: Array, limit: Callable[[int, int], Limit]
-) -> Callable[[Array], Split]:
+) -> Spread:
     """`limit` says that a person works at least so much."""
     caps, reached = np.full(len(fewest), np.inf), fewest.copy()
 
-    def spread(sizes: Array) -> Split:
+    def spread(sizes: Array, times: float) -> Split:
         sizes = sizes / (sizes.max() or 1)
+        amounts = {team: times * amount for team, amount in work.by_team.items()}
         for _ in range(ROUNDS):
-            found = split(work.by_team, lambda at: np.clip(at * sizes, fewest, caps), work.each)
+            found = split(amounts, lambda at: np.clip(at * sizes, fewest, caps), work.each)
             wanted = np.minimum(np.ceil(np.round(found.loads, 3)), caps)
             for person in np.flatnonzero(wanted > reached).tolist():
                 reached[person] = abilities.most(limit(person, int(wanted[person])))
@@ -246,7 +257,7 @@ def shift_burden(abilities: Abilities, rule: RuleRow) -> Burden:
     spread = _spreading(abilities, work, fewest, limit)
     are_nights = rule.days is None and rule.shifts == balanced_nights(spec).shifts
     balances = [spec.opening(person).nights for person in range(len(sizes))]
-    even = spread(sizes * work.open)
+    even = spread(sizes * work.open, 1)
     return Burden(
         spec, capacity, borne, even, balances if spec.balances and are_nights else None, spread
     )
@@ -285,12 +296,12 @@ def weekend_burden(abilities: Abilities, people: Iterable[int]) -> Burden:
     fewest = abilities.fewest(counted, spans) * sizes
     spread = _spreading(abilities, work, fewest, lambda p, n: Weekends(p, least=n, label=""))
     proportions = sizes * whole * (work.open > 0)
-    even = spread(proportions)
+    even = spread(proportions, 1)
     # A weekend that someone may work only in part needs another person for the rest of it.
     parts = np.divide(open_days, whole, np.ones(len(sizes)), where=whole > 0)
     if (done := parts @ even.loads) and (more := sum(even.loads) / done) > 1:
         work.by_team = Counter({team: more * amount for team, amount in work.by_team.items()})
-        even = spread(proportions)
+        even = spread(proportions, 1)
     balances = [spec.opening(person).weekends for person in range(len(sizes))]
     return Burden(
         spec, capacity, spec.weekends_worked, even, balances if spec.balances else None, spread

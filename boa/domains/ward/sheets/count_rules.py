@@ -11,20 +11,19 @@ from typing import Any
 
 from boa.domains.ward.constraints import Total, Weekends
 from boa.domains.ward.rolling import WeekendWindow, Window
+from boa.domains.ward.sheets.forms import FORMS
 from boa.domains.ward.sheets.kinds import Kind, RuleRow
-from boa.domains.ward.sheets.period import WEEK, stretches
+from boa.domains.ward.sheets.period import WEEK, WORKING_DAYS, stretches
 from boa.domains.ward.sheets.sequence_rules import Rules
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.terms import amounts_on
 from boa.tables.times import short_date
 
-_IN_HOURS = (Kind.MOST_HOURS, Kind.FEWEST_HOURS, Kind.WEEK_HOURS, Kind.AVERAGE_HOURS)
-
 
 def _measure(spec: WardSpec, rule: RuleRow) -> tuple[tuple[int, ...], dict[str, Any]]:
     """What each choice adds, and the rest of what a limit needs to be told."""
     counted = spec.counting(rule.shifts)
-    if rule.kind not in _IN_HOURS:
+    if FORMS[rule.kind].value != "hours":
         return counted, {"noun": "shifts", **spec.named(rule)}
     minutes = tuple(map(mul, counted, spec.minutes))
     odd = tuple((day, tuple(map(mul, counted, own))) for day, own in spec.odd_minutes)
@@ -98,6 +97,26 @@ def weekly(spec: WardSpec, rule: RuleRow) -> Rules:
             )
             if most < sum(max(on(day)) for day in days):
                 yield Total(person, amounts, days, most=most, **named)
+
+
+def weekly_minimum(spec: WardSpec, rule: RuleRow) -> Rules:
+    """A day of absence takes a fifth off it. A day that no roster shows yet may hold any shift."""
+    amounts, told = _measure(spec, rule)
+    on = _by_day(amounts, told)
+    for person in rule.people:
+        row, away = spec.previous[person], spec.kept_off(person, rule.shifts)
+        lost = spec.leave[person] | spec.not_employed[person]
+        for week in spec.weeks(spec.days):
+            monday = week[0] - spec.weekday(week[0])
+            days = set(filter(rule.holds_on, range(monday, monday + WEEK)))
+            working = min(len(days), WORKING_DAYS)
+            left = min(working - len(days & lost), len(days - away))
+            least = rule.amount * max(0, left) // (working or 1)
+            for day in days.difference(week):
+                least -= on(day)[row[day]] if day in spec.past_days(person) else max(amounts)
+            if least > 0 and (own := frozenset(days.intersection(week))):
+                named: dict[str, Any] = told | {"noun": f"{told['noun']} {_span(spec, week)}"}
+                yield Total(person, amounts, own, least=least, **named)
 
 
 def average_hours(spec: WardSpec, rule: RuleRow) -> Rules:

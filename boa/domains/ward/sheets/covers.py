@@ -1,6 +1,7 @@
 """What the sheet Cover asks for, as the cover of the ward model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from boa.domains.ward.model import Cover
@@ -19,7 +20,27 @@ def covers(spec: WardSpec, replan: Replan | None) -> tuple[Cover, ...]:
     gap, unasked = spec.points.gap, spec.points.shift_not_asked_for
     if replan:
         gap = unasked = max(gap, weights.CHANGES_PER_GAP * change_weight(spec))
-    return *_needs(spec, replan, gap, unasked), *_surplus(spec, replan, unasked)
+    needs = (_less_the_past(spec, replan, cover) for cover in _needs(spec, replan, gap, unasked))
+    return *needs, *_surplus(spec, replan, unasked)
+
+
+def _less_the_past(spec: WardSpec, replan: Replan | None, cover: Cover) -> Cover:
+    """Those who are still on duty from a day that cannot change leave fewer places."""
+    if not cover.beside:
+        return cover
+    now, people = replan.first_open if replan else 0, cover.people or range(len(spec.staff))
+    last = [
+        replan.published.shifts[person, now - 1] if replan and now else spec.previous[person][-1]
+        for person in people
+        if now or spec.previous[person]
+    ]
+    there = sum((now - 1, shift) in cover.beside for shift in last)
+    return replace(
+        cover,
+        least=max(0, cover.least - there),
+        most=None if cover.most is None else max(0, cover.most - there),
+        beside=tuple(slot for slot in cover.beside if slot[0] in spec.days[now:]),
+    )
 
 
 def _needs(spec: WardSpec, replan: Replan | None, gap: int, excess: int) -> Iterator[Cover]:
@@ -29,6 +50,7 @@ def _needs(spec: WardSpec, replan: Replan | None, gap: int, excess: int) -> Iter
             continue
         people = spec.holders[need.skill] if need.skill or spec.supernumerary else None
         cover = partial(Cover, need.day, need.shifts, people=people, who=need.skill, what=need.name)
+        cover = partial(cover, beside=tuple(sorted(need.beside)))
         if need.minimum:
             yield cover(need.minimum, gap, label="gaps", is_minimum=True)
         if need.ideal > need.minimum:

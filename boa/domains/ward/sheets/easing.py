@@ -4,22 +4,23 @@ They are eased to what she can do, and a notice says so. A contradiction that wo
 clear calendar is left for a proof to name.
 """
 
+import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 from boa.domains.ward.constraints import Avoid, Limit, Run, Succession
-from boa.domains.ward.model import HARD, OFF, Constraint, Ward
+from boa.domains.ward.model import HARD, OFF, Breach, Constraint, Rows, Ward
 from boa.domains.ward.musts import Musts, Tally
 from boa.domains.ward.reach import Reach
 from boa.domains.ward.rolling import Window
-from boa.domains.ward.sheets.kinds import SHARES, Kind
+from boa.domains.ward.sheets.kinds import MINIMUMS, SHARES, Kind
 from boa.domains.ward.sheets.names import MAX_PATTERN
-from boa.domains.ward.terms import SumTerm, WeekendTerm
+from boa.domains.ward.terms import SumTerm, Term, WeekendTerm
 
-_FLOORS = {Kind.FEWEST_SHIFTS, Kind.FEWEST_HOURS, Kind.MOST_OFF, Kind.UNDER}
-_ABOUT_DATES = {"leave", "unavailable", "pinned", Kind.NIGHT_BEFORE_ABSENCE}
+_FLOORS = {*MINIMUMS, Kind.MOST_OFF, Kind.UNDER}
 
 Eased = dict[int, Constraint | None]
 """What takes the place of a rule, if anything, by the rule's `id`."""
@@ -29,46 +30,75 @@ def is_floor(rule: Constraint) -> bool:
     return rule.label in _FLOORS or rule.label in SHARES
 
 
-def firm_reach(ward: Ward, rules: Sequence[Constraint]) -> Reach:
-    return Reach(ward, (rule for rule in rules if rule.weight is HARD and not is_floor(rule)))
+def firm_reach(ward: Ward) -> Reach:
+    return Reach(ward, (rule for rule in ward.rules if rule.weight is HARD and not is_floor(rule)))
 
 
-def eased(ward: Ward) -> Ward:
+def eased(ward: Ward, afresh: Callable[[bool], Ward]) -> Ward:
+    """`afresh` makes the same ward with no past, and with its requests or without them."""
     notices: list[str] = []
+    without_past = cache(lambda with_requests: firm_reach(afresh(with_requests)))
     for step in (_Easing.obligations, _Easing.floors):
-        easing = _Easing(ward, notices)
+        easing = _Easing(ward, without_past, notices)
         if changes := dict(step(easing)):
             rules = (changes.get(id(rule), rule) for rule in ward.rules)
             ward = replace(ward, rules=tuple(filter(None, rules)))
-    return replace(ward, notices=tuple(notices)) if notices else ward
+    return replace(ward, notices=tuple(dict.fromkeys(notices))) if notices else ward
+
+
+def forgiving_the_past(ward: Ward) -> Ward:
+    """The ward with every day open, for costs. What its past broke is still no breach."""
+    plain, rows = replace(ward, published=None, first_open=0), ward.published or ()
+    bare = replace(ward, rules=(), cover=())
+
+    def forgiving(rule: Constraint) -> Constraint:
+        if rule.weight is not HARD or isinstance(rule, Avoid):
+            return rule
+        if list(rule.breaches(plain, rows)) == list(rule.breaches(ward, rows)):
+            return rule
+        return _Since(
+            rule.person, rule, bare, label=rule.label, words=rule.words, redacted=rule.redacted
+        )
+
+    return replace(plain, rules=tuple(map(forgiving, ward.rules)))
+
+
+@dataclass(frozen=True)
+class _Since(Constraint):
+    """A hard rule, as a ward with a fixed past sees it."""
+
+    rule: Constraint
+    with_past: Ward
+
+    @property
+    def people(self) -> tuple[int, ...]:
+        return self.rule.people
+
+    def breaches(self, ward: Ward, roster: Rows) -> Iterator[Breach]:
+        return self.rule.breaches(self.with_past, roster)
+
+    def terms(self, ward: Ward) -> Iterator[Term]:
+        return self.rule.terms(self.with_past)
 
 
 class _Easing:
-    def __init__(self, ward: Ward, notices: list[str]) -> None:
-        self.ward, self.notices = ward, notices
-        self.reach = firm_reach(ward, ward.rules)
-
-    @cached_property
-    def _no_past(self) -> Ward:
-        people = tuple(replace(person, history=()) for person in self.ward.people)
-        return replace(self.ward, people=people, rules=(), cover=(), published=None, first_open=0)
-
-    @cached_property
-    def _clear(self) -> Reach:
-        rules = [rule for rule in self.ward.rules if rule.label not in _ABOUT_DATES]
-        return firm_reach(self._no_past, rules)
+    def __init__(
+        self, ward: Ward, without_past: Callable[[bool], Reach], notices: list[str]
+    ) -> None:
+        self.ward, self.without_past, self.notices = ward, without_past, notices
+        self.reach = firm_reach(ward)
 
     def obligations(self) -> Iterator[tuple[int, Constraint | None]]:
         """Work that the past has left no way to do, such as the rest of a run of nights."""
         for person, rules in list(self.reach.own.items()):
             owed = [rule for rule in rules if self._asks_for_work(rule)]
-            if not owed or self._has_row(self.ward, person, rules):
+            if not owed or self._has_row(person, rules):
                 continue
-            if not self._has_row(self._no_past, person, rules):
+            if not self.reach.nearest(self.without_past(True).musts(person)):
                 continue
             for day in range(self.ward.first_open + 1, self.ward.first_open + MAX_PATTERN + 1):
                 changes = {id(rule): _from_day(self.ward, rule, day) for rule in owed}
-                if self._has_row(self.ward, person, rules, changes):
+                if self._has_row(person, rules, changes):
                     yield from self._fewest(person, rules, changes).items()
                     break
 
@@ -86,16 +116,14 @@ class _Easing:
         days = (min(breach.cells, default=(0, -1))[1] for breach in rule.breaches(ward, rows))
         return min(days, default=now + 1) <= now
 
-    def _has_row(
-        self, ward: Ward, person: int, rules: list[Constraint], changes: Eased | None = None
-    ) -> bool:
+    def _has_row(self, person: int, rules: list[Constraint], changes: Eased | None = None) -> bool:
         kept = filter(None, ((changes or {}).get(id(rule), rule) for rule in rules))
-        return bool(self.reach.nearest(Musts(ward, person, kept)))
+        return bool(self.reach.nearest(Musts(self.ward, person, kept)))
 
     def _fewest(self, person: int, rules: list[Constraint], changes: Eased) -> Eased:
         for rule in (rule for rule in rules if id(rule) in changes):
             fewer = {key: own for key, own in changes.items() if key != id(rule)}
-            if changes[id(rule)] is rule or self._has_row(self.ward, person, rules, fewer):
+            if changes[id(rule)] is rule or self._has_row(person, rules, fewer):
                 changes = fewer
         name = self.ward.people[person].name
         for words in dict.fromkeys(r.shared_wording for r in rules if id(r) in changes):
@@ -108,23 +136,25 @@ class _Easing:
         """Her musts are met together, and each softer minimum by itself."""
         groups = defaultdict(list)
         for rule in filter(is_floor, self.ward.rules):
-            if rule.weight is HARD or rule.label not in SHARES:
+            if rule.weight is HARD or (rule.label not in SHARES and not self.reach.is_large):
                 groups[rule.person, rule.weight and id(rule)].append(rule)
         lowered, within_reach = [], set[str]()
         for rules in groups.values():
             if (found := _lowered(self.reach, rules)) is not None:
-                lowered += [(rule, found[id(rule)], rules) for rule in rules if id(rule) in found]
+                lowered += [(rule, found[id(rule)]) for rule in rules if id(rule) in found]
                 within_reach.update(rule.words for rule in rules if id(rule) not in found)
-        for rule, lower, rules in lowered:
+        for rule, lower in lowered:
             if rule.label in SHARES:
                 yield id(rule), lower
-            elif rule.words in within_reach or _lowered(self._clear, _written(rules)) == {}:
+            elif rule.words in within_reach or self._is_within_reach_afresh(rule):
                 self.notices.append(_notice(self.ward, rule, lower))
                 yield id(rule), lower
 
-
-def _written(rules: list[Constraint]) -> list[Constraint]:
-    return [rule for rule in rules if rule.label not in SHARES]
+    def _is_within_reach_afresh(self, floor: Constraint) -> bool:
+        clear = self.without_past(False)
+        own = (rule for rule in clear.ward.rules if rule.person == floor.person and is_floor(rule))
+        alike = [r for r in own if r.words == floor.words or r.weight is floor.weight is HARD]
+        return _lowered(clear, alike) == {}
 
 
 def _from_day(ward: Ward, rule: Constraint, first: int) -> Constraint | None:
@@ -143,18 +173,52 @@ def _lowered(reach: Reach, rules: Sequence[Constraint]) -> Mapping[int, Constrai
     """Those of one person's minimums that she cannot reach, lowered. None if she has no row."""
     floors = [_as_floor(reach.ward, rule) for rule in rules]
     goals = [_goals(reach.ward, floor) for floor in floors]
-    if not any(goals):
+    if not (any(goals) or any(rule.label in SHARES for rule in rules)):
         return {}
-    if not (row := reach.nearest(reach.musts(rules[0].person), [g for own in goals for g in own])):
+    every_goal = [goal for own in goals for goal in own]
+    if not (row := reach.nearest(reach.musts(rules[0].person), every_goal)):
         return None
-    found: dict[int, Constraint] = {}
+    row, found = _within_shares(reach, rules, every_goal, row)
     for rule, floor, own in zip(rules, floors, goals, strict=True):
         if (miss := max((goal.least - goal.total(row) for goal in own), default=0)) > 0:
             if isinstance(floor, Window):
                 found[id(rule)] = floor.eased_to(reach.ward, row)
             else:
-                found[id(rule)] = replace(floor, least=floor.least - miss)
+                limit = found.get(id(rule), floor)
+                assert isinstance(limit, Limit)
+                found[id(rule)] = replace(limit, least=floor.least - miss)
     return found
+
+
+def _within_shares(
+    reach: Reach, rules: Sequence[Constraint], goals: list[Tally], row: list[int]
+) -> tuple[list[int], dict[int, Constraint]]:
+    """A row as good, and the fair shares with maximums raised as little as that needs."""
+    ward, person = reach.ward, rules[0].person
+    shares = [rule for rule in rules if isinstance(rule, Limit) and rule.label in SHARES]
+    over = [sum(share.contributions(ward, row).values()) - (share.most or 0) for share in shares]
+    if max(over, default=0) <= 0:
+        return row, {}
+    steps = max(math.ceil(amount / share.unit) for share, amount in zip(shares, over, strict=True))
+
+    def raised(step: int) -> list[Limit]:
+        rises = (min(max(0, amount), step * s.unit) for s, amount in zip(shares, over, strict=True))
+        return [replace(s, most=(s.most or 0) + n) for s, n in zip(shares, rises, strict=True)]
+
+    @cache
+    def as_good(step: int) -> list[int] | None:
+        ceilings = (replace(share, least=0) for share in raised(step))
+        musts = Musts(ward, person, [*reach.own[person], *ceilings])
+        musts.open = reach.musts(person).open
+        other = reach.nearest(musts, goals)
+        is_good = other and all(g.total(other) >= min(g.least, g.total(row)) for g in goals)
+        return other if is_good else None
+
+    if other := as_good(0):
+        return other, {}
+    step = bisect_left(range(steps), True, key=lambda step: bool(as_good(step)))
+    changes = zip(map(id, shares), raised(step), strict=True)
+    return as_good(step) or row, dict(changes)
 
 
 def _as_floor(ward: Ward, rule: Constraint) -> Limit | Window:
@@ -176,5 +240,5 @@ def _goals(ward: Ward, floor: Limit | Window) -> list[Tally]:
 def _notice(ward: Ward, rule: Constraint, lower: Constraint) -> str:
     fact = f"{ward.people[rule.person].name} cannot work enough for '{rule.shared_wording}'"
     if isinstance(lower, Limit):
-        return f"{fact}, so it asks for {round(lower.least / lower.unit, 2):g}."
+        return f"{fact}, so it asks for {round(lower.least / lower.unit, 2):g} {lower.noun}."
     return f"{fact} on some days, so it asks for less there."

@@ -28,8 +28,6 @@ _HALF_HOUR = 30
 _UNEVEN_SHIFT = 2
 """What a shift above or below an even share costs, if nobody asked for fair hours. It is not
 squared, so that moving a shift or two never gains as much as a low wish."""
-_MOST_CAPPED = 20_000
-"""People times days. On a larger ward, what only breaks ties is not worth finding each reach."""
 
 
 def fair_shares(spec: WardSpec, ward: Ward, unruled: Sequence[int]) -> Iterator[Limit]:
@@ -96,7 +94,7 @@ def _hours(abilities: Abilities, rule: RuleRow, is_built_in: bool = False) -> It
     hours = Total(0, amounts, odd_days=odd_days, noun=noun, unit=unit, label=rule.kind.value)
     sizes = np.array([capacity(person, spec.days) for person in range(len(spec.staff))])
     has_contract = np.array([bool(person.contract) for person in spec.staff])
-    is_capped = not is_built_in or sizes.size * len(spec.dates) <= _MOST_CAPPED
+    is_capped = not (is_built_in and abilities.reach.is_large)
     even = _even_hours(abilities, hours, sizes, has_contract, is_capped)
     burden = Burden(spec, capacity, lambda row, _: sum(amounts[shift] for shift in row), even)
     longest = NOMINAL_SHIFT if in_shifts else spec.longest_shift

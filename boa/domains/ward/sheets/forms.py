@@ -86,6 +86,8 @@ FORMS = {
     ),
     Kind.WEEK_SHIFTS: Form("count", "From Monday to Sunday.", "may", high=7),
     Kind.WEEK_HOURS: Form("hours", "Worked from Monday to Sunday.", high=168),
+    Kind.WEEK_FEWEST_SHIFTS: Form("count", "From Monday to Sunday, less leave.", "may", high=7),
+    Kind.WEEK_FEWEST_HOURS: Form("hours", "From Monday to Sunday, less leave.", "may", high=168),
     Kind.OVER: Form("hours", "In the whole roster, leave included.", high=_MOST_HOURS),
     Kind.UNDER: Form("hours", "In the whole roster, leave included.", high=_MOST_HOURS),
     Kind.WEEKENDS: Form(

@@ -6,19 +6,20 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
-from boa.domains.ward.constraints import Succession, Total
+from boa.domains.ward.constraints import Avoid, Succession, Total
 from boa.domains.ward.model import Choices
-from boa.domains.ward.sheets.kinds import Kind, RuleRow
+from boa.domains.ward.sheets.forms import FORMS
+from boa.domains.ward.sheets.kinds import MINIMUMS, Kind, RuleRow
 from boa.domains.ward.sheets.parts import RequestKind
 from boa.domains.ward.sheets.period import MAX_DAYS
 from boa.domains.ward.sheets.sequence_rules import Rules
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.sheets.translation import standing_days
 from boa.model.findings import Severity
+from boa.model.words import listed
 
 NOT_ASKED_FOR = "shifts not asked for"
 _SENDING = (RequestKind.PINNED, RequestKind.LIKE)
-_FLOORS = (Kind.FEWEST_SHIFTS, Kind.FEWEST_HOURS)
 _PATTERNS = (Kind.FOLLOWED, Kind.PREFERRED_PATTERN)
 
 Slot = tuple[int, int]
@@ -27,16 +28,8 @@ Slot = tuple[int, int]
 
 def invited(spec: WardSpec, asked: Collection[Slot]) -> dict[Slot, set[int]]:
     """The people for whom a slot is free of charge, though it is not among those `asked` for."""
-    wanted = [
-        (cell, request.choices, request.firm)
-        for cell, requests in spec.requests.items()
-        for request in requests
-        if request.kind in _SENDING
-    ]
-    for rule in (rule for rule in spec.rules if rule.kind is Kind.ALWAYS):
-        wanted += [(cell, rule.shifts, True) for cell in standing_days(spec, rule)]
     welcome, outside = defaultdict(set), _outside_cover(spec)
-    for (person, day), choices, is_firm in wanted:
+    for (person, day), choices, is_firm in _wanted(spec):
         shifts, named = _plain(spec, choices), _named(spec, choices)
         # Of several shifts, one that Cover wants on other days is a last resort.
         if any((day, shift) in asked for shift in shifts) or not (named or is_firm):
@@ -51,41 +44,61 @@ def invited(spec: WardSpec, asked: Collection[Slot]) -> dict[Slot, set[int]]:
 
 def overstaying(spec: WardSpec) -> Rules:
     """A rule that sends someone on any day sends her only as often, or only where, it says."""
-    if not (sending := list(_sending_rules(spec))):
-        return
-    for person in range(len(spec.staff)):
-        for shift in sorted({s for rule, own in sending if person in rule.people for s in own}):
-            rules = [rule for rule, own in sending if person in rule.people and shift in own]
-            yield from _beyond(spec, person, shift, rules)
+    sending = list(_sending_rules(spec))
+    for person in sorted({person for rule, _ in sending for person in rule.people}):
+        own = [(rule, shifts) for rule, shifts in sending if person in rule.people]
+        floors = [(rule, shifts) for rule, shifts in own if rule.kind in MINIMUMS]
+        patterns = [(rule, shifts) for rule, shifts in own if rule.kind in _PATTERNS]
+        counted, led = (frozenset[int]().union(*(s for _, s in f)) for f in (floors, patterns))
+        if shifts := counted - led:
+            most = len(_days_sent(spec, person, shifts))
+            most += sum(_times_needed(spec, *floor) for floor in floors)
+            yield Total(person, spec.counting(shifts), most=most, **_told(spec, shifts))
+        for shift in sorted(led - counted):
+            yield from _out_of_turn(spec, person, shift, [rule for rule, _ in patterns])
 
 
-def _beyond(spec: WardSpec, person: int, shift: int, rules: list[RuleRow]) -> Rules:
-    only, weight = frozenset([shift]), spec.points.shift_not_asked_for
-    told: dict[str, Any] = {"label": NOT_ASKED_FOR, "weight": weight, "severity": Severity.NOTICE}
-    told["words"] = f"Cover does not ask for {spec.shifts[shift].code}"
-    sent = {day for day in spec.days if _is_sent(spec, person, day, shift)}
-    if floors := [rule for rule in rules if rule.kind in _FLOORS]:
-        most = len(sent) + sum(_times_needed(spec, rule, shift) for rule in floors)
-        if len(floors) == len(rules):
-            yield Total(person, spec.counting(only), most=most, **told)
-        return
-    leading: set[int] = set()
-    for steps in ((*rule.before[-1:], *rule.after) for rule in rules):
+def _out_of_turn(spec: WardSpec, person: int, shift: int, patterns: list[RuleRow]) -> Rules:
+    only, leading = frozenset([shift]), set[int]()
+    for steps in ((*rule.before[-1:], *rule.after) for rule in patterns):
         leading.update(*(first for first, then in pairwise(steps) if shift in then))
-    starts = frozenset(day - 1 for day in spec.days if day not in sent)
-    yield Succession(person, (spec.choices - leading, only), starts, **told)
+    days = set(spec.days) - _days_sent(spec, person, only)
+    starts = frozenset(day - 1 for day in days)
+    yield Succession(person, (spec.choices - leading, only), starts, **_told(spec, only))
+    if 0 in days and not spec.previous[person]:
+        yield Avoid(person, 0, only, **_told(spec, only))
 
 
-def _is_sent(spec: WardSpec, person: int, day: int, shift: int) -> bool:
-    standing = (r for r in spec.rules if r.kind is Kind.ALWAYS and person in r.people)
-    asked = (r for r in spec.requests.get((person, day), ()) if r.kind in _SENDING)
-    sets = [*(r.shifts for r in standing if r.holds_on(day)), *(r.choices for r in asked)]
-    return any(shift in _named(spec, choices) for choices in sets)
+def _told(spec: WardSpec, shifts: Choices) -> dict[str, Any]:
+    words = f"Cover does not ask for {listed(spec.shifts[at].code for at in sorted(shifts))}"
+    weight = spec.points.shift_not_asked_for
+    return {"label": NOT_ASKED_FOR, "words": words, "weight": weight, "severity": Severity.NOTICE}
 
 
-def _times_needed(spec: WardSpec, floor: RuleRow, shift: int) -> int:
-    each = spec.minutes[shift] or 1 if floor.kind is Kind.FEWEST_HOURS else 1
+def _days_sent(spec: WardSpec, person: int, shifts: Choices) -> set[int]:
+    return {
+        day
+        for (who, day), choices, _ in _wanted(spec)
+        if who == person and shifts & _named(spec, choices)
+    }
+
+
+def _times_needed(spec: WardSpec, floor: RuleRow, shifts: Choices) -> int:
+    in_hours = FORMS[floor.kind].value == "hours"
+    each = (min(spec.minutes[shift] for shift in shifts) or 1) if in_hours else 1
+    if floor.kind in (Kind.WEEK_FEWEST_SHIFTS, Kind.WEEK_FEWEST_HOURS):
+        return math.ceil(floor.amount / each) * len(spec.weeks(spec.days))
     return math.ceil(floor.amount / each) * math.ceil(len(spec.dates) / (floor.window or MAX_DAYS))
+
+
+def _wanted(spec: WardSpec) -> Iterator[tuple[tuple[int, int], Choices, bool]]:
+    """Each person and day with the choices that are asked of her, and whether firmly."""
+    for cell, requests in spec.requests.items():
+        yield from (
+            (cell, r.choices, r.firm) for r in requests if r.kind in _SENDING and not r.span
+        )
+    for rule in (rule for rule in spec.rules if rule.kind is Kind.ALWAYS):
+        yield from ((cell, rule.shifts, True) for cell in standing_days(spec, rule))
 
 
 def _sending_rules(spec: WardSpec) -> Iterator[tuple[RuleRow, Choices]]:
@@ -93,7 +106,7 @@ def _sending_rules(spec: WardSpec) -> Iterator[tuple[RuleRow, Choices]]:
     outside = _outside_cover(spec)
     for rule in spec.rules:
         steps = rule.after[not rule.before :] if rule.kind in _PATTERNS else ()
-        needed = (rule.shifts,) if rule.kind in _FLOORS else steps
+        needed = (rule.shifts,) if rule.kind in MINIMUMS else steps
         own = (shifts for step in needed if (shifts := _named(spec, step)) <= outside)
         if shifts := frozenset[int]().union(*own):
             yield rule, shifts

@@ -36,6 +36,8 @@ class Kind(StrEnum):
     AVERAGE_HOURS = "most average hours"
     WEEK_SHIFTS = "most shifts in a week"
     WEEK_HOURS = "most hours in a week"
+    WEEK_FEWEST_SHIFTS = "fewest shifts in a week"
+    WEEK_FEWEST_HOURS = "fewest hours in a week"
     OVER = "most hours over contract"
     UNDER = "most hours under contract"
     WEEKENDS = "most weekends"
@@ -49,6 +51,7 @@ class Kind(StrEnum):
     FAIR_HOURS = "fair hours"
 
 
+MINIMUMS = (Kind.FEWEST_SHIFTS, Kind.FEWEST_HOURS, Kind.WEEK_FEWEST_SHIFTS, Kind.WEEK_FEWEST_HOURS)
 SHARES = (Kind.FAIR_NIGHTS, Kind.FAIR_SHIFTS, Kind.FAIR_WEEKENDS, Kind.FAIR_HOURS)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from boa.domains.ward import model
 from boa.domains.ward.constraints import Avoid, Total
@@ -9,7 +10,7 @@ from boa.domains.ward.model import HARD, OFF, Ward
 from boa.domains.ward.prices import Price, Prices
 from boa.domains.ward.sheets.built_in import built_in_rules, without_fair_hours
 from boa.domains.ward.sheets.covers import change_weight, covers
-from boa.domains.ward.sheets.easing import eased
+from boa.domains.ward.sheets.easing import eased, forgiving_the_past
 from boa.domains.ward.sheets.fairness import fair_shares
 from boa.domains.ward.sheets.invitations import overstaying
 from boa.domains.ward.sheets.parts import Person
@@ -31,14 +32,15 @@ def ward_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
     ward = without_shares(spec)
     rules = *ward.rules, *fair_shares(spec, ward, without_fair_hours(spec))
     ward = replace(ward, rules=rules, cover=covers(spec, replan))
+    afresh = partial(_without_past, spec)
     if replan:
-        return eased(_keeping(spec, ward, replan))
+        return eased(_keeping(spec, ward, replan), afresh)
     if not spec.worked:
         start = spec.draft if len(spec.draft) == len(spec.staff) else None
-        return replace(eased(ward), published=start)
+        return replace(eased(ward, afresh), published=start)
     rows = tuple((*row, *[OFF] * (len(ward.days) - len(row))) for row in spec.worked)
     with_past = replace(ward, published=rows, first_open=min(map(len, spec.worked)))
-    return replace(eased(with_past), published=None, first_open=0)
+    return forgiving_the_past(eased(with_past, afresh))
 
 
 def without_shares(spec: WardSpec) -> Ward:
@@ -65,6 +67,13 @@ def without_shares(spec: WardSpec) -> Ward:
     )
 
 
+def _without_past(spec: WardSpec, with_requests: bool) -> Ward:
+    none, requests = ((),) * len(spec.staff), spec.requests if with_requests else {}
+    return without_shares(
+        replace(spec, previous=none, previous_absences={}, worked=(), requests=requests)
+    )
+
+
 def _keeping(spec: WardSpec, ward: Ward, replan: Replan) -> Ward:
     published, weight = replan.published, change_weight(spec)
     rows = tuple(map(tuple, published.shifts.tolist()))
@@ -87,20 +96,18 @@ def _kind(person: Person) -> str:
 
 
 def _requests(spec: WardSpec) -> Rules:
-    for (person, day), requests in spec.requests.items():
-        for request in requests:
-            kind = request.kind.value
-            words = kind if request.words == kind else f"{kind}: '{request.words}'"
-            yield Avoid(
-                person,
-                day,
-                spec.choices - request.choices,
-                label=kind if request.firm else "wishes",
-                words=words,
-                redacted=words,  # A request's words hold no reason.
-                weight=HARD if request.firm else spec.points.each_wish(request.priority),
-                severity=Severity.WISH,
-            )
+    for cell, request in spec.all_requests():
+        kind = request.kind.value
+        words = kind if request.words == kind else f"{kind}: '{request.words}'"
+        yield Avoid(
+            *cell,
+            spec.choices - request.choices,
+            label=kind if request.firm else "wishes",
+            words=words,
+            redacted=words,  # A request's words hold no reason.
+            weight=HARD if request.firm else spec.points.each_wish(request.priority),
+            severity=Severity.WISH,
+        )
 
 
 def _contracts(spec: WardSpec) -> Rules:
@@ -119,8 +126,15 @@ def _contracts(spec: WardSpec) -> Rules:
         yield replace(hours, least=max(0, due - margin), weight=short)
         # A sum that shifts can make, so that no overtime is only a few cheap minutes.
         step = math.gcd(*worth, *(each for _, odd in hours.odd_days for each in odd)) or 1
-        most = (due + margin) // step * step
-        yield replace(hours, most=most, label="overtime", weight=over)
+        overtime = replace(hours, label="overtime", weight=over)
+        if len(spans := spec.contract_spans(at)) == 1:
+            yield replace(overtime, most=(due + margin) // step * step)
+            continue
+        for days in spans:  # Or the hours of the longer contract might be worked in the shorter.
+            own = spec.due_minutes(at, days) * due // (spec.due_minutes(at, spec.days) or 1)
+            words = f"contract {noun}: {round(own / unit, 1):g} are due, {spec.in_words(days)}"
+            most = (own + margin) // step * step
+            yield replace(overtime, days=frozenset(days), most=most, words=words)
 
 
 def _roles(spec: WardSpec) -> Rules:

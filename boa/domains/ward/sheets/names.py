@@ -8,8 +8,9 @@ from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.kinds import Priority
 from boa.domains.ward.sheets.parts import Request, RequestKind, Shift
 from boa.model.errors import suggestion
-from boa.tables import cells
+from boa.tables import cells, times
 from boa.tables.cells import CellError, Reader, Value
+from boa.tables.times import MINUTES_IN_DAY
 
 EVERYONE = ("everyone", "everybody", "all", "anyone", "any")
 DAY_OFF = ("off", "day off", "do", "rest", "-", "–", "—", "x", "unavailable")
@@ -17,10 +18,14 @@ SICKNESS = ("sick", "sick leave", "off sick", "sickness")
 LEAVE = ("leave", "annual leave", "al", "a/l", "holiday", *SICKNESS)
 
 MAX_PATTERN = 14
+_DAWN, _NOON = 7 * 60, 12 * 60
+_PART_LEAVE = "leave for part of the day"
 
 _THEN = re.compile(r" then |-?>|→", re.IGNORECASE)
 _ANY_DAY = ("anything", "any day", "?", "*")
 _PRIORITY = re.compile(rf"(.+?) ?(?:\(({'|'.join(Priority)})\)|, ({'|'.join(Priority)}))", re.I)
+_CLOCK = r"\d{1,2}(?:[:.]?\d\d)? ?(?:[ap]\.?m\.?)?"
+_TIMED = re.compile(rf"(.+?) (?:from |between )?({_CLOCK}) ?(?:[-–]|to|and) ?({_CLOCK})", re.I)
 _OPENINGS = {
     r"(?:would |i'd )?(?:rather|prefer) not|avoid": RequestKind.DISLIKE,
     r"(?:would |i'd )?(?:like|prefer|rather)s?|wants?": RequestKind.LIKE,
@@ -44,6 +49,15 @@ def any_of(
         return frozenset().union(*named)
 
     return read
+
+
+def time_of_day(value: Value) -> range:
+    """The minutes after midnight of such as "22:00-06:00"."""
+    start, end = times.clock_range(value)
+    if end is None:
+        raise CellError(f"{cells.quoted(value)} has no end. Write it like 07:00-13:00.")
+    start %= MINUTES_IN_DAY
+    return range(start, start + ((end - start) % MINUTES_IN_DAY or MINUTES_IN_DAY))
 
 
 def with_priority(words: str) -> tuple[str, Priority | None]:
@@ -74,7 +88,7 @@ class ShiftWords:
         self, shifts: Mapping[int, Shift], absences: Mapping[str, Request] | None = None
     ) -> None:
         absences = absences or {}
-        self.every = frozenset(shifts)
+        self._shifts, self.every = shifts, frozenset(shifts)
         self.nights = frozenset(at for at in self.every if shifts[at].night)
         names = {
             shift.name: frozenset(at for at in self.every if shifts[at].name == shift.name)
@@ -132,10 +146,47 @@ class ShiftWords:
         words = cells.text(value)
         parts = [words] if words.casefold() in self._own else words.split(";")
         requests = tuple(self._request(part.strip()) for part in parts if part.strip())
+        if any(r.kind is RequestKind.PINNED and OFF not in r.choices for r in requests):
+            requests = tuple(self._beside_a_shift(request) for request in requests)
         firm = [r.choices for r in requests if r.firm]
         if firm and not frozenset.intersection(*firm):
-            raise CellError(f"{cells.quoted(value)} leaves no choice. For either shift, write E/L.")
+            mend = "For either shift, write E/L."
+            if any(r.kind is RequestKind.LEAVE or r.span for r in requests):
+                mend = "For part of a day, give times outside the shift: leave 08:00-12:00."
+            raise CellError(f"{cells.quoted(value)} leaves no choice. {mend}")
         return requests
+
+    def _beside_a_shift(self, request: Request) -> Request:
+        """Leave whose code gives its hours may take up only a part of the day."""
+        if request.kind is not RequestKind.LEAVE or request.minutes is None:
+            return request
+        part = Request(RequestKind.UNAVAILABLE, self.every | {OFF}, _PART_LEAVE, is_part_leave=True)
+        return replace(part, minutes=request.minutes, own_code=request.own_code)
+
+    def _timed_request(self, words: str) -> Request | None:
+        """Such as "off 15:00-18:00". A shift whose code looks like times keeps its meaning."""
+        found = _TIMED.fullmatch(words)
+        if not found or words[found.start(2) :].casefold() in self._own:
+            return None
+        whole, span = self._plain_request(found[1]), time_of_day(f"{found[2]}-{found[3]}")
+        if whole.choices != {OFF}:
+            raise CellError("Times are for when she is away, as in 'off 15:00-18:00'. Change this.")
+        if untimed := [shift.code for shift in self._shifts.values() if not shift.is_timed]:
+            raise CellError(f"The shift {untimed[0]} has no times. Give them on Shifts.")
+        clock = f"{times.clock_text(span.start)}-{times.clock_text(span.stop)}"
+        is_plain = found[2].startswith("0") or "m" in words[found.start(2) :].casefold()
+        if not is_plain and (span.start < _DAWN or span.start <= _NOON < span.stop - _NOON):
+            raise CellError(f"Does this mean {clock}? Use the 24-hour clock, with two digits.")
+        met = {at for at, shift in self._shifts.items() if shift.meets(span)}
+        kind = RequestKind.UNAVAILABLE if whole.firm else RequestKind.LIKE
+        own_code = f"{found[1]} {clock}" * whole.firm
+        request = Request(
+            kind, (self.every | {OFF}) - met, f"off {clock}", own_code=own_code, span=span
+        )
+        if whole.kind is not RequestKind.LEAVE:
+            return request if whole.firm else replace(request, words=f"like off {clock}")
+        minutes = len(span) if whole.minutes is None else whole.minutes
+        return replace(request, minutes=minutes, is_part_leave=True)
 
     def _request(self, words: str) -> Request:
         """With a priority, as in "off (high)", it is a wish, and with "(must)" it is firm."""
@@ -148,8 +199,13 @@ class ShiftWords:
         if priority is Priority.MUST:
             kind = RequestKind.UNAVAILABLE if against else RequestKind.PINNED
             return request if request.firm else replace(request, kind=kind, words=words)
-        if request.kind is RequestKind.LEAVE:
+        if request.kind is RequestKind.LEAVE or request.is_part_leave:
             raise CellError("Leave is always granted. For a wish, write 'like off (high)'.")
+        if request.span:
+            wish = f"{request.words} ({priority})"
+            return replace(
+                request, kind=RequestKind.LIKE, words=wish, priority=priority, own_code=""
+            )
         if request.is_absence:
             return Request(RequestKind.LIKE, request.choices, f"off ({priority})", False, priority)
         kind = RequestKind.DISLIKE if against else RequestKind.LIKE
@@ -163,6 +219,8 @@ class ShiftWords:
             if folded in self._absences:
                 return self._absences[folded]
             self._check_slash(words)
+            if timed := self._timed_request(words):
+                return timed
             if folded in LEAVE:
                 return Request.absence(RequestKind.LEAVE, folded in SICKNESS)
             if folded in DAY_OFF:

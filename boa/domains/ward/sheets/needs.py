@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from boa.domains.ward.sheets.days import Reach, days_column, is_used
 from boa.domains.ward.sheets.kinds import Priority
-from boa.domains.ward.sheets.names import EVERYONE, ShiftWords, with_priority
+from boa.domains.ward.sheets.names import EVERYONE, ShiftWords, time_of_day, with_priority
 from boa.domains.ward.sheets.parts import Need, Shift
 from boa.domains.ward.sheets.staff import MAX_STAFF
 from boa.tables import cells, times
 from boa.tables.book import Book
-from boa.tables.cells import CellError, Value
+from boa.tables.cells import Value
 from boa.tables.table import Column, Row
 from boa.tables.times import MINUTES_IN_DAY, clock_text
 
@@ -39,6 +39,11 @@ class _Piece(NamedTuple):
     start: int
     end: int
     shifts: frozenset[int]
+    beside: frozenset[tuple[int, int]]
+    """The shifts of the day before (-1) or after (1) that are on duty too."""
+
+    def is_thinner(self, other: "_Piece") -> bool:
+        return self[2:] != other[2:] and self.shifts <= other.shifts and self.beside <= other.beside
 
 
 def read_needs(
@@ -68,7 +73,7 @@ def read_needs(
     for row in table:
         _check_numbers(row)
         duties = [_Duty(frozenset([shift])) for shift in row["shift"]]
-        if between := row.read("between", _times):
+        if between := row.read("between", time_of_day):
             duties = [_Duty(row["shift"], between)]
             if idle := next((piece for piece in pieces(duties[0]) if not piece.shifts), None):
                 row.fault("between", f"None of these shifts works {_span(idle)}. Check both cells.")
@@ -92,7 +97,7 @@ def _merged(needs: list[Need]) -> Collection[Need]:
     """Two times with the same shifts on duty are one need, so that no gap is counted twice."""
     merged: dict[object, Need] = {}
     for need in sorted(needs, key=lambda need: need.minimum):
-        key = need.day, need.shifts, need.skill, need.is_by_time
+        key = need.day, need.shifts, need.beside, need.skill, need.is_by_time
         lesser = merged.get(key, need)
         if lesser is not need:
             firmest = min(need, lesser, key=_looseness)
@@ -134,14 +139,6 @@ def _deciding(claims: list[tuple[Reach, Row]], when: date) -> Row:
     return claims[-1][1]
 
 
-def _times(value: Value) -> range:
-    start, end = times.clock_range(value)
-    if end is None:
-        raise CellError(f"{cells.quoted(value)} has no end. Write it like 07:00-13:00.")
-    start %= MINUTES_IN_DAY
-    return range(start, start + ((end - start) % MINUTES_IN_DAY or MINUTES_IN_DAY))
-
-
 def _pieces(duty: _Duty, shifts: Mapping[int, Shift]) -> list[_Piece]:
     """A time before the day's first shift belongs to the night that starts on that day."""
     assert duty.times is not None
@@ -151,7 +148,7 @@ def _pieces(duty: _Duty, shifts: Mapping[int, Shift]) -> list[_Piece]:
         time + days * MINUTES_IN_DAY
         for shift in own.values()
         for time in (shift.start, shift.end)
-        for days in (0, -1)
+        for days in (1, 0, -1)
     }
 
     def on_duty(time: int) -> frozenset[int]:
@@ -159,19 +156,22 @@ def _pieces(duty: _Duty, shifts: Mapping[int, Shift]) -> list[_Piece]:
 
     pieces: list[_Piece] = []
     for start, end in pairwise(sorted({first, last, *(t for t in changes if first < t < last)})):
-        present = on_duty(start) or on_duty(start + MINUTES_IN_DAY)
-        begun = pieces.pop().start if pieces and pieces[-1].shifts == present else start
-        pieces.append(_Piece(begun, end, present))
+        time = start if on_duty(start) else start + MINUTES_IN_DAY
+        beside = ((day, at) for day in (-1, 1) for at in on_duty(time - day * MINUTES_IN_DAY))
+        present = on_duty(time), frozenset(beside)
+        begun = pieces.pop().start if pieces and pieces[-1][2:] == present else start
+        pieces.append(_Piece(begun, end, *present))
     return pieces
 
 
 def _by_time(need: Need, pieces: list[_Piece], shifts: Mapping[int, Shift]) -> list[Need]:
     """The minimum is for the times when fewest shifts overlap, and the maximum for all."""
     needs = []
-    for piece in {piece.shifts: piece for piece in reversed(pieces)}.values():
+    for piece in {piece[2:]: piece for piece in reversed(pieces)}.values():
         usual = min(piece.shifts, key=lambda at: (shifts[at].paid, at))
         own = replace(need, shift=usual, shifts=piece.shifts, name=_span(piece), is_by_time=True)
-        if not any(other.shifts < piece.shifts for other in pieces):
+        own = replace(own, beside=frozenset((need.day + day, at) for day, at in piece.beside))
+        if not any(other.is_thinner(piece) for other in pieces):
             needs.append(own)
         elif need.maximum is not None:
             needs.append(replace(own, minimum=0, ideal=0))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
+from typing import NamedTuple
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.kinds import Priority
@@ -40,11 +41,28 @@ class Shift:
     def is_overnight(self) -> bool:
         return self.end > MINUTES_IN_DAY if self.is_timed else self.night
 
+    def meets(self, span: range, days: int = 0) -> bool:
+        """Whether, on the day that is so many later, it has any of these minutes."""
+        later = days * MINUTES_IN_DAY
+        return self.is_timed and self.start + later < span.stop and span.start < self.end + later
+
     def overlaps(self, other: "Shift", days: int = 0) -> bool:
         """With a shift `days` later, for over half of the shorter, so that no handover counts."""
         later = days * MINUTES_IN_DAY
         shared = min(self.end, other.end + later) - max(self.start, other.start + later)
         return 2 * shared > min(self.end - self.start, other.end - other.start)
+
+
+class Contract(NamedTuple):
+    """As in `Person`, between two dates."""
+
+    first_day: date | None
+    last_day: date | None
+    minutes: int | None
+    leave_day: int | None
+
+    def holds_on(self, when: date) -> bool:
+        return (self.first_day or when) <= when <= (self.last_day or when)
 
 
 @dataclass(frozen=True)
@@ -65,6 +83,8 @@ class Person:
     is_supernumerary: bool = False
     hourly_cost: float | None = None
     order_of_use: int | None = None
+    contracts: tuple[Contract, ...] = ()
+    """In order, if she has several. `contract` is then their average over the roster."""
 
     @property
     def unit(self) -> tuple[int, str]:
@@ -77,7 +97,11 @@ class Person:
         return not self.contract and bool(self.hourly_cost or self.order_of_use)
 
     def is_employed(self, when: date) -> bool:
-        return (self.first_day or when) <= when <= (self.last_day or when)
+        return self.contract_on(when) is not None
+
+    def contract_on(self, when: date) -> Contract | None:
+        only = Contract(self.first_day, self.last_day, self.contract, self.leave_day)
+        return next((own for own in self.contracts or (only,) if own.holds_on(when)), None)
 
 
 @dataclass(frozen=True)
@@ -97,6 +121,8 @@ class Need:
     is_by_time: bool = False
     maximum_priority: Priority | None = None
     """With None, the maximum gives way only to gaps and musts."""
+    beside: frozenset[tuple[int, int]] = frozenset()
+    """Each day and shift, of the day before or after, that is on duty at its time of day."""
 
 
 class RequestKind(Enum):
@@ -124,6 +150,10 @@ class Request:
     """What a day of this leave is worth, if its code says."""
     own_code: str = ""
     """The ward's code for it, private or not. Only the manager may see this."""
+    span: range | None = None
+    """The minutes after midnight that it is about, if not the whole day."""
+    is_part_leave: bool = False
+    """Whether it is worth its `minutes` though she may work that day."""
 
     @classmethod
     def absence(cls, kind: RequestKind, is_sickness: bool = False) -> "Request":
@@ -131,7 +161,7 @@ class Request:
 
     @property
     def is_absence(self) -> bool:
-        return self.firm and self.choices == {OFF}
+        return self.firm and self.choices == {OFF} and not self.span
 
     @property
     def firm(self) -> bool:

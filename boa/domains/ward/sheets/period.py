@@ -14,7 +14,7 @@ from boa.tables.book import Book
 from boa.tables.cells import CellError, Value
 from boa.tables.table import Column
 
-WEEK = 7
+WEEK, WORKING_DAYS = 7, 5
 MAX_DAYS = 400
 
 _A_YEAR_TOO_LONG = range(365 + 7, 366 + 32)

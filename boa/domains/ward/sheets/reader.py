@@ -36,7 +36,7 @@ def read_ward(path: Path) -> SheetWard:
 
 def read_spec(book: Book) -> WardSpec:
     (period, keeps_habits), shifts = read_period(book), read_shifts(book)
-    staff = read_staff(book, shifts)
+    staff = read_staff(book, shifts, period.dates)
     if not shifts or not staff.people:
         book.check()  # Every other cell would be at fault too.
     if dates := period.dates:

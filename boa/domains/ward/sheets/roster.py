@@ -35,13 +35,15 @@ class Roster:
         return self.spec.absence_entry(person, day)
 
     def present(self, need: Need) -> int:
-        holders = self.spec.holders[need.skill]
-        return sum(len(self.on_duty[need.day, shift] & holders) for shift in need.shifts)
+        return len(self._there(need) & self.spec.holders[need.skill])
 
     def is_above_maximum(self, need: Need) -> bool:
-        counted = self.spec.working_as[need.skill]
-        heads = sum(len(self.on_duty[need.day, shift] & counted) for shift in need.shifts)
+        heads = len(self._there(need) & self.spec.working_as[need.skill])
         return need.maximum is not None and heads > need.maximum
+
+    def _there(self, need: Need) -> set[int]:
+        slots = (*((need.day, shift) for shift in need.shifts), *need.beside)
+        return set[int]().union(*(self.on_duty[slot] for slot in slots))
 
     def shortfall(self) -> int:
         return sum(max(0, need.minimum - self.present(need)) for need in self.spec.needs)
@@ -50,7 +52,8 @@ class Roster:
     def on_duty(self) -> dict[tuple[int, int], set[int]]:
         people = defaultdict(set)
         for person, row in enumerate(self.shifts):
-            for slot in enumerate(row):
+            last = self.spec.previous[person][-1:]
+            for slot in enumerate((*last, *row), -len(last)):
                 people[slot].add(person)
         return people
 

@@ -35,6 +35,7 @@ _USUAL = {
     Kind.REST: Usual(2 * 60, 72 * 60, "Give hours, such as 11.", or_zero=True),
     Kind.UNBROKEN_REST: Usual(12 * 60, 120 * 60, "Give hours, such as 35.", or_zero=True),
     Kind.WEEK_HOURS: _USUAL_WEEK,
+    Kind.WEEK_FEWEST_HOURS: _USUAL_WEEK,
     Kind.AVERAGE_HOURS: _USUAL_WEEK,
 }
 _PRIORITIES = {priority.value: priority for priority in Priority} | {"hard": Priority.MUST}
@@ -48,6 +49,7 @@ _LOOKING_BACK = (
     *(Kind.REST, Kind.OFF_AFTER, Kind.BARRED, Kind.FOLLOWED, Kind.BARRED_PATTERN),
     *(Kind.PREFERRED_PATTERN, Kind.FEWEST_IN_ROW, Kind.FEWEST_OFF, Kind.BETWEEN_RUNS),
     *(Kind.WHOLE_WEEKENDS, Kind.WEEK_SHIFTS, Kind.WEEK_HOURS, Kind.APART),
+    *(Kind.WEEK_FEWEST_SHIFTS, Kind.WEEK_FEWEST_HOURS),
 )
 _ABOUT_ALL_DAYS = (Kind.FAIR_WEEKENDS, Kind.FAIR_HOURS, Kind.AVERAGE_HOURS)
 

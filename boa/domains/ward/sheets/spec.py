@@ -1,9 +1,10 @@
 """What a ward's workbook says, and what follows from it for each person and day."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from boa.domains.ward.model import OFF
@@ -20,12 +21,11 @@ from boa.domains.ward.sheets.parts import (
     RequestKind,
     Shift,
 )
-from boa.domains.ward.sheets.period import WEEK, Period, stretches
+from boa.domains.ward.sheets.period import WEEK, WORKING_DAYS, Period, stretches
 from boa.domains.ward.sheets.weights import Weights
 from boa.domains.ward.sheets.workload import Team, places
 from boa.domains.ward.terms import OddDays, amounts_on
 
-_WORKING_DAYS = 5
 _MOST_REPAID = 0.25
 """The part of her hours due by which a balance may move them in one roster."""
 
@@ -215,10 +215,22 @@ class WardSpec(Period):
         past = max(map(len, self.previous))
         openings = Openings(self, len(self.staff), past, self.nights)
         openings.heed_rules(rule for rule in self.rules if rule.priority is Priority.MUST)
-        asked = ((cell, request) for cell, own in self.requests.items() for request in own)
+        asked = self.all_requests()
         openings.heed_cells((cell, r.choices) for cell, r in asked if r.firm and OFF in r.choices)
         openings.heed_cells((cell, r.choices) for cell, r in self.previous_absences.items())
         return openings
+
+    def all_requests(self) -> Iterator[tuple[tuple[int, int], Request]]:
+        """One for a time of day comes again for each neighbouring day whose shifts reach it."""
+        for (person, day), requests in self.requests.items():
+            for request in requests:
+                yield (person, day), request
+                if not (span := request.span):
+                    continue
+                for step in (-1, 1):
+                    met = {at for at, shift in self.shifts.items() if shift.meets(span, step)}
+                    if met and day + step in self.days:
+                        yield (person, day + step), replace(request, choices=self.choices - met)
 
     def kept_off(self, person: int, shifts: frozenset[int]) -> set[int]:
         """The days on which she is away, or is barred from these shifts by date."""
@@ -334,8 +346,20 @@ class WardSpec(Period):
 
     def contract_minutes(self, person: int, days: range) -> int:
         """Her contract, for those of these days on which she is employed."""
-        employed = len(days) - sum(day in days for day in self.not_employed[person])
-        return round((self.staff[person].contract or 0) * employed / WEEK)
+        employed = (day for day in days if day not in self.not_employed[person])
+        return round(sum(self._weekly(person, day) for day in employed) / WEEK)
+
+    def _weekly(self, person: int, day: int) -> int:
+        """The minutes a week of her contract on that day."""
+        her = self.staff[person]
+        dated = her.contracts and her.contract_on(self.date_of(day))
+        return (dated.minutes if dated else her.contract) or 0
+
+    def contract_spans(self, person: int) -> list[range]:
+        """The roster's days, cut where her contract changes."""
+        later = (own.first_day for own in self.staff[person].contracts[1:] if own.first_day)
+        cuts = [day for when in later if (day := (when - self.dates[0]).days) in self.days[1:]]
+        return [range(*ends) for ends in pairwise([0, *cuts, len(self.dates)])]
 
     def leave_minutes(self, person: int, days: range, sick_day: int = 0) -> int:
         """A day of leave is a fifth of the contract, and a week of it is no more than the week.
@@ -343,24 +367,35 @@ class WardSpec(Period):
         A day of sickness with no published shift to go by is worth at least `sick_day`.
         Public holidays count too, in proportion to her contract.
         """
-        contract, usual = self.staff[person].contract, self.staff[person].leave_day
-        worth = (contract or 0) / _WORKING_DAYS if usual is None else usual
-        holidays = self._holiday_minutes(person)
+        her, holidays = self.staff[person], self._holiday_minutes(person)
+        parts = self._part_leave[person]
 
         def minutes(day: int) -> float:
-            if day in holidays:
-                return holidays[day]
+            if day not in self.leave[person]:
+                return max(holidays.get(day, 0), parts.get(day, 0))
             absence = self.absence(person, day)
             if absence and absence.minutes is not None:
                 return absence.minutes
+            usual = (her.contract_on(self.date_of(day)) or her).leave_day
+            worth = self._weekly(person, day) / WORKING_DAYS if usual is None else usual
             return max(worth, sick_day) if (person, day) in self.sickness else worth
 
-        total = 0.0
-        for week in self.weeks(day for day in (*self.leave[person], *holidays) if day in days):
+        total, credited = 0.0, {*self.leave[person], *holidays, *parts}
+        for week in self.weeks(day for day in credited if day in days):
             known = sum(self.leave_worth.get((person, day), 0) for day in week)
             others = sum(minutes(day) for day in week if (person, day) not in self.leave_worth)
+            contract = max(self._weekly(person, day) for day in week)
             total += max(known, min(known + others, contract)) if contract else others
         return round(total)
+
+    @cached_property
+    def _part_leave(self) -> list[Counter[int]]:
+        """Each person's minutes of leave on days that she may also work."""
+        minutes = [Counter[int]() for _ in self.staff]
+        for (person, day), requests in self.requests.items():
+            for request in (request for request in requests if request.is_part_leave):
+                minutes[person][day] += request.minutes or 0
+        return minutes
 
     def due_minutes(self, person: int, days: range, sick_day: int = 0) -> int:
         """What her contract leaves to be worked on these days."""
@@ -375,11 +410,14 @@ class WardSpec(Period):
 
     def _holiday_minutes(self, person: int) -> dict[int, float]:
         """On a day of leave, only the leave counts."""
-        if not (self.holidays and (contract := self.staff[person].contract)):
+        if not (self.holidays and self.staff[person].contract):
             return {}
         absent = self.leave[person] | self.not_employed[person]
-        part = min(1, contract / self._full_time)
-        return {day: part * full for day, full in self.holidays.items() if day not in absent}
+        return {
+            day: full * min(1, self._weekly(person, day) / self._full_time)
+            for day, full in self.holidays.items()
+            if day not in absent
+        }
 
     @cached_property
     def _full_time(self) -> int:
@@ -427,7 +465,7 @@ class WardSpec(Period):
         Hours missed in up to a week off are made up on other days, as in week on, week off.
         """
         employed = self.staff[person]
-        dated = employed.first_day or employed.last_day
+        dated = employed.first_day or employed.last_day or employed.contracts
         outside = {
             day
             for day in (range(-len(self.previous[person]), len(self.dates)) if dated else ())

@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 
+from boa.domains.ward.sheets.contracts import rows_by_person, with_contracts
 from boa.domains.ward.sheets.grids import NAME
 from boa.domains.ward.sheets.names import EVERYONE, any_of, preferring
 from boa.domains.ward.sheets.parts import NOMINAL_SHIFT, Person, Shift
@@ -52,11 +54,11 @@ class Staff:
         return Column("who", people, aliases=aliases, required=False, default=everyone)
 
 
-def read_staff(book: Book, shifts: Mapping[int, Shift]) -> Staff:
+def read_staff(book: Book, shifts: Mapping[int, Shift], dates: Sequence[date] = ()) -> Staff:
     week, day = (times.duration("hours", 0, days * MINUTES_IN_DAY) for days in (7, 1))
     shares = ("wte", "fte", "contracted wte", "contracted fte", "full time equivalent")
     columns = [
-        NAME,
+        replace(NAME, unique=False),
         Column("skills", _NAMES, aliases=("skill", "grade", "band"), required=False),
         Column(
             "hours a week",
@@ -80,7 +82,8 @@ def read_staff(book: Book, shifts: Mapping[int, Shift]) -> Staff:
     ]
     table = book.table("staff", columns)
     check_size(book, table, "staff", MAX_STAFF)
-    rows = [row for row in table.rows if row["name"] is not None]
+    by_person = rows_by_person(row for row in table.rows if row["name"] is not None)
+    rows = [own[0] for own in by_person]
     ask_about_people(rows)
     spelling = _commonest_spellings(
         word for row in rows for word in (*(row["skills"] or ()), *(row["groups"] or ()))
@@ -101,8 +104,11 @@ def read_staff(book: Book, shifts: Mapping[int, Shift]) -> Staff:
     lower, declared = _read_stand_ins(book, [skill for skills in held for skill in skills])
     ask_about_spelling(rows, groups, {word for word in groups if _folded(word) in declared})
     people = tuple(
-        _person(row, _with_lower(skills, lower), ", ".join(skills))
-        for row, skills in zip(rows, held, strict=True)
+        with_contracts(
+            [(row, _person(row, _with_lower(skills, lower), ", ".join(skills))) for row in own],
+            dates,
+        )
+        for own, skills in zip(by_person, held, strict=True)
     )
     by_hours = next((row for row in rows if row["hours a week"]), None)
     if by_hours and (unknown := [shift.code for shift in shifts.values() if not shift.has_hours]):

@@ -104,6 +104,8 @@ _TRANSLATIONS: dict[Kind, Callable[[WardSpec, RuleRow], Rules]] = {
     Kind.AVERAGE_HOURS: count_rules.average_hours,
     Kind.WEEK_SHIFTS: count_rules.weekly,
     Kind.WEEK_HOURS: count_rules.weekly,
+    Kind.WEEK_FEWEST_SHIFTS: count_rules.weekly_minimum,
+    Kind.WEEK_FEWEST_HOURS: count_rules.weekly_minimum,
     Kind.OVER: count_rules.near_contract,
     Kind.UNDER: count_rules.near_contract,
     Kind.WEEKENDS: count_rules.weekends,

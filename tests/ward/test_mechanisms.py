@@ -1,0 +1,161 @@
+"""Each part of the ward's search, by itself."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import boa
+from boa.domains.ward.constraints import Avoid, Total
+from boa.domains.ward.dives import Dives
+from boa.domains.ward.mean_field import MeanField
+from boa.domains.ward.model import HARD, OFF, Cover
+from boa.domains.ward.problem import WardProblem
+from boa.domains.ward.rebuilder import WardRebuilder
+from boa.domains.ward.relaxation import LP_DEPTH, RootRelaxation, lagrangian_bound
+from boa.domains.ward.urgency import Urgency
+from boa.domains.ward.windows import Windows
+from boa.domains.ward.workspace import as_found, new_roster, set_roster
+from tests.ward.test_kernels import SMALL
+from tests.ward.wards import plain_ward, random_ward
+
+WORK = frozenset({1})
+
+
+def rng():
+    return np.random.default_rng(0)
+
+
+def dear_gap():
+    """Closing the gap costs 900, and leaving it costs 100."""
+    wish = Avoid(0, 0, WORK, weight=900, label="wish")
+    cover = [Cover(0, WORK, 1, 100, is_minimum=True), Cover(0, WORK, 0, 0, 1, 1)]
+    return WardProblem(plain_ward("A", 1, [wish], cover))
+
+
+def opened(problem):
+    root = RootRelaxation(problem.packed, problem.settings(SMALL), 0)
+    roster = new_roster(problem.packed)
+    set_roster(problem.packed, roster, roster.choice)
+    root.master.open(roster.choice, 0, len(problem.ward.days))
+    return root, as_found(roster)
+
+
+@pytest.mark.parametrize(("urgency", "dual"), [(0, 100), (300, 400), (5000, 900)])
+def test_a_dual_rises_to_what_closes_its_gap_or_to_its_cap(urgency, dual):
+    master, chance = opened(dear_gap())[0].master, rng()
+    master.urgency = urgency
+    for _ in range(900):
+        master.iterate(0.0, chance)
+    assert master.pool.dual[0] == pytest.approx(dual, rel=0.05)
+
+
+def test_the_bound_clips_a_dual_that_urgency_has_raised():
+    root, idle = opened(dear_gap())
+    root.master.urgency, chance = 5000.0, rng()
+    while not root.done:
+        root.advance(idle, 0.0, chance)
+        for _ in range(900 * (root.master.pool.dual[0] <= 100)):
+            root.master.iterate(0.0, chance)
+    assert root.master.pool.dual[0] > 100
+    assert (root.bound, root.least_shortfall) == (100, 0)
+
+
+def test_a_bound_takes_a_minimum_for_a_positive_dual_and_a_maximum_for_a_negative():
+    demand = WardProblem(plain_ward("A", 1, [], [Cover(0, WORK, 2, 9, 5, 9)])).packed.demand
+    bounds = [lagrangian_bound(demand, np.array([10.5]), np.array([dual]), 1) for dual in (3, -1)]
+    assert bounds == [17, 6]
+    assert lagrangian_bound(demand, np.array([math.inf]), np.array([0.0]), 1) == -math.inf
+
+
+def test_urgency_can_outbid_the_dearest_row():
+    urgency = Urgency(dear_gap().packed)
+    draws = urgency.draw(200, rng())
+    assert 900 < draws.max() <= urgency.most
+    assert urgency.least <= draws.min() < 1.2 * urgency.least
+
+
+def test_a_rebuild_cools(monkeypatch):
+    seen, apply = [], WardRebuilder.apply
+
+    def noting(self, strings, temperature, chance):
+        seen.append(temperature)
+        return apply(self, strings, temperature, chance)
+
+    monkeypatch.setattr(WardRebuilder, "apply", noting)
+    problem = WardProblem(random_ward(1, people=5, days=14, hard=0))
+    settings = SMALL | {"relax_share": 0}
+    boa.solve(problem, generations=30, runs=1, jobs=1, settings=settings)
+    assert seen[-12:] == sorted(seen[-12:], reverse=True)
+    assert seen[-1] < 0.3 * max(seen) < problem.packed.cost_scale
+
+
+def rebuilt(problem, start, move, temperature, rounds=20):
+    """The ranks that the current roster goes through, under rules of one move."""
+    alphabet, chance = problem.rules().rebuild, rng()
+    rebuilder = problem.rebuilder(alphabet, problem.settings(SMALL))
+    rebuilder.start(np.array(start, np.int8), chance)
+    rules = [at for at, rule in enumerate(alphabet.rules) if (rule.move or "plan") == move]
+    ranks = [rebuilder.current().rank]
+    for _ in range(rounds):
+        rebuilder.propose(1, chance)
+        strings = chance.choice(rules, (1, len(rebuilder.space.stages))).astype(np.int32)
+        rebuilder.apply(strings, temperature, chance)
+        ranks.append(rebuilder.current().rank)
+    assert rebuilder.best().rank <= min(ranks)
+    return ranks
+
+
+@pytest.mark.parametrize("move", ["plan", "swap"])
+def test_a_move_worsens_the_roster_only_while_it_is_hot(move):
+    problem = WardProblem(random_ward(4, people=4, days=14, hard=0))
+    start = rng().integers(3, size=(4, 14))
+    cold, hot = (rebuilt(problem, start, move, heat, 60) for heat in (1e-6, 1e4))
+    assert cold == sorted(cold, reverse=True)
+    assert cold[-1] < cold[0]
+    assert any(earlier < later for earlier, later in pairwise(hot))
+
+
+def test_a_transfer_moves_hours_between_far_days():
+    shifts = Total(0, (0, 1), least=3, most=3, label="hours")
+    cover = [Cover(day, WORK, 1, 10) for day in range(67, 70)]
+    problem = WardProblem(plain_ward("A", 70, [shifts], cover))
+    start = [[1] * 3 + [OFF] * 67]
+    assert rebuilt(problem, start, "plan", 1e-6, 1)[-1] == (0, 0, 30)
+    assert rebuilt(problem, start, "transfer", 1e-6, 300)[-1] == (0, 0, 0)
+
+
+def test_a_row_is_not_planned_past_a_hard_maximum_to_close_a_gap():
+    cover = [Cover(0, WORK, 2, 5000, is_minimum=True), Cover(0, WORK, 0, 0, 1, HARD)]
+    problem = WardProblem(plain_ward("AB", 1, [], cover))
+    assert rebuilt(problem, [[1], [1]], "plan", 1.0)[-1] == (0, 1, 5000)
+
+
+def test_a_dive_is_unbiased_during_its_lp_and_then_ever_more_biased():
+    dives, biases = Dives(opened(dear_gap())[0]), []
+    for dives.windows.depth in (0.0, LP_DEPTH - 0.01, LP_DEPTH, 0.7, 1.0, 1.5):
+        biases.append(dives._bias)
+    assert biases[:2] == [0, 0]
+    assert all(earlier < later for earlier, later in pairwise(biases[1:]))
+
+
+def test_the_mean_field_cools_and_then_rounds():
+    problem, steps = dear_gap(), []
+    field = MeanField(problem.packed, problem.settings(SMALL))
+    for field.depth in (0.0, 0.2, 0.35, 1.0):
+        steps.append((field._smoothing, field._bias))
+    smoothing, bias = zip(*steps, strict=True)
+    assert smoothing[0] > smoothing[1] > smoothing[2] == smoothing[3]
+    assert 0 == bias[1] < bias[2] < bias[3]
+
+
+def test_a_sweep_of_windows_overlaps_and_covers_the_open_days():
+    windows, chance = Windows(5, 100, dear_gap().settings({})), rng()
+    windows.round_work[1:] = 1e18
+    spans = []
+    while (not spans or windows.starts) and windows.move_on(0.0, chance):
+        spans.append(windows.current)
+    spans.sort()
+    assert (spans[0][0], spans[-1][1]) == (5, 100)
+    assert all(later[0] <= earlier[1] for earlier, later in pairwise(spans))
