@@ -51,17 +51,3 @@ class Elite:
             outcomes[kept],
             scaled[front],
         )
-
-    def on_front(self, count: int, focus: float, rng: np.random.Generator) -> Array:
-        """With the chance `focus`, the best by random weights: those few points lead the rest."""
-        weights = rng.dirichlet(np.full(self.front.shape[1], 0.7), count)
-        anywhere = rng.integers(len(self.front), size=count)
-        return np.where(
-            rng.random(count) < focus, (weights @ self.front.T).argmin(axis=1), anywhere
-        )
-
-    def near(self, rows: Array, among: Array, rng: np.random.Generator) -> Array:
-        """For each row, whichever of a few others has the nearest costs."""
-        others, scaled = rng.choice(among, (len(rows), 4)), self.scaled(self.outcomes)
-        gaps = np.abs(scaled[others] - scaled[rows, None]).sum(axis=2)
-        return others[np.arange(len(rows)), np.where(gaps > 0, gaps, np.inf).argmin(axis=1)]

@@ -1,7 +1,7 @@
 """Pareto local search and recombination, with a surrogate that chooses which children to pay for.
 
-Children of the front are screened by the surrogate. Children of a wider population are not, which
-serves where nothing predicts. The two share the budget by how often each advances the front.
+Where nothing predicts, greed is a trap. So a population also evolves apart, with no surrogate, and
+feeds the front. The two share the budget by how often each advances.
 """
 
 from collections import deque
@@ -10,26 +10,24 @@ from itertools import islice, permutations, product
 
 import numpy as np
 
-from boa.blackbox.kernels.moves import mutate
 from boa.blackbox.threads import one_thread
-from boa.blackbox.variables import Variables, allowed_choices, random_points, usual_moves
-from boa.jit import splitmix
+from boa.blackbox.variables import Variables, allowed_choices, random_points
 from boa.model.arrays import Array, Floats, Strings
+from boa.pareto.breeding import Breeder
 from boa.pareto.elite import Elite
-from boa.pareto.kernels.dominance import leads, most_ahead
-from boa.pareto.metrics import metrics_of
-from boa.pareto.recombination import recombine
 from boa.pareto.record import Record
-from boa.pareto.surrogate import Covariance, hoped_changes, likeliest
+from boa.pareto.screening import Screen
 
 PROPOSERS = ("given", "random", "local search", "recombination", "population")
 GIVEN, RANDOM, LOCAL, RECOMBINED, POPULATION = range(len(PROPOSERS))
 FIRST_POINTS, USUAL_BATCH = 20, 32
 CANDIDATES = 20
 """For each child that is paid for."""
-LATEST, MOST_PARENTS = 400, 150
-"""The surrogate is fitted to these."""
 MEMORY, LEAST_SHARE = 1_000, 0.05
+FIRST_ADVANCES = 1, 3
+"""Supposed in ten tries: by the population, and by the children of the front."""
+POPULATION_WORTH = 0.3
+"""Of an advance of the population's own front, which may lie behind the true one."""
 
 
 class ParetoEngine:
@@ -45,17 +43,16 @@ class ParetoEngine:
         prior: Sequence[Floats] | None = None,
     ) -> None:
         self.variables, self.record = variables, Record(variables, objectives, PROPOSERS)
-        self._budget, self._learning = budget, learning
+        self._budget, self._screen = budget, Screen(variables, self.record) if learning else None
         self._rng, self._layout = np.random.default_rng(seed), variables.layout(prior)
-        self._moves = usual_moves(self._layout)
+        self._breeder = Breeder(self._layout, self._rng)
         self._codes = np.random.default_rng(0).integers(2**63, size=variables.width) | 1
         self._told: set[int] = set()
         self._awaited: dict[int, int] = {}
         self._queue: deque[tuple[Array, int, int]] = deque()
-        self._elite: Elite | None = None
-        self._covariance: Covariance | None = None
-        self._digested = self._next_choice = 0
-        self._tried, self._advanced = np.zeros((2, len(PROPOSERS)))
+        self._elites: tuple[Elite, Elite] | None = None
+        self._digested = 0
+        self._tried, self._advanced = np.zeros((2, 2))
         self._unlisted: Iterator[tuple[int, ...]] | None = None
         self._is_listed = False
 
@@ -108,11 +105,11 @@ class ParetoEngine:
     def _refill(self) -> bool:
         self._digest()
         count = min(4 + self.record.total // 20, max(USUAL_BATCH, self.variables.width // 8))
-        if self._elite and self._moves.any() and self.record.total >= FIRST_POINTS:
-            screened = self._rng.binomial(count, self._screened_share())
+        if self._elites and self._breeder.moves.any():
+            (elite, population), own = self._elites, self._rng.binomial(count, self._front_share())
             with one_thread():
-                self._breed_front(self._elite, screened)
-            self._breed_population(self._elite, count - screened)
+                self._breed_front(elite, own)
+            self._enqueue(self._breeder.from_population(population, count - own), POPULATION)
         if not self._queue:
             self._enqueue(random_points(self._layout, count, self._rng), RANDOM)
         while not self._queue and not self._is_listed:
@@ -131,75 +128,34 @@ class ParetoEngine:
         points, outcomes, proposers = self.record.latest(fresh)
         if self.record.trim():
             self._told = set(self._keys(self.record.points))
-        if len(points) and self._elite:
-            fading, ahead = (1 - 1 / MEMORY) ** fresh, self._elite.are_ahead(outcomes)
-            self._tried = fading * self._tried + np.bincount(proposers, None, len(PROPOSERS))
-            self._advanced = fading * self._advanced + np.bincount(proposers, ahead, len(PROPOSERS))
-            self._elite.admit(points, outcomes)
-        elif len(points):
-            self._elite = Elite(points, outcomes)
+        if not len(points):
+            return
+        if self._elites is None:
+            self._elites = Elite(points, outcomes), Elite(points, outcomes)
+            return
+        (elite, population), of_front = self._elites, np.isin(proposers, (LOCAL, RECOMBINED))
+        ahead = np.where(of_front, elite.are_ahead(outcomes), population.are_ahead(outcomes))
+        fading = (1 - 1 / MEMORY) ** fresh
+        self._tried = fading * self._tried + np.bincount(of_front, None, 2)
+        self._advanced = fading * self._advanced + np.bincount(of_front, ahead, 2)
+        elite.admit(points, outcomes)
+        if not of_front.all():
+            population.admit(points[~of_front], outcomes[~of_front])
 
-    def _screened_share(self) -> float:
-        screened = [LOCAL, RECOMBINED]
-        own = (self._advanced[screened].sum() + 3) / (self._tried[screened].sum() + 10)
-        other = (self._advanced[POPULATION] + 1) / (self._tried[POPULATION] + 10)
-        return float(np.clip(own**2 / (own**2 + other**2), LEAST_SHARE, 1 - LEAST_SHARE))
+    def _front_share(self) -> float:
+        """The odds are the squared ratio of the chances of an advance."""
+        population, front = (self._advanced + FIRST_ADVANCES) / (self._tried + 10)
+        odds = (front / (POPULATION_WORTH * population)) ** 2
+        return float(np.clip(odds / (1 + odds), LEAST_SHARE, 1 - LEAST_SHARE))
 
     def _breed_front(self, elite: Elite, count: int) -> None:
-        if not count:
-            return
-        rng, wanted = self._rng, count * (CANDIDATES if self._learning else 2)
         focus = 1 - self.record.total / self._budget if self._budget else 0.5
-        parents = rng.choice(elite.on_front(MOST_PARENTS, focus, rng), wanted)
-        donors, crossed = (
-            elite.near(parents, np.arange(len(elite.front)), rng),
-            rng.random(wanted) < 0.3,
-        )
-        children = self._children(elite.points[parents], elite.points[donors], crossed, 0.3)
+        wanted = count * (CANDIDATES if self._screen else 2)
+        children, parents, crossed = self._breeder.from_front(elite, wanted, focus)
         rows = self._new_rows(children)
-        if self._learning and len(rows) > count:
-            rows = rows[self._most_promising(elite, parents[rows], children[rows], count)]
+        if self._screen and len(rows) > count:
+            rows = rows[self._screen.best(elite, parents[rows], children[rows], count)]
         self._enqueue(children[rows[:count]], np.where(crossed[rows[:count]], RECOMBINED, LOCAL))
-
-    def _breed_population(self, elite: Elite, count: int) -> None:
-        """By tournaments of two, which the earlier row wins."""
-        parents, donors = elite.points[
-            self._rng.integers(len(elite.points), size=(2, 2, count)).min(axis=0)
-        ]
-        self._enqueue(
-            self._children(parents, donors, self._rng.random(count) < 0.8, 0.5), POPULATION
-        )
-
-    def _children(
-        self, parents: Strings, donors: Strings, crossed: Array, moving: float
-    ) -> Strings:
-        """Those that are not `crossed` make a move, and so does the share `moving` of the rest."""
-        children, rng = parents.copy(), self._rng
-        children[crossed] = recombine(parents[crossed], donors[crossed], self.variables.stages, rng)
-        moves = (children == parents).all(axis=1) | (rng.random(len(children)) < moving)
-        moved = children[moves]
-        mutate(self._layout, self._moves, moved, 1, splitmix.seeded(rng))
-        children[moves] = moved
-        return children
-
-    def _most_promising(self, elite: Elite, parents: Array, children: Strings, count: int) -> Array:
-        used, parents = np.unique(parents, return_inverse=True)
-        points, outcomes, _ = self.record.latest(LATEST)
-        points, outcomes = (
-            np.vstack([elite.points[used], points]),
-            np.vstack([elite.outcomes[used], outcomes]),
-        )
-        excess = (outcomes[:, -1] - elite.violation) / (outcomes[:, -1].std() or 1)
-        scaled = np.column_stack([elite.scaled(outcomes), excess])
-        if self._covariance is None or self.record.total >= self._next_choice:
-            self._next_choice = self.record.total + min(self.record.total // 2, 2 * LATEST)
-            latest = slice(max(len(used), len(points) - LATEST // 2), None)
-            self._covariance = likeliest(
-                metrics_of(self.variables), points[latest], scaled[latest, :-1]
-            )
-        hoped = scaled[parents] + hoped_changes(self._covariance, points, scaled, parents, children)
-        costs = hoped[:, :-1].copy()
-        return most_ahead(costs, leads(costs, elite.front) - hoped[:, -1].clip(0), count)
 
     def _list_the_rest(self, count: int) -> None:
         """When even random points are old, the space is small enough to go through."""

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from boa.blackbox.variables import Variables
+from boa.blackbox import Variables
 from boa.model.arrays import Array, Strings
 from boa.pareto.kernels.distances import add_changes
 

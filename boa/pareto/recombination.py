@@ -8,7 +8,7 @@ from boa.model.arrays import Array, Strings
 def recombine(points: Strings, donors: Strings, stages: int, rng: np.random.Generator) -> Strings:
     """Stages come from a donor as a stretch, or scattered. An order takes a stretch of items."""
     count, children = len(points), points.copy()
-    scattered = rng.random((count, stages)) < rng.uniform(0, 0.5, (count, 1))
+    scattered = rng.random((count, stages)) < rng.uniform(0, 1, (count, 1)).clip(0, 0.5)
     taken = np.where(_coins(count, rng), _stretches(count, stages, rng), scattered)
     np.copyto(children[:, :stages], donors[:, :stages], where=taken)
     if items := points.shape[1] - stages:
