@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from importlib.util import find_spec
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,11 @@ from joblib import cpu_count
 
 from boa.model.errors import InputError, suggestion
 from boa.model.rules import RuleSet
+from boa.model.words import listed
 from boa.search.solve import solve
 from boa.study.fingerprint import fingerprint, solver_digest
 from boa.study.kept import KeptRuns
+from boa.study.outside import LIMITS
 from boa.study.parcel import Source, pack
 from boa.study.statistics import Study
 from boa.study.trial import Run, Trial
@@ -36,11 +38,13 @@ def run_study(
 ) -> Study:
     """Solve each problem by each method with each seed.
 
-    A method is a label and keywords for `boa.solve`, and uses one core unless they set `jobs`. A
-    number of seeds means 0, 1, 2 and so on. `jobs` runs go at once (by default, one for each core),
-    or else as many as the workers of the Dask `scheduler` at that address take. Finished runs are
-    kept in `folder`, and are not made again. `memory` asks for each run's peak. `progress` hears of
-    each run, kept ones first, with how many are done and how many there are.
+    A method is a label and keywords for `boa.solve`, and uses one core unless they set `jobs`. Its
+    `method` may be an outside optimiser: a function of a `Task`.
+
+    A number of seeds means 0, 1, 2 and so on. `jobs` runs go at once (by default, one for each
+    core), or else as many as the workers of the Dask `scheduler` at that address take. Finished
+    runs are kept in `folder`, and are not made again. `memory` asks for each run's peak. `progress`
+    hears of each run, kept ones first, with how many are done and how many there are.
     """
     seeds = range(seeds) if isinstance(seeds, Integral) else list(seeds)  # type: ignore[arg-type]
     _check(problems, methods, seeds, jobs)
@@ -85,12 +89,27 @@ def _check(
         raise InputError(f"The number of jobs must be at least 1, not {jobs}.")
     keywords = sorted(inspect.signature(solve).parameters.keys() - {"problem", "seed", "spent"})
     if faults := [
-        f"Method '{label}': '{keyword}' is not an option. {suggestion(keyword, keywords)}"
+        f"Method '{label}': {fault}"
         for label, options in methods.items()
-        for keyword in options
-        if keyword not in keywords
+        for fault in _faults(options, keywords)
     ]:
         raise InputError(*faults)
+
+
+def _faults(options: Mapping[str, Any], keywords: list[str]) -> Iterator[str]:
+    if not isinstance(options, Mapping):
+        yield 'Give a dict, such as {"method": my_function, "evaluations": 1000}.'
+    elif callable(options.get("method")):
+        for name in sorted(options.keys() - {"method"}):
+            if name not in LIMITS:
+                yield f"An outside optimiser takes only {listed(LIMITS)}, and not '{name}'."
+            elif options[name] is not None and not isinstance(options[name], Real):
+                yield f"'{name}' must be a number, and not {options[name]!r}."
+            elif name != "target" and options[name] is not None and not options[name] > 0:
+                yield f"'{name}' must be above 0, and not {options[name]}."
+    else:
+        for name in (name for name in options if name not in keywords):
+            yield f"'{name}' is not an option. {suggestion(name, keywords)}"
 
 
 def _plan(

@@ -1,14 +1,19 @@
 """One run of a study: what is asked for, and what came of it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from boa.custom.problem import CustomProblem
+from boa.model.arrays import Schedule
 from boa.model.errors import InputError
+from boa.model.problem import Problem
+from boa.model.score import Score
 from boa.search.records import Status
 from boa.search.solve import solve
 from boa.study import memory
+from boa.study.outside import LIMITS, SEVERAL_OBJECTIVES, Referee
 from boa.study.parcel import ObjectParcel, Parcel
 from boa.study.reliance import noting_reliance
 
@@ -60,7 +65,7 @@ class Trial:
     def run(self) -> Run:
         try:
             with noting_reliance(watch_files=isinstance(self.parcel, ObjectParcel)) as relied_on:
-                run = self._solve()
+                run = self._referee() if callable(self.options.get("method")) else self._solve()
             return replace(run, relied_on=relied_on)
         except InputError as error:
             return self.failed(str(error))
@@ -77,17 +82,13 @@ class Trial:
             result = solve(problem, seed=self.seed, spent=reading, **self.options)
         if result.stopped == "interrupted":
             raise KeyboardInterrupt  # A run that was cut short must not pass for a finished one.
+        if any(finding.rule == "objectives" for finding in result.score.findings):
+            raise InputError(SEVERAL_OBJECTIVES)
         elsewhere = isinstance(problem, CustomProblem) and not problem.cost.compiled
         elsewhere &= self.options["jobs"] != 1
-        return Run(
-            self.problem,
-            self.method,
-            self.seed,
+        return replace(
+            self._scored(problem, result.solution, result.score, result.history),
             feasible=bool(result.feasible),
-            cost=float(result.cost),
-            measure=problem.measure,
-            value=float(problem.shown(result.cost)),
-            broken=len(result.score.hard),
             bound=float(result.bound) if math.isfinite(result.bound) else math.nan,
             optimal=bool(result.optimal),
             stopped=str(result.stopped),
@@ -96,8 +97,38 @@ class Trial:
             generations=int(result.generations),
             evaluations=int(result.evaluations),
             peak_mb=memory.peak_megabytes() if counting and not elsewhere else None,
-            history=[_step(status) for status in result.history],
-            solution=result.solution.tolist(),
+        )
+
+    def _referee(self) -> Run:
+        """An outside optimiser's answer is scored afresh, off the clock."""
+        counting = self.memory and memory.restart_peak()
+        limits = {name: self.options[name] for name in LIMITS if name in self.options}
+        with self.parcel.opened() as (problem, reading):
+            referee = Referee(problem, reading, **limits)
+            solution, seconds = referee.run(self.options["method"], self.seed), referee.seconds
+            return replace(
+                self._scored(problem, solution, problem.score(solution), referee.history),
+                stopped=referee.stopped,
+                found_by="outside",
+                seconds=seconds,
+                evaluations=referee.calls_made,
+                peak_mb=memory.peak_megabytes() if counting else None,
+            )
+
+    def _scored(
+        self, problem: Problem[Any], solution: Schedule, score: Score, history: Iterable[Status]
+    ) -> Run:
+        return Run(
+            self.problem,
+            self.method,
+            self.seed,
+            feasible=bool(score.feasible),
+            cost=float(score.cost),
+            measure=problem.measure,
+            value=float(problem.shown(score.cost)),
+            broken=len(score.hard),
+            history=[_step(status) for status in history],
+            solution=solution.tolist(),
         )
 
 

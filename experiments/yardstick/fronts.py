@@ -13,12 +13,14 @@ from peers.pymoo_setup import evolve
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.indicators.hv import HV
 
+import boa
 from boa.blackbox import Variables
 from boa.model.arrays import Array, Floats
 from boa.pareto import ParetoEngine, front_of
 from boa.study import markdown
 from yardstick.families.trade_offs import DESIGNED_ON, SET_ASIDE
 from yardstick.family import MOST_REPEATS, Family, Spent, make
+from yardstick.own import declared
 from yardstick.runs import chosen, shared_parser
 
 POPULATIONS = 30, 100
@@ -55,6 +57,11 @@ def nsga2(meter: FrontMeter, seed: int, population: int) -> None:
         meter.objectives,
         np.random.default_rng(seed),
     )
+
+
+def through_solve(meter: FrontMeter, seed: int, learning: bool = True) -> None:
+    problem, _ = declared(meter.family, lambda point: ((told := meter(point))[:-1], told[-1]))
+    boa.solve(problem, evaluations=meter.budget, seed=seed, learning=learning)
 
 
 def through_engine(meter: FrontMeter, seed: int, learning: bool = True) -> None:
@@ -110,7 +117,8 @@ def main() -> None:
     parser.add_argument("--set-aside", action="store_true", help="the two kept out of the design")
     given = parser.parse_args()
     known = [maker.__name__ for maker in (SET_ASIDE if given.set_aside else DESIGNED_ON)]
-    rows = [compare(n, through_engine, given.seeds, given.jobs) for n in chosen(given.names, known)]
+    own = through_engine if given.path == "engine" else through_solve
+    rows = [compare(n, own, given.seeds, given.jobs) for n in chosen(given.names, known)]
     print(markdown(pd.DataFrame(rows)))
 
 

@@ -1,5 +1,6 @@
 """boa on a family: as a user calls it, or through its engine alone."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,23 +19,28 @@ def choices_of(family: Family) -> list[list[Any]]:
     ]
 
 
-def through_solve(meter: Meter, seed: int, **options: Any) -> boa.Result:
-    family, choices = meter.family, choices_of(meter.family)
-    numbered = [
-        {spelling: at for at, choice in enumerate(each) for spelling in (choice, str(choice))}
-        for each in choices
-    ]
+def declared(
+    family: Family, measure: Callable[[Array], tuple[Any, float]]
+) -> tuple[boa.CustomProblem, Callable[..., Array]]:
+    """The problem, and the way back from its schedules to points."""
+    choices = choices_of(family)
+    numbered = [{choice: at for at, choice in enumerate(each)} for each in choices]
 
     def point_of(string: Any, order: Any = ()) -> Array:
         return np.array([*map(dict.__getitem__, numbered, string), *order], np.int32)
 
     def cost(*arguments: Any) -> Any:
-        outcome = meter.measure(point_of(*arguments))
+        outcome = measure(point_of(*arguments))
         return outcome if family.constrained else outcome[0]
 
     problem = boa.CustomProblem(
         len(choices), choices, cost, order=family.items, constrained=family.constrained
     )
+    return problem, point_of
+
+
+def through_solve(meter: Meter, seed: int, **options: Any) -> boa.Result:
+    family, (problem, point_of) = meter.family, declared(meter.family, meter.measure)
     if np.isfinite(family.optimum) and not family.noisy:
         options["target"] = family.optimum
     result = boa.solve(problem, evaluations=meter.budget, runs=1, jobs=1, seed=seed, **options)
