@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import boa
-from boa.domains.ward.constraints import Avoid, Total
+from boa.domains.ward.constraints import Avoid, Total, Weekends
 from boa.domains.ward.dives import Dives
 from boa.domains.ward.mean_field import MeanField
 from boa.domains.ward.model import HARD, OFF, Cover
@@ -159,3 +159,25 @@ def test_a_sweep_of_windows_overlaps_and_covers_the_open_days():
     spans.sort()
     assert (spans[0][0], spans[-1][1]) == (5, 100)
     assert all(later[0] <= earlier[1] for earlier, later in pairwise(spans))
+
+
+@pytest.mark.parametrize("is_minimum", [False, True])
+def test_rebuilds_go_to_short_days_and_are_urgent_only_at_a_gap(is_minimum):
+    problem = WardProblem(plain_ward("A", 200, [], [Cover(90, WORK, 1, 9, is_minimum=is_minimum)]))
+    rebuilder = problem.rebuilder(problem.rules().rebuild, problem.settings(SMALL))
+    rebuilder.start(np.zeros((1, 200), np.int8), rng())
+    rebuilder.propose(400, rng())
+    is_there = (rebuilder.parts.start <= 90) & (rebuilder.parts.end > 90)
+    is_urgent = rebuilder.parts.urgency > 0
+    assert is_there.mean() == pytest.approx(0.53, abs=0.08)
+    assert is_urgent.mean() == pytest.approx(0.25 * is_minimum, abs=0.06)
+    assert is_there[is_urgent].all()
+
+
+def test_a_weekend_has_a_toll_while_one_outside_the_window_is_short():
+    sheets = {"cover": [Cover(12, WORK, 1, 100)], "weekends": (range(5, 7), range(12, 14))}
+    problem = WardProblem(plain_ward("A", 14, [Weekends(0, most=1, label="weekends")], **sheets))
+    root, idle = opened(problem)
+    assert not root.master.multipliers.any()
+    root.master.open(idle.schedule, 0, 7)
+    assert root.master.multipliers.max() == 20

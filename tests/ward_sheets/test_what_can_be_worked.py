@@ -247,3 +247,26 @@ def test_a_rule_on_a_holiday_in_previous_holds(tmp_path):
     for row, is_kept in (("D,", False), (",D", True)):
         typed = write_grid(tmp_path / "typed.csv", dict.fromkeys("BCE", ",") | {"A": row})
         assert problem.score(problem.read(typed)).feasible == is_kept
+
+
+@pytest.mark.parametrize(
+    ("rules", "sheets", "hers"),
+    [
+        ([], {"asks": on(range(28), "avoid N")}, (7, 7)),
+        ([], {"asks": on(range(28), "avoid N (high)")}, None),
+        ([for_a("most shifts", 1, "N", priority="high")], {}, (1, 1)),
+        ([for_a("most shifts", 1, "N", priority="medium")], {}, (7, 7)),
+        ([for_a("most weekends", 0, priority="low")], {"night_before_the_weekend": True}, (4, 5)),
+    ],
+)
+def test_a_medium_share_follows_bars_and_what_is_marked_high(rules, sheets, hers):
+    assert bounds(ward(Rule("fair nights"), *rules, **sheets), "fair nights").get(0) == hers
+
+
+def test_the_past_excuses_no_more_than_it_must():
+    rules = Rule("fewest in a row", 2, shifts="N"), Rule("fewest in a row", 2)
+    shifts = [SHIFTS[0], boa.ShiftType("N", "20:00", "04:00")]
+    problem = ward(*rules, past=".N", asks=on([0], "not N"), days=7, shifts=shifts)
+    assert problem.ward.notices == (
+        "After the days already worked, A cannot keep 'fewest in a row (N): 2' at first.",
+    )

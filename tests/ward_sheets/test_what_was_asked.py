@@ -206,3 +206,20 @@ def test_the_night_staff_count_until_they_leave(tmp_path, between, past, gaps):
     result = solved(problem)[0]
     assert result.score.shortfall <= gaps
     assert result.searches[0].cost == result.cost
+
+
+def test_nothing_high_changes_a_published_roster_or_opens_a_closed_shift(tmp_path):
+    published = write_grid(tmp_path / "was.csv", {"A": "D", "B": "", "C": "", "E": ""})
+    problem = ward(asks=on([0], "like off (high)"), days=1, cover=("D", 1))
+    assert solved(problem.replanning(published))[1]["A"] == "D"
+    idle = ward(for_a("fewest shifts", 2, priority="high"), days=2, cover=("D", 1, 1, None, "Mon"))
+    assert solved(idle)[1]["A"] == "D."
+
+
+def test_a_maximum_for_a_skill_that_is_nobodys_grade_counts_all_who_stand_in(tmp_path):
+    sheets = {
+        "staff": GRADES["staff"],
+        "skills": {"Nurse": "Carer", "Assistant": "Carer", "Carer": None},
+    }
+    problem = ward(days=1, cover=("D", 1, 1, "Carer", "every day", "1 (must)"), **sheets)
+    assert not checked(problem, tmp_path, A="D", B=".", C="D", E=".", F=".").feasible
