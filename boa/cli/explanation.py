@@ -51,15 +51,17 @@ def show_run(run: SavedRun, names: Sequence[str], everything: bool) -> None:
 
 
 def _show_model(run: SavedRun, most: int | None) -> None:
-    say("\n" + explain(run).text(most, "--all shows them"))
-    if (network := run.networks.get("build")) is None:
+    found = explain(run)
+    say("\n" + found.text(most, "--all shows them"))
+    if found.observed.space is None:
         return
+    network = found.network
     say("\nThe network", "bold")
     say(network.origin)
     if network.counts.any():
         say(
-            f"It has {counted(len(network.edges), 'edge')} between stages that interact, and "
-            f"{len(network.sampling_edges):,} more that only exact sampling needs."
+            f"Edges between stages that interact: {len(network.edges):,}. "
+            f"Edges that are there only for sampling: {len(network.sampling_edges):,}."
         )
         space, shares = network.space, inference.marginals(network)
         _show_shares("Stage", space.stages, shares, space.rules, most)

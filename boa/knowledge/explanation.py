@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -66,10 +67,8 @@ class Explanation:
     def __init__(self, observed: Observed) -> None:
         self.observed = observed
         self.notes, self._ties = list(observed.notes), ties_in(observed)
-        has_one_best = len(observed.costs) == 1 and len(observed.points)
-        best = observed.ranked[0] if has_one_best else None
         self.accounts = [
-            Account(observed, cost, f"The {cost.measure}", best, self._ties)
+            Account(observed, cost, f"What decides the {cost.measure}", observed.best, self._ties)
             for cost in observed.costs
         ]
         self._dangers = list(self._danger_accounts())
@@ -142,8 +141,12 @@ class Explanation:
         observed, account = self.observed, self.accounts[0]
         if observed.space is None:
             raise InputError("This problem has only an order, so it has no network.")
-        if observed.network:
-            return observed.network
+        if account.model and (sampled := observed.network) and sampled.counts.any():
+            # A search may act on a hunch. Only what the tested model bears out is an interaction.
+            names, network = observed.space.stages, copy(sampled)
+            pairs = sorted(account.model.interactions())
+            network.interactions = [(names[one], names[other]) for one, other in pairs]
+            return network
         boltzmann = account.model.network(account.best, TEMPERATURE) if account.model else None
         return network_of(observed.space, boltzmann, sampled=False)
 

@@ -28,9 +28,7 @@ class Witness(NamedTuple):
 
 
 def is_modelled(run: Source) -> bool:
-    return not isinstance(run, Network) and getattr(
-        run.searches[run.best_search], "is_modelled", False
-    )
+    return not isinstance(run, Network) and run.searches[run.best_search].is_modelled
 
 
 def modelled_runs(runs: Iterable[Source]) -> list[Result | SavedRun]:

@@ -9,9 +9,7 @@ from boa.model.space import Space
 from boa.network import structure
 from boa.network.network import Network
 
-NO_MODEL = (
-    "No model predicted the cost of unseen strings, so this network has no edges and no favourites."
-)
+NO_MODEL = "No model predicted the cost{}, so this network has no edges and no favourites."
 SAMPLED = "This is the network that the search last drew from its model of the cost."
 FITTED = "This network comes from the model of the cost: the better a string, the likelier it is."
 INEXACT = "Some interactions have no edge, since the tables would be too large."
@@ -35,7 +33,7 @@ def network_of(space: Space, boltzmann: Boltzmann | None, sampled: bool = True) 
     stages = range(len(space.stages))
     if boltzmann is None:
         network = Network(space, structure.chain(space, memory=0), smoothing=0)
-        network.interactions, network.origin = [], NO_MODEL
+        network.interactions, network.origin = [], NO_MODEL.format(" during the search" * sampled)
         return network
     parents = [list(boltzmann.parents[stage]) for stage in stages]
     tables = [boltzmann.tables[stage] for stage in stages]

@@ -21,11 +21,18 @@ class Explained(NamedTuple):
 
 
 def explained(explanation: Explanation) -> Explained:
-    if explanation.observed.space is None:
+    if (space := explanation.observed.space) is None:
         return Explained(explanation, [], "", [])
     charts: list[Chart] = []
     for pattern in explanation.accounts[0].patterns:
-        if len(pattern.stages) in (1, 2) and len(charts) < MOST_CHARTS:
+        # The sentence says all there is to say of two choices, or of agreeing.
+        is_rich = any(len(space.states(space.stages.index(stage))) > 2 for stage in pattern.stages)
+        if (
+            is_rich
+            and not pattern.partner
+            and len(pattern.stages) <= 2
+            and len(charts) < MOST_CHARTS
+        ):
             caption = ("Against the average.", "Beyond what each does alone.")[
                 len(pattern.stages) - 1
             ]

@@ -73,7 +73,7 @@ def _past_runs(explanation: Explanation) -> str:
     observed = explanation.observed
     can_suggest = len(observed.costs) == 1 and len(observed.points)
     return template("past_runs.html", image=_image).render(
-        title=f"What decides the {listed(cost.measure for cost in observed.costs)}",
+        title=f"Past runs: {listed(cost.measure for cost in observed.costs)}",
         description=counted(len(observed.points), observed.noun),
         found=explained(explanation),
         suggestions=explanation.suggest() if can_suggest else None,
@@ -91,7 +91,12 @@ def _search(result: Result) -> dict[str, object]:
         "method": result.options.method,
         "facts": words.run_facts(result),
         "convergence": Chart(
-            "Convergence", caption, partial(plot_convergence, result), 2.9, keyed=True
+            "Convergence",
+            caption,
+            partial(plot_convergence, result),
+            2.9,
+            is_modelled(result),
+            True,
         ),
         "explained": explained(explain(result)) if is_modelled(result) else None,
         "evidence": list(evidence.values()),

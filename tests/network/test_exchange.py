@@ -11,7 +11,7 @@ from pgmpy.readwrite import BIFWriter, XMLBIFReader, XMLBIFWriter
 
 import boa
 from boa import Context, InputError, Network, Space, fit_network
-from boa.network.boltzmann import NO_MODEL, network_of
+from boa.network.boltzmann import network_of
 from boa.network.plain import from_plain, to_plain
 from tests.network.samples import filled, networks
 
@@ -71,7 +71,7 @@ def test_edges_for_sampling_stay_apart_from_interactions(tmp_path):
         assert_same(network, copy)
         np.testing.assert_allclose(copy.tables()[2], tables[2])
     nothing = from_plain(to_plain(network_of(space, None)))
-    assert (nothing.edges, nothing.interactions, nothing.origin) == ([], [], NO_MODEL)
+    assert nothing.edges == nothing.interactions == [] and "No model" in nothing.origin
 
 
 def test_tables_that_were_saved_over_the_rules_of_all_stages_open():

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from boa.blackbox import CostModel, Effect, fit_model
+from boa.blackbox.model.regression import LEAST_POINTS
 from boa.knowledge.modelled.interactions import interaction_patterns
 from boa.knowledge.modelled.main_effects import patterns_of
 from boa.knowledge.modelled.observed import Observed, Outcome
@@ -44,9 +45,8 @@ class Account:
         points, values = self.observed.points[self.known], self.outcome.values[self.known]
         if not len(values) or not np.ptp(values):
             return None
-        given = self.outcome.model
         fit = cross_validated if self.observed.is_table else fit_model
-        model = given() if given else fit(self.observed.variables, points, values)
+        model = self.outcome.model or fit(self.observed.variables, points, values)
         return model if model.explained > 0 else None
 
     @property
@@ -90,6 +90,8 @@ class Account:
             return f"No {noun} has a finite {measure}, so there is nothing to explain."
         if not np.ptp(self.outcome.values[self.known]):
             return f"The {measure} is the same in all {count}, so there is nothing to explain."
+        if not self.model and self.known.sum() < LEAST_POINTS:
+            return f"A model needs at least {LEAST_POINTS} {noun}s, not {self.known.sum()}."
         if not self.model:
             return (
                 f"No model predicted the {measure} of {noun}s that it had not seen, so no effect "

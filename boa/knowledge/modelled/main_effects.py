@@ -81,8 +81,13 @@ class _Ranking:
     def as_one(self) -> Pattern:
         words, worst = self.words, self.worse[0]
         leaders = [self.rules[rule] for rule in sorted(self.level, key=self.harms.__getitem__)]
-        says = f"For {words.name(self.stage)}, {listed(leaders, MOST_NAMED)} "
-        says += f"{'are' if leaders[1:] else 'is'} best. The {words.measure} is {self._losses()}."
+        says = f"For {words.name(self.stage)}, the {words.measure} is {self._losses()} than with "
+        says += "any other."
+        if len(leaders) <= MOST_NAMED or len(self.worse) > 1:
+            says = f"For {words.name(self.stage)}, {listed(leaders, MOST_NAMED)} "
+            says += (
+                f"{'are' if leaders[1:] else 'is'} best. The {words.measure} is {self._losses()}."
+            )
         avoided = [rule for rule in self.worse if self.harms[rule] > 0]
         is_followed = words.best is not None and words.best[self.stage] not in avoided
         return words.pattern(

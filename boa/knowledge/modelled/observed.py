@@ -1,6 +1,6 @@
 """Evaluations with their names, whether a search made them or a table holds them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boa.blackbox import CostModel, Variables
-from boa.model.arrays import Floats, Strings
+from boa.model.arrays import Array, Floats, Strings
 from boa.model.space import Space
 from boa.network import Network
 
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
     """Whether users see the values negated."""
     unit: str = ""
     """Of a change, if the values are percentages."""
-    model: Callable[[], CostModel] | None = None
+    model: CostModel | None = None
     """If a search has one already."""
 
     def shown(self, values: Any) -> Any:
@@ -44,6 +44,8 @@ class Observed:
     points: Strings
     costs: Sequence[Outcome]
     violations: Floats
+    best: Array | None = None
+    """The point that a search recommends."""
     network: Network | None = None
     """The one that a search sampled."""
     is_table: bool = False

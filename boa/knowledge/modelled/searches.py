@@ -6,44 +6,48 @@ from typing import Any
 
 import numpy as np
 
+from boa.knowledge.modelled.generality import most_general
 from boa.knowledge.modelled.observed import Observed, Outcome
 from boa.knowledge.pattern import Pattern
 from boa.model.errors import InputError
-from boa.network.boltzmann import network_of
 from boa.search.fixes import Fix
 from boa.search.result import Run
 
 AGREEMENT = 0.5
+_AT_RANDOM = ("survey", "random")
 
 
 def observed_by(source: Any) -> Observed:
     """Of the best search of a result or saved run, or of an `Optimiser`."""
-    search: Any = source.searches[source.best_search] if isinstance(source, Run) else source.search
-    if (trials := search.trials) is None:
+    search = source.searches[source.best_search] if isinstance(source, Run) else None
+    session = search.session if search else source.search
+    if (trials := search.trials if search else session.trials) is None:
         raise InputError(
             "This run has no record of its evaluations: it is of a built-in domain, or was saved "
             "by an earlier release. `find_patterns` gives what can be known of it."
         )
-    choices = trials.choices
-    space, network = choices.stage_space, None
-    if isinstance(source, Run):
-        network = search.networks.get("build") if search.is_modelled else None
-    elif space:
-        network = network_of(space, search.network)
-    costs = np.reshape(trials.costs, (len(trials.points), len(choices.measures))).T
-    model = search.model if len(costs) == 1 else None
+    choices, points, costs = trials.choices, trials.points, trials.rows.costs.T
+    maximises = np.broadcast_to(choices.maximises, len(costs)).tolist()
+    measures = choices.measures_of(len(costs))
+    outcomes = list(map(Outcome, measures, costs, maximises))
+    best, note = None, ""
+    if len(outcomes) == 1 and len(points):
+        is_random = np.isin(trials.proposer_names, _AT_RANDOM)[trials.proposers]
+        model, note = most_general((session or trials).model(), points, costs[0], is_random)
+        measure = source.problem.measure if search else measures[0]
+        outcomes = [outcomes[0]._replace(measure=measure, model=model)]
+        best = found[0] if (found := (session or trials).best()) else None
     return Observed(
         choices.variables,
-        space,
+        choices.stage_space,
         choices.labels,
         choices.items,
-        trials.points,
-        [
-            Outcome(*outcome, model=model)
-            for outcome in zip(choices.measures, costs, choices.maximises, strict=True)
-        ],
+        points,
+        outcomes,
         trials.violations,
-        network,
+        best=best,
+        network=session.sampled().get("build") if session else None,
+        notes=[note] * bool(note),
     )
 
 

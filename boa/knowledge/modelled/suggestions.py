@@ -54,15 +54,20 @@ def suggested(
             if point[stage] not in own:
                 point[stage] = rng.choice(own)
         met.append(_descend(point, choices, ranks, rng))
-    if math.prod(map(len, choices)) <= MOST_LISTED and not observed.items:
+    if is_small := math.prod(map(len, choices)) <= MOST_LISTED and not observed.items:
         met.append(np.array(list(product(*choices)), np.int32))
-    points = np.vstack(met)
-    points = points[np.lexsort(ranks(points))]
-    is_possible = ~np.any([tie.is_broken_by(points) for tie in ties], axis=0)
-    points = points[is_possible] if ties and is_possible.any() else points
     known = observed.points[np.broadcast_to(observed.is_whole, len(observed.points))]
-    tried = set() if tried_too else {point.tobytes() for point in known.astype(points.dtype)}
-    new = {point.tobytes(): point for point in points if point.tobytes() not in tried}
+    tried = set() if tried_too else {point.tobytes() for point in known.astype(np.int32)}
+    for _ in range(MOST_STEPS):
+        points = np.vstack(met).astype(np.int32)
+        points = points[np.lexsort(ranks(points))]
+        is_possible = ~np.any([tie.is_broken_by(points) for tie in ties], axis=0)
+        points = points[is_possible] if ties and is_possible.any() else points
+        new = {key: point for point in points if (key := point.tobytes()) not in tried}
+        if len(new) >= count or is_small:
+            break
+        # A search has tried all that is near its best, so go further out.
+        met += [_neighbours(point, choices, rng) for point in rng.choice(points, STARTS)]
     return _spread_out(np.array(list(new.values())), observed, cost, count) if new else points[:0]
 
 
