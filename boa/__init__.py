@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from boa.model.space import Context as Context
     from boa.model.space import Space as Space
     from boa.network import Network as Network
+    from boa.office.record import open_record as open_record
     from boa.runs.resuming import resume as resume
     from boa.runs.saved import load_run as load_run
     from boa.runs.saved import save_run as save_run
@@ -82,6 +83,7 @@ _HOMES = {
     "load_policy": "boa.custom.policy_files",
     "load_run": "boa.runs.saved",
     "move_exam": "boa.domains.exam.questions.moves",
+    "open_record": "boa.office.record",
     "open_roster": "boa.domains.ward.daily.working_roster",
     "resume": "boa.runs.resuming",
     "save_run": "boa.runs.saved",

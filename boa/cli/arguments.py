@@ -86,16 +86,12 @@ def open_problem(
     weeks: str | None = None,
     time_zone: str | None = None,
 ) -> "Problem[Any]":
-    from boa.cli.terminal import warn
     from boa.domains.formats import load
-    from boa.editor.history import work_file
     from boa.model.dated import with_dates
 
     if since and not published:
         raise InputError("--from needs the schedule to start from. Give it with --published.")
     problem = load(located(path), format, periods, history=history, weeks=weeks)
-    if path.name and work_file(path).exists():
-        warn(f"Requests and pins typed in `boa open` are not in {path.name}, and do not count.")
     if time_zone:
         from boa.tables import calendars  # Slow to import.
 

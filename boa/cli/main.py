@@ -8,6 +8,7 @@ import typer
 from boa.cli import (
     check,
     daily,
+    do,
     exam_day,
     exam_questions,
     inspect,
@@ -30,6 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("open")(open_editor)
+app.command()(do.do)
 app.command()(solve.solve)
 app.command()(check.check)
 app.command()(new.new)

@@ -56,6 +56,10 @@ _OPTIONS = {"toronto": ("Toronto", "periods"), "inrc2": ("INRC-II", "history", "
 """The title of each format whose files leave something unsaid, and the options that say it."""
 
 
+class UnknownSheets(InputError):
+    pass
+
+
 def load(
     path: str | Path,
     format: str | None = None,
@@ -82,6 +86,8 @@ def load(
             raise InputError(
                 f"--{odd[0]} is for {title} files only, and {path} is in {format} format."
             )
+    if format in ("ward", "exams") and Path(f"{path.resolve()}.boa").exists():
+        read = resolve_name("boa.office.record:load")  # The workbook is one view of that record.
     return read(path, *(given[name] for name in _OPTIONS.get(format, ())[1:]))
 
 
@@ -124,7 +130,7 @@ def _recognise_sheets(path: Path) -> str:
     names = set(sheet_names(path))
     format = max(_TELLING_SHEETS, key=lambda format: len(names & _TELLING_SHEETS[format]))
     if not names & _TELLING_SHEETS[format]:
-        raise InputError(
+        raise UnknownSheets(
             f"{path} has none of the sheets that boa knows, such as staff, enrolments, areas or "
             "duties. `boa new` writes an example of each kind. For CSV files, give their folder."
         )

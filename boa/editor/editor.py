@@ -1,21 +1,31 @@
-"""What all the tabs share: the start page, and the workbook that is open."""
+"""What all the tabs share: the start page, and the record that is open."""
 
+import base64
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import Any, Literal
 
-from pydantic import ValidationError, validate_call
+from pydantic import validate_call
 
 from boa.domains import formats
-from boa.editor.exports import free_name
 from boa.editor.learning import Learning
-from boa.editor.plan import Json, Step
-from boa.editor.workspace import LEARNED, Workspace
+from boa.editor.solving import Solving
+from boa.editor.uploads import MOST_BYTES, Upload
 from boa.model.errors import InputError
+from boa.office.merging import Unanswered
+from boa.office.plan import Json
+from boa.office.record import Record, Seconds, explaining_arguments
+from boa.office.store import Damaged, record_file, restore
+from boa.office.table_actions import Tables
+from boa.office.upgrading import LEARNED
+from boa.search.result import Result
+from boa.tables.sources import WORKBOOKS, sources
 
-_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_WHILE_SOLVING = ("cover", "why", "swap", "where", "find", "duties", "table", "absences", "changes")
 
 
 class Editor:
@@ -23,61 +33,52 @@ class Editor:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.record: Record | None = None
+        self.solving: Solving | None = None
         self._lock = RLock()
-        self._workspace: Workspace | None = None
         self._openings = 0
+        self._damaged: tuple[Path, Damaged] | None = None
 
     def pulse(self) -> Json:
         """It never waits. When its `version` changes, a tab asks for the view."""
-        workspace = self._workspace
-        solving = workspace and workspace.solving
+        record, solving = self.record, self.solving
         return {
-            "version": [self._openings, workspace.revision if workspace else 0],
+            "version": [self._openings, record.version if record else 0],
             "solving": solving and solving.status,
         }
 
     def view(self) -> Json:
         with self._lock:
-            workspace = self._workspace
-            shown = {"workspace": workspace.view()} if workspace else {"start": self._start_page()}
+            shown = {"workspace": _shown(self.record)} if self.record else {"start": self._start()}
             return self.pulse() | shown
 
     def act(self, action: str, opening: int, arguments: Json) -> Json:
         """Do what a tab asks. Its `opening` says which workbook it had in mind."""
-        if action == "stop" and self._workspace:
-            self._workspace.stop()
-            return {}
+        if action == "stop":
+            return self.stop()
         with self._lock:
             if opening != self._openings:
                 raise InputError("Another tab has opened a different workbook. Nothing was done.")
-            workspace = self._workspace
-            own = self.open, self.close, self.example
-            actions: dict[str, Callable[..., Any]] = {act.__name__: act for act in own}
-            actions |= Learning(self).actions()
-            is_busy = workspace and workspace.solving
-            if workspace and (is_busy or action not in actions):
-                workspace.reload_if_saved()
-                actions = workspace.actions()
-            if action not in actions:
-                raise InputError("Stop the solve first." if is_busy else f"No action '{action}'.")
-            try:
-                outcome = validate_call(actions[action])(**arguments)
-            except ValidationError as error:
-                faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
-                raise InputError(*faults) from None
-            if workspace and isinstance(outcome, Step):
-                workspace.take(outcome)
-                return {}
-            return outcome or {}
+            if self.solving and action not in _WHILE_SOLVING:
+                raise InputError("Stop the solve first.")
+            own: list[Callable[..., Any]] = [self.open, self.close, self.example, self.restore]
+            own += [self.solve, self.read_published] if self.record else []
+            actions = {act.__name__: act for act in own} | Learning(self).actions()
+            if action in actions:
+                with explaining_arguments():
+                    return validate_call(actions[action])(**arguments) or {}
+            if self.record is None:
+                raise InputError("Open a workbook first.")
+            return self.record.do(action, **arguments)
 
-    def reload_if_saved(self) -> None:
+    def refresh(self) -> None:
         with self._lock:
-            if self._workspace:
-                self._workspace.reload_if_saved()
+            if self.record:
+                self.record.refresh()
 
     def written(self, number: int) -> Path | None:
-        """One of the files of the last export. No other file is ever sent."""
-        files = self._workspace.written if self._workspace else []
+        """One of the files that were last written. No other file is ever sent."""
+        files = self.record.written if self.record else []
         return files[number] if number < len(files) and files[number].is_file() else None
 
     def page(self, name: str) -> bytes | None:
@@ -85,57 +86,150 @@ class Editor:
         from boa.report import render_report  # Matplotlib is slow to import.
 
         with self._lock:
-            if not (workspace := self._workspace):
+            if not (record := self.record):
                 return None
-            if name == "rosters":
-                return workspace.history.kept(LEARNED)
-            result = workspace.result
-            return render_report(result).encode(errors="replace") if result else None
+            result = record.result
+            page = (
+                record.store.kept(LEARNED)
+                if name == "rosters"
+                else result and render_report(result)
+            )
+            return page.encode(errors="replace") if page else None
 
-    def open(self, path: str) -> None:
+    def open(self, path: str) -> Json:
+        """A file with none of a workbook's sheets may be a past roster, and is sent back as one."""
         # Windows puts quotation marks round a path that it copies.
         chosen = self.folder / os.path.expanduser(path.strip('"'))  # noqa: PTH111
         if not os.path.exists(chosen):  # noqa: PTH110 (These two never raise on a strange name.)
             raise InputError(f"{chosen} does not exist.")
-        if self._workspace and self._workspace.path == chosen.resolve():
-            return
-        opened = Workspace(chosen, self._lock)
+        if self.record and self.record.path == chosen.resolve():
+            return {}
+        try:
+            opened, damaged = Record(chosen), None
+        except Damaged as error:
+            opened, damaged = None, (chosen, error)
+        except formats.UnknownSheets:
+            if chosen.is_dir() or chosen.stat().st_size > MOST_BYTES // 2 or not sources(chosen):
+                raise
+            content = base64.b64encode(chosen.read_bytes()).decode()
+            return {"rosters": [{"name": chosen.name, "content": content}]}
         self.close()
-        self._workspace = opened
+        self.record, self._damaged = opened, damaged
         self._openings += 1
+        return {}
+
+    def restore(self) -> None:
+        if self._damaged:
+            restore(record_file(self._damaged[0].resolve()))
+            self.open(str(self._damaged[0]))
 
     def close(self) -> None:
         with self._lock:
-            if self._workspace:
-                self._workspace.close()
-                self._workspace = None
+            if record := self.record:
+                self.record = self.solving = None
                 self._openings += 1
-
-    def finish_solving(self) -> None:
-        """Stop, and wait until the best schedule so far is kept."""
-        if workspace := self._workspace:
-            workspace.stop()
-            if solving := workspace.solving:
-                solving.thread.join()
+                record.close()
 
     def example(self, kind: Literal["ward", "exams"]) -> None:
-        path = free_name(self.folder / f"example {kind}.xlsx")
-        formats.write_example(kind, path)
+        formats.write_example(kind, path := self.new_workbook(f"example {kind}"))
         self.open(str(path))
 
     def open_learned(self, path: Path, page: str, notes: list[str]) -> None:
         """Open a workbook that was just learned, with the page about it and what to say."""
         self.open(str(path))
-        assert self._workspace is not None
-        self._workspace.history.keep(LEARNED, page.encode(errors="replace"))
-        self._workspace.outcome = notes
-        self._workspace.revision += 1
+        self._record.store.take("", {}, {LEARNED: page})
+        self._record.notes = notes
+        self._record.version += 1
 
     def new_workbook(self, name: str) -> Path:
-        """A path in the folder that nothing has taken."""
-        return free_name(self.folder / f"{name}.xlsx")
+        """A path in the folder that nothing has taken. An old record is never adopted."""
+        number, path = 1, self.folder / f"{name}.xlsx"
+        while path.exists() or record_file(path).exists():
+            path = self.folder / f"{name} {(number := number + 1)}.xlsx"
+        return path
 
-    def _start_page(self) -> Json:
-        names = (path.name for path in self.folder.iterdir() if path.suffix.lower() in _SUFFIXES)
-        workbooks = sorted(name for name in names if not name.startswith((".", "~$")))
-        return {"folder": str(self.folder), "workbooks": workbooks}
+    def read_published(self, file: Upload) -> None:
+        with TemporaryDirectory(prefix="boa-") as scratch:
+            try:
+                self._record.do(
+                    "read_published", path=file.saved_in(folder := Path(scratch, "out"))
+                )
+            except InputError as error:
+                place = rf"{re.escape(str(folder))}[/\\]"
+                raise InputError(*(re.sub(place, "", fault) for fault in error.faults)) from None
+
+    def solve(self, seconds: Seconds | None = None) -> None:
+        record = self._record
+        problem = record.problem
+        self.solving = Solving(record.plan, problem, seconds, record.version, self._finish)
+        self.solving.thread.start()
+        record.version += 1
+
+    def stop(self) -> Json:
+        if (solving := self.solving) and self.record:
+            solving.stop()
+            if not solving.has_schedule:  # There is nothing to wait for.
+                self.solving = None
+                self.record.version += 1
+        return {}
+
+    def finish_solving(self) -> None:
+        """Stop, and wait until the best schedule so far is kept."""
+        self.stop()
+        if solving := self.solving:
+            solving.thread.join()
+
+    @property
+    def _record(self) -> Record:
+        assert self.record is not None
+        return self.record
+
+    def _finish(self, solving: Solving, result: Result | str) -> None:
+        with self._lock:
+            if solving is not self.solving:
+                return
+            try:
+                if isinstance(result, str):
+                    raise InputError(result)
+                self._record.adopt(solving.plan, result)
+            except InputError as error:
+                self._record.notes = list(error.faults)
+            finally:
+                self._record.version += 1
+                self.solving = None
+
+    def _start(self) -> Json:
+        names = (path.name for path in self.folder.iterdir() if path.suffix.lower() in WORKBOOKS)
+        workbooks = (n for n in names if not n.startswith((".", "~$")) and "(to edit)" not in n)
+        damaged = self._damaged and {"name": self._damaged[0].name, "offer": self._damaged[1].offer}
+        return {"folder": str(self.folder), "workbooks": sorted(workbooks), "damaged": damaged}
+
+
+def _shown(record: Record) -> Json:
+    blocked, store = record.blocked, record.store
+    questions = blocked.questions if isinstance(blocked, Unanswered) else []
+    shown = store.labels() | {
+        "path": str(record.path),
+        "name": record.path.name,
+        "kind": record.kind.kind,
+        "noun": record.kind.noun,
+        "blocked": blocked.faults if blocked and not questions else [],
+        "questions": [own._asdict() for own in questions],
+        "notes": record.notes,
+        "learned": store.has(LEARNED),
+        "searched": record.result is not None,
+        "publications": [own._asdict() for own in store.publications],
+    }
+    if blocked:
+        return shown | {"faults": [], "sheets": [], "plan": None}
+    plan, faults = record.plan, record.plan.faults
+    return (
+        shown
+        | plan.overview()
+        | {
+            "sheets": list(Tables(plan).columns),
+            "faults": faults.faults if faults else [],
+            "claims": getattr(faults, "claims", []),
+            "plan": None if faults else plan.view(),
+        }
+    )

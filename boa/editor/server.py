@@ -1,11 +1,11 @@
 """The editor's web server. Slow work goes to threads, so that progress and Stop never wait."""
 
 import asyncio
+import errno
 import logging
-import os
 import secrets
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -16,12 +16,13 @@ from pydantic import BaseModel, ValidationError
 
 from boa.editor.editor import Editor
 from boa.editor.guard import LOOPBACK, REPORT_PAGE, add_headers, guard
-from boa.editor.plan import Json
 from boa.editor.uploads import MOST_BYTES
 from boa.model.errors import InputError
+from boa.office.plan import Json
 
 _PULSE_SECONDS = 0.15
 _WATCH_SECONDS = 0.5
+_IN_USE_ON_WINDOWS = 10048
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 """Given here, as the registry of Windows may call a script plain text."""
 
@@ -43,13 +44,17 @@ def serve(workbook: Path | None, port: int, announce: Callable[[str], None]) -> 
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
+        is_taken = error.errno in (errno.EADDRINUSE, _IN_USE_ON_WINDOWS)
+        cause = "another program is using it" if is_taken else "the system does not allow it"
         raise InputError(f"Port {port} cannot be used: {cause}. Leave out --port.") from None
     editor, token = Editor(Path.cwd()), secrets.token_urlsafe(24)
     port = listener.getsockname()[1]
     with listener:
-        if workbook:
-            editor.open(str(workbook))
+        if workbook and editor.open(str(workbook)):
+            raise InputError(
+                f"{workbook} is not a workbook of boa's. If it is a past roster, type `boa open` "
+                "alone, and choose 'Learn from past rosters'."
+            )
         try:
             web.run_app(
                 application(editor, port, token),
@@ -85,7 +90,7 @@ def application(editor: Editor, port: int, token: str) -> web.Application:
         except web.HTTPRequestEntityTooLarge:
             return _refusal(f"That is more than the limit of {MOST_BYTES * 3 // 4 // 10**6} MB.")
         except InputError as error:
-            return _refusal(*error.faults)
+            return _refusal(*error.faults, claims=getattr(error, "claims", []))
         except OSError as error:
             return _refusal(f"{error.filename or 'A file'} cannot be used: {error.strerror}.")
         return web.json_response(answer)
@@ -118,7 +123,7 @@ def application(editor: Editor, port: int, token: str) -> web.Application:
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             try:
-                await asyncio.to_thread(editor.reload_if_saved)
+                await asyncio.to_thread(editor.refresh)
             except Exception:  # The next save must still be seen.
                 logging.getLogger("boa").exception("The workbook could not be read again.")
 
@@ -143,5 +148,7 @@ def application(editor: Editor, port: int, token: str) -> web.Application:
     return app
 
 
-def _refusal(*faults: str) -> web.Response:
-    return web.json_response({"faults": faults}, status=web.HTTPBadRequest.status_code)
+def _refusal(*faults: str, claims: Sequence[str] = ()) -> web.Response:
+    """Sending the `claims` back, as `confirm`, says that an unusual value is meant."""
+    answer = {"faults": faults, "claims": claims}
+    return web.json_response(answer, status=web.HTTPBadRequest.status_code)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from threading import Event, Thread
 from typing import Any
 
-from boa.editor.plan import Json, Plan
 from boa.model.errors import InputError
-from boa.model.words import counted
+from boa.model.problem import Problem
+from boa.office.plan import Json, Plan
 from boa.search.records import Progress
 from boa.search.result import Result
 from boa.search.solve import solve
@@ -22,14 +22,15 @@ class Solving:
 
     def __init__(
         self,
-        plan: Plan[Any],
+        plan: Plan,
+        problem: Problem[Any],
         seconds: float | None,
         seed: int,
         finish: Callable[["Solving", Result | str], None],
     ) -> None:
         self.plan, self.has_schedule = plan, False
         self.status: Json = {"words": "Starting.", "share": None}
-        self._problem, self._stop, self._finish = plan.pinned_problem(), Event(), finish
+        self._problem, self._stop, self._finish = problem, Event(), finish
         # A daemon, since a compilation cannot be stopped and must not keep boa from closing.
         self.thread = Thread(target=self._run, args=(seconds, seed), daemon=True)
 
@@ -38,14 +39,13 @@ class Solving:
         self.status = {"words": "Stopping.", "share": None}
 
     def _run(self, seconds: float | None, seed: int) -> None:
-        plan = self.plan
         outcome: Result | str
         try:
             outcome = solve(
                 self._problem,
                 time=seconds,
                 seed=seed,
-                start=plan.scored.solution if plan.draft.whole and not plan.is_empty else None,
+                start=self.plan.start,
                 progress=self._note,
                 stop=lambda _: self._stop.is_set(),
             )
@@ -60,10 +60,8 @@ class Solving:
         if status.step == "compiling":
             self.status = {"words": _COMPILING, "share": None}
             return
-        facts = [f"a cost of {status.cost:,.0f}"]
-        if status.shortfall:
-            facts.append(counted(round(status.shortfall), "unfilled place"))
-        if not status.feasible:
-            facts.append("hard rules broken")
-        words = f"After {status.seconds:.0f} s, the best has {', '.join(facts)}."
+        # A re-plan's search counts the price of changes too, which would only puzzle.
+        facts = [] if self.plan.published else [f"a cost of {status.cost:,.0f}"]
+        facts += ["gaps"] * bool(status.shortfall) + ["hard rules broken"] * (not status.feasible)
+        words = f"After {status.seconds:.0f} s, the best has {', '.join(facts) or 'no fault'}."
         self.has_schedule, self.status = True, {"words": words, "share": status.progress}

@@ -56,8 +56,13 @@ class Book:
         """
         from boa.tables.frames import sources_in_memory  # pandas is slow to import.
 
+        return cls.from_sources(sources_in_memory(tables), name, f"the list '{CONFIRMED}'")
+
+    @classmethod
+    def from_sources(cls, found: list[Source], name: str, home: str) -> Self:
+        """`home` says where the lines go that answer questions."""
         book = cls.__new__(cls)
-        book._open(sources_in_memory(tables), name, None, f"the list '{CONFIRMED}'")
+        book._open(found, name, None, home)
         return book
 
     def _open(self, found: list[Source], name: str, path: Path | None, home: str) -> None:
@@ -147,6 +152,14 @@ class Book:
     def claims(self) -> list[str]:
         """The lines that would answer the questions so far."""
         return list(self._confirmations.asked)
+
+    @property
+    def confirmed(self) -> list[str]:
+        return sorted(filter(None, self._confirmations.claims))
+
+    @property
+    def unread_titles(self) -> list[str]:
+        return [source.title for source in self._unread]
 
     def unread(self) -> list[str]:
         """Notices of what played no part, and of the hidden rows that did."""

@@ -40,7 +40,7 @@ class Confirmations:
 
     def question(self, doubt: str, claim: str) -> str | None:
         """The doubt, with the way to confirm the claim. None if it is confirmed already."""
-        if key(claim) in self._claims:
+        if key(claim) in self.claims:
             self._used = True
             return None
         self.asked[claim] = None
@@ -49,10 +49,10 @@ class Confirmations:
     @property
     def is_idle(self) -> bool:
         """Whether there are lines, none of which has answered a question."""
-        return not self._used and any(self._claims)
+        return not self._used and any(self.claims)
 
     @cached_property
-    def _claims(self) -> set[str]:
+    def claims(self) -> set[str]:
         """A claim may have a remark beside it, or have been split at its commas."""
         rows = self._source.load().rows if self._source else []
         return {key(line) for row in rows for line in (*row, " ".join(map(text, row)))}

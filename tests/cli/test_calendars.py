@@ -1,4 +1,6 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
+from uuid import NAMESPACE_OID, uuid5
 
 import icalendar
 import pytest
@@ -7,6 +9,7 @@ from boa import InputError
 from boa.model.dated import Event, Origin
 from boa.tables import calendars
 from boa.tables.calendars import time_zone
+from tests.office.offices import Phone
 
 MARCH, APRIL = (date(2027, 3, 1), date(2027, 3, 31)), (date(2027, 4, 1), date(2027, 4, 30))
 
@@ -79,7 +82,7 @@ def test_other_files_and_another_wards_calendars_are_left_alone(tmp_path):
 
 def test_a_zone_follows_the_clocks_and_is_remembered(tmp_path):
     diary = {"Ann": [shift(27), shift(28)]}
-    write_calendars(tmp_path, diary, MARCH, zone=time_zone("europe/london"))
+    write_calendars(tmp_path, diary, MARCH, zone=time_zone("london"))
     write_calendars(tmp_path, diary, MARCH)
     assert [event.decoded("dtstart") for event in events(tmp_path / "Ann.ics")] == [
         datetime(2027, 3, 27, 7, tzinfo=UTC),
@@ -122,3 +125,43 @@ def test_text_stays_text_and_files_stay_in_their_folder_and_apart(tmp_path):
     for path in tmp_path.iterdir():
         assert [(e["summary"], e["sequence"]) for e in events(path)] == [(summary, 1)]
         assert max(map(len, path.read_bytes().split(b"\r\n"))) <= 75
+
+
+def test_events_that_an_earlier_release_sent_update_in_place_and_no_draft_is_read(tmp_path):
+    uid = uuid5(NAMESPACE_OID, "Ann\n3 1")
+    lines = [
+        *("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//boa-scheduler//EN", "X-WR-CALNAME:Ann"),
+        *("BEGIN:VEVENT", f"UID:{uid}", "DTSTAMP:20270102T103824Z", "SEQUENCE:0", "SUMMARY:Early"),
+        *("DTSTART:20270301T070000", "LOCATION:Ward 7", "END:VEVENT", "END:VCALENDAR", ""),
+    ]
+    (tmp_path / "Ann.ics").write_bytes("\r\n".join(lines).encode())
+    (tmp_path / ".boa-1.ics").write_bytes("\r\n".join(lines).replace("Ann", "Bo").encode())
+    phone = Phone().take(tmp_path / "Ann.ics")
+    write_calendars(tmp_path, {"Ann": [shift(1, 14, name="Late")], "Bo": [shift(2)]}, MARCH)
+    assert list(phone.take(tmp_path / "Ann.ics").events) == [str(uid)]
+    assert phone.diary == [("2027-03-01", "Late")]
+    assert Phone().take(tmp_path / "Bo.ics").diary == [("2027-03-02", "Early")]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize(
+    "other", [Origin("Ward 8", True), Origin("rota"), Origin("ward", False, "elsewhere")]
+)
+def test_someone_on_two_wards_keeps_the_shifts_of_both(tmp_path, shared, other):
+    phone = Phone()
+    for at, origin in enumerate([Origin("ward"), other] * 2):
+        diaries = {"Ann": [shift(1, 7 + at % 2 * 6)], f"Own {at % 2}": [shift(2)]}
+        folder = tmp_path / ("both" if shared else str(at % 2))
+        calendars.write_calendars(folder, diaries, MARCH, origin)
+        for path in folder.glob("Ann*"):
+            phone.take(path)
+    assert phone.diary == [("2027-03-01", "Early")] * 2
+
+
+def test_an_exam_of_a_later_session_is_another_event(tmp_path):
+    phone = Phone()
+    for month, span in ((3, MARCH), (4, APRIL)):
+        diary = {"Ann": [replace(shift(9, month=month), identity="2027 ART")]}
+        calendars.write_calendars(tmp_path, diary, span, Origin("exams", edition=str(month)))
+        phone.take(tmp_path / "Ann.ics")
+    assert len(phone.diary) == 2

@@ -1,14 +1,11 @@
 """Files that release 0.2.0 wrote. They are never edited, and must always open whole."""
 
 import shutil
-from contextlib import closing
 from pathlib import Path
-from threading import RLock
 
 import pytest
 
 import boa
-from boa.editor.workspace import Workspace
 from boa.knowledge import read_patterns
 from tests.stored.test_release_0_1_0 import seniors
 
@@ -47,6 +44,7 @@ def test_a_policy_still_decides():
 def test_the_editors_work_is_there(tmp_path):
     shutil.copy(STORED / "ward.xlsx", tmp_path)
     shutil.copy(STORED / "editor-work", tmp_path / "ward.xlsx.boa")
-    with closing(Workspace(tmp_path / "ward.xlsx", RLock())) as workspace:
-        row = workspace.view()["plan"]["cells"][0]
-    assert (row[2]["text"], row[4]["request"]) == ("N", "leave")
+    with boa.open_record(tmp_path / "ward.xlsx") as record:
+        row = record.plan.view()["cells"][0]
+        assert record.store.labels()["undo"] == "Request for Alder, Fri 5 Mar"
+    assert (row[2]["pinned"], row[4]["absence"]) == ("N", "leave")

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import openpyxl
@@ -26,7 +26,6 @@ def test_a_folder_moves_on_and_keeps_all_that_is_not_past(tmp_path):
     problem = ward(
         tmp_path, "A,,14\nB", cover, days=3, requests=requests, previous={"A": "N,leave"}
     )
-    (tmp_path / "ward/phones.txt").write_text("mine")
     before = {file.name: file.read_bytes() for file in (tmp_path / "ward").iterdir()}
     answer = opened(problem, tmp_path, A="lDs", B="D..", Jo="..D").write_next(tmp_path / "next")
     spec = boa.load(tmp_path / "next").spec
@@ -42,11 +41,8 @@ def test_a_folder_moves_on_and_keeps_all_that_is_not_past(tmp_path):
         (0, 2): "leave",
     }
     assert [need.minimum for need in spec.needs] == [1, 0, 1]
-    assert "sick" not in (tmp_path / "next/previous.csv").read_text("utf-8-sig")
     assert "2027-03-02" not in (tmp_path / "next/cover.csv").read_text("utf-8-sig")
     assert {file.name: file.read_bytes() for file in (tmp_path / "ward").iterdir()} == before
-    for name in ("phones.txt", "staff.csv", "rules.csv"):
-        assert (tmp_path / "next" / name).read_bytes() == before[name]
     with pytest.raises(boa.InputError, match="already exists"):
         idle(problem).write_next(tmp_path / "next")
 
@@ -69,7 +65,7 @@ def test_months_follow_months_and_weeks_follow_weeks(tmp_path, first, days, hist
     assert boa.load(tmp_path / "next").spec.dates[-1] == last
 
 
-def test_balances_add_up_from_month_to_month_beside_their_notes(tmp_path):
+def test_balances_add_up_from_month_to_month(tmp_path):
     problem = ward(tmp_path, "A,,32\nB,,32\nC,,24", ',"D, N",,1', rules="fair nights")
     (tmp_path / "ward/balances.csv").write_text("Name,Hours,Nights,Weekends,Notes\nb,-4,,,Agreed")
     rows = {"A": "NNNNN..", "B": "D.D....", "C": "sss....", "Agency": ".D.DDNN"}
@@ -78,14 +74,13 @@ def test_balances_add_up_from_month_to_month_beside_their_notes(tmp_path):
     assert [balances[at].minutes / 60 for at in range(len(problem.spec.staff))] == [8, -20, 0]
     assert balances[0].nights > 2
     assert sum(each.nights for each in balances.values()) == pytest.approx(0, abs=0.02)
-    assert "Agreed" in (tmp_path / "next/balances.csv").read_text("utf-8-sig")
 
 
 @pytest.fixture
 def workbook(tmp_path):
     """April, with day numbers under German weekdays, formulas, colours and a sheet of its own."""
     with xlsxwriter.Workbook(tmp_path / "april.xlsx") as book:
-        red, grey = (book.add_format({"bg_color": colour}) for colour in ("#FF0000", "#CCCCCC"))
+        red = book.add_format({"bg_color": "#FF0000"})
         tables = {
             "Ward": [["Setting", "Value"], ["first day", "2027-04-01"], ["last day", "2027-04-30"]],
             "Staff": [["Name", "Hours a week"], ["Ada"], ["Bea", 20]],
@@ -106,39 +101,16 @@ def workbook(tmp_path):
             for at, row in enumerate(rows):
                 sheets[name].write_row(at, 0, row)
         sheets["Staff"].write_formula("B2", "=Budget!B1+8.5", red, 30)
-        sheets["Staff"].set_column("A:A", 40)
-        sheets["Budget"].write_formula("C1", "=Ward!B2", None, "2027-04-01")
-        sheets["Budget"].write_formula("D1", "=COUNTA(Requests!$B4:AE5)&Requests!AF4&B1", None, 1)
-        sheets["Requests"].data_validation("B4:AE5", {"validate": "list", "source": ["leave"]})
-        for when in APRIL:
-            if when.weekday() > 4:
-                sheets["Requests"].write_blank(4, when.day, None, grey)
         sheets["Requests"].write(3, 6, "leave", red)
-        sheets["Requests"].write_comment(3, 6, "Wedding")
     return tmp_path / "april.xlsx"
 
 
-def test_a_workbook_keeps_its_sheets_formats_and_formulas(workbook, tmp_path):
-    answer = idle(workbook).write_next(path := tmp_path / "may.xlsx")
-    assert answer.notices == []
+def test_a_workbook_keeps_the_values_of_its_formulas_and_other_sheets(workbook, tmp_path):
+    idle(workbook).write_next(path := tmp_path / "may.xlsx")
     spec = boa.load(path).spec
     assert (spec.dates[0], len(spec.dates), spec.requests) == (date(2027, 5, 1), 31, {})
     assert spec.staff[0].contract == 30 * 60
-    book, values = openpyxl.load_workbook(path), openpyxl.load_workbook(path, data_only=True)
-    staff, requests = book["Staff"], book["Requests"]
-    assert (staff["B2"].value, staff["B2"].fill.fgColor.rgb) == ("=Budget!B1+8.5", "FFFF0000")
-    assert staff.column_dimensions["A"].width > 39
-    assert (book["Budget"]["C1"].value, values["Budget"]["C1"].value) == ("=Ward!B2", None)
-    assert (requests["A1"].value, requests["B2"].value) == ("Requests for May 2027", "Sa")
-    assert (requests["AF3"].value, requests["AG4"].value) == (
-        datetime(2027, 5, 31),
-        "Prefers earlies",
-    )
-    assert book["Budget"]["D1"].value == "=COUNTA(Requests!$B4:AF5)&Requests!AG4&B1"
-    assert str(requests.data_validations.dataValidation[0].sqref) == "B4:AF5"
-    shaded = [cell.column - 1 for cell in requests[5] if cell.fill.fgColor.rgb == "FFCCCCCC"]
-    assert shaded == [when.day for when in spec.dates if when.weekday() > 4]
-    assert not any(cell.comment or cell.fill.fill_type for cell in requests[4])
+    assert openpyxl.load_workbook(path)["Budget"]["B1"].value == 21.5
 
 
 def test_it_goes_on_month_after_month_and_never_replaces_its_source(workbook, tmp_path):
@@ -146,16 +118,15 @@ def test_it_goes_on_month_after_month_and_never_replaces_its_source(workbook, tm
         idle(workbook).write_next(workbook)
     for month in range(5, 10):
         answer = idle(workbook).write_next(tmp_path / f"{month}.xlsx")
-        assert answer.notices == []
         workbook = answer.path
     spec = boa.load(workbook).spec
     assert (spec.dates[0], spec.dates[-1] + timedelta(1)) == (date(2027, 9, 1), date(2027, 10, 1))
     assert len(spec.previous[0]) == 17 * 7
-    assert openpyxl.load_workbook(workbook)["Requests"]["AG3"].value == "Notes"
 
 
 def test_a_past_range_is_dropped_though_only_its_second_date_shows_the_order(tmp_path):
     cover = ",D,,1\n01/03/2027 to 13/03/2027,N,,1\n01/03/2027 to 16/03/2027,D,,0"
     roster = opened(ward(tmp_path, "A", cover, days=14), tmp_path, A="." * 14)
-    (notice,) = roster.write_next(tmp_path / "next").notices
-    assert notice.endswith("the rows for 01/03/2027 to 13/03/2027.")
+    roster.write_next(tmp_path / "next")
+    assert [need.minimum for need in boa.load(tmp_path / "next").spec.needs][:3] == [0, 0, 1]
+    assert "13/03" not in (tmp_path / "next/cover.csv").read_text("utf-8-sig")

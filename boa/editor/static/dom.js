@@ -15,8 +15,9 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const button = (label, onclick, more = {}) =>
-  h("button", { type: "button", onclick, ...more }, label);
+// The second click of a double click does nothing, unless the button `repeats`.
+export const button = (label, act, more = {}) =>
+  h("button", { type: "button", onclick: (event) => (event.detail < 2 || more.repeats) && act(event), ...more }, label);
 
 export const field = (label, input) => h("label", {}, h("span", {}, label), input);
 
@@ -44,9 +45,15 @@ export function dialog(title, ...children) {
   return body;
 }
 
-export function alertWith(lines) {
+// What boa refused. If it only asked about an unusual value, `confirm` says that it is meant.
+export const refusal = (lines, confirm) => [
+  list(lines.map((line) => line.replace(/ If you mean it, add the line .* the sheet Confirmed\.$/, ""))),
+  confirm && button("I mean it", confirm),
+];
+
+export function alertWith(lines, confirm) {
   const box = document.getElementById("alert");
-  fill(box, list(lines), button("Dismiss", () => alertWith([])));
+  fill(box, refusal(lines, confirm), button("Dismiss", () => alertWith([])));
   box.hidden = !lines.length;
 }
 

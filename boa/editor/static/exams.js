@@ -3,8 +3,9 @@
 import { button, counted, field, fill, h, list, number } from "./dom.js";
 import { act, ask } from "./server.js";
 
-const MOST_MATCHES = 8;
-const LEGEND = [["pinned", "pinned"], ["broken", "breaks a hard rule"], ["changed", "moved since published"]];
+const MOST_MATCHES = 50;
+const MOST_SAID = 12;
+const LEGEND = [["pinned", "pinned"], ["broken", "breaks a hard rule"], ["changed", "changed since published"]];
 const signed = (value) => (value > 0 ? "+" : "") + number(value);
 
 export class ExamBoard {
@@ -28,6 +29,7 @@ export class ExamBoard {
     this.plan = plan;
     this.exams = new Map(plan.exams.map((exam) => [exam.name, exam]));
     this.broken = plan.groups.find((group) => group.severity === "broken")?.findings ?? [];
+    this.said = plan.groups.filter(({ severity }) => ["broken", "change", "notice"].includes(severity));
     this.build();
     this.choose(this.chosen, false);
     if (this.search.value) this.find();
@@ -43,7 +45,7 @@ export class ExamBoard {
     const atFault = new Set(this.broken.flatMap((finding) => finding.subjects));
     this.chips = [];
     for (const exam of exams) {
-      const marks = { pinned: exam.pinned, broken: atFault.has(exam.name), changed: exam.was };
+      const marks = { pinned: exam.pinned, broken: atFault.has(exam.name), changed: exam.changed };
       const shown = LEGEND.filter(([mark]) => marks[mark]);
       const parts = exam.period < 0 ? [["", exam.students]] : Object.entries(exam.rooms);
       for (const [room, students] of parts) {
@@ -76,15 +78,12 @@ export class ExamBoard {
     return name && (() => this.choose(name));
   }
 
-  async find() {
+  async find(most = MOST_MATCHES) {
     const words = this.search.value.trim();
-    const has = ({ name, title, codes }) =>
-      [name, title, ...codes].join(" ").toLowerCase().includes(words.toLowerCase());
-    const exams = words ? this.plan.exams.filter(has) : [];
     const isWanted = () => words === this.search.value.trim();
-    const answer = words ? await ask("students", { words }, isWanted) : { students: [], count: 0 };
+    const answer = words ? await ask("find", { words, most }, isWanted) : { exams: [], students: [], count: 0 };
     if (!answer) return;
-    const { students, count } = answer;
+    const { exams, students, count } = answer;
     const link = (name) => {
       const when = this.plan.periods[this.exams.get(name).period] ?? "no period";
       return button(`${name}, ${when}`, () => this.choose(name), { className: "link" });
@@ -94,12 +93,22 @@ export class ExamBoard {
       h("summary", {}, `Student ${name}`), list(inOrder(own).map(link)));
     fill(this.matches,
       words && h("p", {}, `${counted(exams.length, "exam")} and ${counted(count, "student")}`),
-      list(exams.slice(0, MOST_MATCHES).map((exam) => link(exam.name))), students.map(student));
-    this.found = new Set([...exams.map((exam) => exam.name), ...(count === 1 ? students[0].exams : [])]);
+      list(exams.slice(0, most).map(link)), students.map(student),
+      Math.max(count, exams.length) > most && button("Show more", () => this.find(most * 4)));
+    this.found = new Set([...exams, ...(count === 1 ? students[0].exams : [])]);
     this.highlight();
   }
 
+  post({ period, room, names }) {
+    const duty = (leaves) => h("select", {
+      "aria-label": `Duty of ${leaves}`,
+      onchange: ({ target }) => act("duty", { period, leaves, takes: target.value }).then(() => (target.value = leaves)),
+    }, this.plan.invigilators.map((one) => h("option", { value: one, selected: one === leaves }, one)));
+    return h("p", {}, `${room || "Invigilators"}: `, names.map(duty));
+  }
+
   async choose(name, scroll = true) {
+    if (name !== this.chosen) this.room = "";
     const exam = this.exams.get((this.chosen = name));
     const asked = (this.asked = {});
     this.highlight();
@@ -107,25 +116,37 @@ export class ExamBoard {
     fill(this.moves);
     if (!exam) return;
     if (scroll) this.chips.find(([own]) => own === name)[1].scrollIntoView({ block: "center", inline: "center" });
-    const faults = this.broken.filter((finding) => finding.subjects.includes(name));
-    const room = h("select", { "aria-label": "Room to move to" },
+    const own = this.said.flatMap(({ severity, findings }) =>
+      findings.filter(({ subjects }) => subjects.includes(name)).map((one) => ({ ...one, severity })));
+    const clash = (severity) => own.some((one) => one.rule === "clashes" && one.severity === severity);
+    const onchange = ({ target }) => {
+      this.room = target.value;
+      this.choose(name, false);
+    };
+    const room = h("select", { "aria-label": "Room to move to", onchange },
       h("option", { value: "" }, "Move to any room"),
-      this.plan.rooms.map((own) => h("option", { value: own.name }, own.name)));
+      this.plan.rooms.map((one) => h("option", { value: one.name, selected: one.name === this.room }, one.name)));
+    const duties = h("div");
     fill(this.about, h("h2", {}, [name, exam.title].filter(Boolean).join(": ")),
-      h("p", {}, h("strong", {}, this.plan.periods[exam.period] ?? "No period"),
-        `, ${counted(exam.students, "student")}`, exam.was && `. Published for ${exam.was}`),
-      list(faults.map((finding) => `✗ ${finding.sentence}`)),
-      exam.period >= 0 && button(exam.pinned ? "Unpin" : "Pin",
+      h("p", {}, h("strong", {}, this.plan.periods[exam.period] ?? "No period"), `, ${counted(exam.students, "student")}`),
+      list(own.slice(0, MOST_SAID).map(({ severity, sentence }) => (severity === "broken" ? "✗ " : "") + sentence)),
+      (exam.period >= 0 || exam.pinned) && button(exam.pinned ? "Unpin" : "Pin",
         () => act("pin", { exam: name, pinned: !exam.pinned })),
-      this.plan.rooms.length > 0 && room);
+      clash("broken") && button("Accept the clash", () => act("accept", { exam: name }),
+        { title: "Its students take the other sittings that boa offers" }),
+      clash("notice") && button("Refuse the clash", () => act("accept", { exam: name, accepted: false })),
+      duties, this.plan.rooms.length > 0 && room);
     fill(this.moves, h("p", {}, "Trying every period…"));
-    const answer = await ask("where", { exam: name }, () => asked === this.asked);
+    const isWanted = () => asked === this.asked;
+    const staffed = this.plan.invigilators.length > 0 && (await ask("duties", { exam: name }, isWanted));
+    if (staffed) fill(duties, staffed.duties.map((post) => this.post(post)));
+    const answer = await ask("where", { exam: name, room: this.room }, isWanted);
     if (!answer) return;
     const rows = (move) => [
       h("tr", { className: move.current ? "now" : move.broken.length ? "barred" : "possible" },
         h("th", { scope: "row", title: move.rooms.join(", ") }, move.broken.length ? "✗ " : "✓ ", move.period),
         [move.clashes, move.backToBacks, move.current ? "now" : signed(move.change)].map((v) => h("td", {}, v)),
-        h("td", {}, button("Move", () => act("move", { exam: name, period: move.period, room: room.value }),
+        h("td", {}, this.plan.periods.indexOf(move.period) >= this.plan.past && button("Move", () => act("move", { exam: name, period: move.period, room: room.value }),
           { "aria-label": `Move to ${move.period}`, title: move.broken.join("\n") }))),
       move.broken.length > 0 && !move.clashes &&
         h("tr", { className: "why" }, h("td", { colSpan: 5 }, move.broken[0])),

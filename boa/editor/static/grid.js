@@ -6,9 +6,22 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 const FAR = 10000;
 const JUMPS = { ...ARROWS, PageUp: [-15, 0], PageDown: [15, 0], Home: [0, -FAR], End: [0, FAR] };
 const AFTER_TYPING = { ...ARROWS, Enter: [1, 0], Tab: [0, 1] };
+const SHAKE = 4;
+
+// Rows of cells, as a spreadsheet puts them on the clipboard.
+function parsed(text) {
+  const rows = [[]];
+  const lines = `${text.replace(/\r\n?/g, "\n").replace(/\n$/, "")}\n`;
+  for (const [, inQuotes, plain, end] of lines.matchAll(/(?:"((?:[^"]|"")*)"|([^\t\n]*))([\t\n])/g)) {
+    rows.at(-1).push(plain ?? inQuotes.replaceAll('""', '"'));
+    if (end === "\n") rows.push([]);
+  }
+  return rows.slice(0, -1);
+}
 
 export class Grid {
-  // The owner has `selected()`, `typed(text)`, `pressed(key)`, `clicked()` and `isTypable()`.
+  // The owner has `selected()`, `typed(text)`, `pressed(key)`, `clicked()` and `isTypable()`,
+  // and for the clipboard `textAt(place)` and `pasted(entries)`, each a row, a column and text.
   constructor(owner, label) {
     this.owner = owner;
     this.cells = [];
@@ -17,10 +30,40 @@ export class Grid {
     this.table = h("table", {
       role: "grid", "aria-label": label, "aria-multiselectable": "true",
       onkeydown: (event) => (this.input ? this.keyWhileTyping(event) : this.key(event)),
-      onmousedown: (event) => this.point(event, event.shiftKey),
-      onmouseover: (event) => event.buttons === 1 && this.point(event, true),
+      onmousedown: (event) => (this.pressedAt = this.point(event, event.shiftKey)),
+      onmousemove: (event) => this.isDragged(event) && this.point(event, true),
       onclick: (event) => this.places.has(event.target.closest("td")) && owner.clicked(),
     });
+    for (const name of ["copy", "paste"]) {
+      document.addEventListener(name, (event) => {
+        if (!this.places?.has(document.activeElement)) return;
+        event.preventDefault();
+        this[name](event.clipboardData);
+      });
+    }
+  }
+
+  // A hand that shakes during a click selects nothing more.
+  isDragged({ buttons, clientX, clientY }) {
+    if (buttons !== 1) this.pressedAt = null;
+    return this.pressedAt && Math.hypot(clientX - this.pressedAt[0], clientY - this.pressedAt[1]) > SHAKE;
+  }
+
+  copy(clipboard) {
+    const quoted = (text) => (/[\t\n"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+    const rows = [];
+    for (const place of this.selection) (rows[place[0]] ??= []).push(quoted(this.owner.textAt(place)));
+    clipboard.setData("text/plain", rows.flatMap((row) => `${row.join("\t")}\n`).join(""));
+  }
+
+  // A block goes in from the top left of the selection. One cell fills all of it.
+  paste(clipboard) {
+    if (!clipboard.getData("text/plain")) return;
+    const block = parsed(clipboard.getData("text/plain"));
+    const [top, left] = this.selection[0];
+    this.owner.pasted(block.flat().length === 1
+      ? this.selection.map((place) => [...place, block[0][0]])
+      : block.flatMap((row, down) => row.map((text, across) => [top + down, left + across, text])));
   }
 
   // These are now the table's cells, by row and column.
@@ -28,7 +71,7 @@ export class Grid {
     this.cells = cells;
     this.places = new Map(cells.flatMap((row, r) => row.map((cell, c) => [cell, [r, c]])));
     this.input = null;
-    this.at = this.anchor = this.within(this.at);
+    [this.at, this.anchor] = [this.at, this.anchor].map((place) => this.within(place));
     this.mark();
   }
 
@@ -44,13 +87,13 @@ export class Grid {
     return rows.flatMap((row) => columns.map((column) => [row, column]));
   }
 
-  select(place, extend = false) {
+  select(place, extend = false, scroll = true) {
     this.finishTyping();
     this.at = this.within(place);
     if (!extend) this.anchor = this.at;
     this.mark();
     this.cell.focus({ preventScroll: true });
-    this.cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (scroll) this.cell.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.owner.selected();
   }
 
@@ -68,9 +111,10 @@ export class Grid {
 
   point(event, extend) {
     const place = this.places.get(event.target.closest("td"));
-    if (!place || event.target === this.input) return;
+    if (!place || event.target === this.input) return null;
     event.preventDefault();
-    this.select(place, extend);
+    this.select(place, extend, false);
+    return [event.clientX, event.clientY];
   }
 
   step([down, across], extend) {
@@ -93,7 +137,7 @@ export class Grid {
   }
 
   startTyping() {
-    this.input = h("input", { "aria-label": "Shift", onblur: () => this.finishTyping() });
+    this.input = h("input", { "aria-label": "Cell", onblur: () => this.finishTyping() });
     this.cell.append(this.input);
     this.input.focus();
   }

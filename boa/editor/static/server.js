@@ -6,7 +6,7 @@ const CLOSED =
   "boa is not running, so nothing more can be changed here. Your work is saved: " +
   "run `boa open` again, and use the new address.";
 
-let version = [0, 0];
+let version = [-1, 0];
 let queue = Promise.resolve();
 let waiting = 0;
 let changes = 0;
@@ -49,7 +49,9 @@ export function act(action, args, refused = alertWith) {
     const answer = await send(action, args, opening).catch((error) => ({ faults: [error.message] }));
     // Of several edits in the queue only the last is drawn, which keeps up with fast typing.
     if (--changes === 0) await refresh();
-    return answer.faults ? void refused(answer.faults) : answer;
+    if (!answer.faults) return answer;
+    const confirm = () => act(action, { ...args, confirm: answer.claims }, refused);
+    return void refused(answer.faults, answer.claims?.length > 0 && confirm);
   });
 }
 

@@ -4,15 +4,23 @@ import { button, field, form, h } from "./dom.js";
 import { learning } from "./learning.js";
 import { act } from "./server.js";
 
-export function startPage({ folder, workbooks }) {
+export function startPage({ folder, workbooks, damaged }) {
   const path = h("input", { required: true });
-  const open = (name) => act("open", { path: name });
+  const learn = learning();
+  const open = async (name) => {
+    const rosters = (await act("open", { path: name }))?.rosters;
+    if (rosters) learn.dispatchEvent(new CustomEvent("rosters", { detail: rosters }));
+  };
   return h("main", { className: "start" },
     h("h1", {}, "boa"),
     h("p", {}, "Rosters and exam timetables. Nothing leaves this computer. New files go in ",
       h("code", {}, folder)),
+    damaged && h("section", { className: "faults", role: "alert" },
+      h("h2", {}, `Your work on ${damaged.name} cannot be read`),
+      h("p", {}, `${damaged.name}.boa is damaged. It will be kept under another name.`),
+      button(damaged.offer, () => act("restore"), { className: "main" })),
     h("div", { className: "choices" },
-      learning(),
+      learn,
       h("section", {},
         h("h2", {}, "Open a workbook"),
         h("p", {}, "A ward’s or an exam office’s. Your earlier work on it comes back too."),

@@ -1,6 +1,6 @@
 // A roster: people by days, with totals beside and cover below.
 
-import { button, fill, h } from "./dom.js";
+import { alertWith, button, fill, h } from "./dom.js";
 import { Grid } from "./grid.js";
 import { act } from "./server.js";
 import { WardPanel } from "./wardpanel.js";
@@ -21,7 +21,7 @@ export class WardBoard {
       h("div", { className: "scroll" }, this.grid.table),
       h("p", { className: "legend" },
         LEGEND.map(([mark, words]) => h("span", {}, h("i", { className: `cell ${mark}` }), words)),
-        h("span", {}, "Type a shift · Delete: off · Space: pin")));
+        h("span", {}, "Type a shift · Delete: off · Space: pin · Ctrl+C, Ctrl+V")));
   }
 
   show(plan) {
@@ -61,7 +61,7 @@ export class WardBoard {
     const month = (day) => day.label.split(" ")[2];
     const months = [...new Set(days.map(month))].join("–");
     fill(this.grid.table,
-      h("thead", {}, h("tr", {}, h("th", {}, `${months} ${this.plan.last.slice(0, 4)}`),
+      h("thead", {}, h("tr", {}, h("th", {}, `${months} ${days.at(-1).date.slice(0, 4)}`),
         days.map(dayHeading), headings.map((words) => h("th", { className: "total" }, words)))),
       h("tbody", {}, names.map((name, at) => row(name, cells[at], this.totals[at]))),
       h("tfoot", { className: cover.length <= MOST_STICKY_ROWS ? "sticky" : "" },
@@ -86,14 +86,14 @@ export class WardBoard {
     cells.forEach((row, at) => row.forEach((cell, day) => {
       const broken = this.findingsAt([at, day]).some((one) => one.severity === "broken");
       const marks = {
-        pinned: cell.pinned, broken, changed: cell.was, asked: empty && cell.wish,
-        refused: !empty && cell.refused, wished: !empty && cell.wish && !cell.refused,
+        pinned: cell.pinned, broken, changed: cell.was, asked: empty && cell.request,
+        refused: !empty && cell.refused, wished: !empty && cell.request && !cell.absence && !cell.refused,
       };
       const shown = Object.keys(marks).filter((mark) => marks[mark]);
       const words = LEGEND.filter(([mark]) => marks[mark]).map(([, meaning]) => meaning);
-      const isAway = cell.request && !cell.wish && !colours.has(cell.text);
-      const text = cell.text || (isAway ? "×" : "");
-      const kind = isAway ? "away" : days[day].weekend ? "weekend" : "";
+      const text = cell.text === "unavailable" ? "×" : cell.text;
+      const away = cell.absence && (/sick/i.test(cell.absence) ? "away sick" : "away");
+      const kind = away || (days[day].weekend ? "weekend" : "");
       this.draw([at, day], text, ["cell", kind, ...shown], colours.get(cell.text),
         [names[at], days[day].label, cell.text || "off", ...words]);
     }));
@@ -129,12 +129,28 @@ export class WardBoard {
     return this.grid.selection.filter(([row]) => row < this.plan.names.length);
   }
 
-  get keys() {
-    return this.places.map(([row, day]) => `${this.plan.days[day].date} ${this.plan.names[row]}`);
+  // They are always a block, so their people and days say which.
+  get block() {
+    const [rows, days] = [0, 1].map((axis) => [...new Set(this.places.map((place) => place[axis]))]);
+    return { who: rows.map((row) => this.plan.names[row]), days: days.map((day) => this.plan.days[day].date) };
+  }
+
+  textAt([row, day]) {
+    const { names, cells, cover } = this.plan;
+    return String(row < names.length ? cells[row][day].text : cover[row - names.length].counts[day]);
+  }
+
+  pasted(entries) {
+    const { names, days } = this.plan;
+    if (entries.some(([row, day]) => row >= names.length || day >= days.length)) {
+      return alertWith(["That block does not fit here, so nothing was pasted. Copy only the shifts, without names or dates."]);
+    }
+    return act("paste", { cells: entries.map(([row, day, text]) => [names[row], days[day].date, text]) });
   }
 
   get isPinned() {
-    return this.places.every(([row, day]) => this.plan.cells[row][day].pinned);
+    const cells = this.places.map(([row, day]) => this.plan.cells[row][day]);
+    return cells.some((cell) => cell.pinned) && cells.every((cell) => cell.pinned || cell.absence);
   }
 
   pointerTo({ cells, subjects }) {
@@ -160,11 +176,11 @@ export class WardBoard {
       cell.firstChild.textContent = text;
       cell.look = null;
     }
-    act("type", { entries: Object.fromEntries(this.keys.map((key) => [key, text])) });
+    act("type", { ...this.block, words: text });
   }
 
   togglePin() {
-    act("pin", { keys: this.keys, pinned: !this.isPinned });
+    act("pin", { ...this.block, pinned: !this.isPinned });
   }
 
   pressed(key) {

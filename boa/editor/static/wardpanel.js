@@ -11,9 +11,13 @@ export class WardPanel {
     this.board = board;
     this.about = h("div");
     this.answer = h("div", { id: "answer", "aria-live": "polite" });
-    this.request = h("input", { placeholder: "like off, not N, would like E" });
+    this.request = h("input", {
+      placeholder: "like off, not N, would like E",
+      oninput: () => (this.typedFor ??= board.block),
+      onblur: () => this.setRequest(),
+    });
     const enter = () => {
-      act("request", { keys: board.keys, words: this.request.value });
+      this.setRequest();
       board.grid.cell.focus();
     };
     this.requestForm = form(enter, field("Request", this.request), h("button", {}, "Set"));
@@ -21,6 +25,12 @@ export class WardPanel {
     this.questions = h("div");
     this.element = h("section", { id: "selection" },
       this.about, this.requestForm, this.questions, this.answer);
+  }
+
+  // Only what was typed counts, and it goes to the cells for which it was typed.
+  setRequest() {
+    if (this.typedFor) act("request", { ...this.typedFor, words: this.request.value });
+    this.typedFor = null;
   }
 
   show() {
@@ -39,29 +49,32 @@ export class WardPanel {
       this.request.value = isOne ? (cell.request ?? "") : "";
     }
     const shift = plan.shifts.find(({ code }) => code === cell.text);
-    const put = (words, text, title = "") => button(words, () => {
-      this.board.typed(text);
-      grid.cell.focus();
+    const key = (words, press, title = "") => button(words, () => {
+      press();
+      grid.cell.focus({ preventScroll: true });
     }, { title });
+    const put = (words, text, title) => key(words, () => this.board.typed(text), title);
+    const withdraw = (action, fact) => places.some(([at, on]) => plan.cells[at][on][fact]) &&
+      key(`Withdraw ${fact}`, () => act(action, this.board.block));
     const totals = Object.entries(plan.totals).filter(([, column]) => column[row]);
     const found = this.board.findingsAt(grid.at).map((one) => SIGNS[one.severity] + one.sentence);
     fill(this.about,
       h("h2", {}, isOne ? `${name}, ${label}` : counted(places.length, "cell")),
       isOne && h("p", {}, h("strong", {}, shift?.name ?? (cell.text || "Off")),
+        cell.missed && `, in place of ${cell.missed}`, cell.pinned && `, pinned to ${cell.pinned}`,
         cell.was && `, published as ${cell.was}`, h("br"),
         h("small", {}, totals.map(([heading, column]) => `${heading}: ${column[row]}`).join(" · "))),
       isOne && list(found),
       h("div", { className: "keys" },
         plan.shifts.map((own) => put(own.code, own.code, own.name)), put("off", ""),
         plan.absences.map((words) => put(words, words)),
-        button(this.board.isPinned ? "Unpin" : "Pin", () => {
-          this.board.togglePin();
-          grid.cell.focus();
-        })));
+        key(this.board.isPinned ? "Unpin" : "Pin", () => this.board.togglePin()),
+        withdraw("absence", "absence"), withdraw("request", "request")));
 
     const why = isOne && !plan.empty && cell.refused && (() => this.ask("why", { name, day: date }));
-    const own = shift ? { instead_of: name } : { shift: cell.was };
-    const isCoverable = isOne && (shift || (cell.was && cell.was !== "off"));
+    const left = cell.missed ?? cell.was;
+    const own = shift ? { instead_of: name } : { shift: left };
+    const isCoverable = isOne && (shift || (left && left !== "off"));
     this.obvious = why;
     fill(this.questions,
       why && button("Why was it refused?", why),
@@ -100,9 +113,9 @@ export class WardPanel {
     fill(this.answer, h("p", {}, "Working it out…"));
     const answer = await ask(question, args, () => asked === this.asked);
     if (!answer) return asked === this.asked && fill(this.answer);
-    const way = ({ sentence, details, entries }) => h("li", {},
-      button("Do this", () => {
-        act("type", { entries });
+    const way = ({ sentence, details, cells, sound }) => h("li", {},
+      button(sound ? "Do this" : "Do it anyway", () => {
+        act("paste", { cells });
         this.board.grid.cell.focus();
       }),
       sentence, list(details));
@@ -111,6 +124,6 @@ export class WardPanel {
     return fill(this.answer, h("p", {}, h("strong", {}, answer.sentence)),
       h("ol", {}, first.map(way)),
       rest.length > 0 && folded(`${rest.length} more`, h("ol", {}, rest.map(way))),
-      answer.cannot.length > 0 && folded(`${answer.cannot.length} cannot`, list(answer.cannot)));
+      answer.cannot.length > 0 && folded(question === "cover" ? `${answer.cannot.length} cannot` : "Why not", list(answer.cannot)));
   }
 }

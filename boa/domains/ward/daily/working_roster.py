@@ -4,18 +4,20 @@ from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from boa.domains import formats
 from boa.domains.ward.daily import covering, refusals, swapping
+from boa.domains.ward.daily.answers import Answer
 from boa.domains.ward.daily.effects import Effect, difference
 from boa.domains.ward.daily.trials import Trials, read
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.edited import added_person
 from boa.domains.ward.sheets.names import Entry, ShiftWords
 from boa.domains.ward.sheets.problem import EditedWard, SheetWard
-from boa.domains.ward.sheets.reader import read_ward
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
 from boa.model.problem import Problem
@@ -25,8 +27,6 @@ from boa.tables import cells, times
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from boa.domains.ward.daily.next_period import NextPeriod
 
 Day = date | str
 Entries = Mapping[tuple[str, Day], str]
@@ -52,7 +52,7 @@ def open_roster(
 
 
 def sheet_ward(ward: Problem[Any] | str | Path) -> SheetWard:
-    problem = read_ward(Path(ward)) if isinstance(ward, str | Path) else ward
+    problem = formats.load(ward) if isinstance(ward, str | Path) else ward
     if not isinstance(problem, SheetWard):
         raise InputError(f"{problem.name} is not a ward's workbook, which this question needs.")
     return problem.original
@@ -165,17 +165,15 @@ class WorkingRoster(Scored):
             Path(folder), diaries, self.problem.date_range, self.problem.origin, zone=zone
         )
 
-    def write_next(self, output: str | Path, last_day: Day | None = None) -> "NextPeriod":
+    def write_next(self, output: str | Path, last_day: Day | None = None) -> Answer:
         """Write the ward's workbook for the next period, with history and balances carried on.
 
         Args:
-            output: A new workbook or, if the ward is a folder of CSV files, a new folder.
+            output: A new workbook or, with no suffix, a new folder of CSV files.
             last_day: With its year. By default the period is as long as this one.
         """
-        from boa.domains.ward.daily.next_period import write_next  # openpyxl is slow to import.
-
-        last = read(times.day, last_day) if last_day else None
-        return write_next(self.problem, self.solution, Path(output), last)
+        write_next = resolve_name("boa.office.next_workbook:write_next")  # It is a layer above.
+        return write_next(self, Path(output), read(times.day, last_day) if last_day else None)
 
     @cached_property
     def _trials(self) -> Trials:

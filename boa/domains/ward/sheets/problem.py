@@ -123,7 +123,9 @@ class SheetWard(WardProblem, Dated):
             score.gap_headline = f"minimum cover has {counted(missing, 'gap')}"
         if self._replan:
             score.add(*(change.finding(ward) for change in changes(roster, self._replan)))
-            score.add(*changes_to_the_past(ward, roster.shifts, self._replan))
+            score.add(
+                *self._replan.retimed, *changes_to_the_past(ward, roster.shifts, self._replan)
+            )
         return score
 
     def excused(self, ward: Ward, rows: list[list[int]]) -> tuple[Ward, list[str]]:
@@ -179,8 +181,8 @@ class ReplannedWard(SheetWard):
         if replan.told:
             spec = with_begun_shifts(spec, replan)
         self.ward = pinned(ward_of(spec, replan), spec, marks.pins)
-        if replan.told:
-            self.ward = holding_excused(self.ward, replan.published.shifts.tolist(), self.excused)
+        if replan.standing is not None:
+            self.ward = holding_excused(self.ward, replan.standing.tolist(), self.excused)
 
     @property
     def original(self) -> SheetWard:

@@ -7,13 +7,14 @@ from datetime import date, datetime
 from pathlib import Path
 
 from boa.domains.ward.constraints import Avoid
-from boa.domains.ward.model import HARD, OFF, Ward
+from boa.domains.ward.model import HARD, OFF, Cover, Ward
 from boa.domains.ward.sheets.parts import Absences, Request, RequestKind
 from boa.domains.ward.sheets.published import Published, read_roster
 from boa.domains.ward.sheets.roster import Roster
 from boa.domains.ward.sheets.spec import WardSpec
+from boa.model.arrays import Schedule
 from boa.model.errors import InputError
-from boa.model.findings import Severity
+from boa.model.findings import Finding, Severity
 
 Cell = tuple[int, int]
 """A person and a day."""
@@ -29,6 +30,10 @@ class Replan:
     """The shifts of the first open day that have already started."""
     told: Published | None = None
     """What people were last told, if `published` has been corrected to what was worked."""
+    standing: Schedule | None = None
+    """With `told`, the roster as it now stands."""
+    retimed: tuple[Finding, ...] = ()
+    """The shifts whose times have changed since."""
 
     def is_past(self, day: int, shift: int) -> bool:
         return day < self.first_open or (day == self.first_open and shift in self.begun)
@@ -84,11 +89,16 @@ def beside_the_past(ward: Ward, musts: Ward, replan: Replan) -> Ward:
         if rule.weight is HARD and not (isinstance(rule, Avoid) and rule.day < replan.first_open)
     )
     rules = (*hard, *(rule for rule in ward.rules if rule.weight is not HARD))
+
+    def is_past(cover: Cover) -> bool:
+        return all(replan.is_past(cover.day, shift) for shift in cover.shifts)
+
     covers = (
         replace(cover, is_minimum=False, severity=Severity.NOTICE, aim="minimum")
-        if cover.is_minimum and all(replan.is_past(cover.day, shift) for shift in cover.shifts)
+        if cover.is_minimum and is_past(cover)
         else cover
         for cover in ward.cover
+        if not (cover.over is HARD and is_past(cover))
     )
     return replace(ward, rules=rules, cover=tuple(covers), notices=musts.notices)
 

@@ -1,0 +1,1 @@
+"""One record for a ward or an exam office. The workbook, the page and the commands are views."""

@@ -1,0 +1,390 @@
+"""A ward's record, read as one month's roster."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, cast
+
+import numpy as np
+
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.built_in import in_force
+from boa.domains.ward.sheets.changes import changes as changed_cells
+from boa.domains.ward.sheets.forms import FORMS
+from boa.domains.ward.sheets.grids import NAME, read_grid
+from boa.domains.ward.sheets.marks import Marks
+from boa.domains.ward.sheets.names import ShiftWords
+from boa.domains.ward.sheets.outputs import pages
+from boa.domains.ward.sheets.parts import Request
+from boa.domains.ward.sheets.period import MAX_DAYS
+from boa.domains.ward.sheets.problem import ReplannedWard, SheetWard
+from boa.domains.ward.sheets.published import Published, read_roster
+from boa.domains.ward.sheets.reader import read_spec
+from boa.domains.ward.sheets.replanning import Cell, Replan, opening
+from boa.domains.ward.sheets.roster import Roster, shift_colour
+from boa.domains.ward.sheets.spec import WardSpec
+from boa.model.arrays import Schedule
+from boa.model.findings import Finding, Severity
+from boa.model.scored import Scored
+from boa.office import months
+from boa.office.facts import SETTINGS, Changes, Facts, Key, applied, difference, get
+from boa.office.merging import Reading
+from boa.office.months import ABSENCES, DAY_OFF, FROM_FILE, KNOWN, PINS, SHIFTS, WISHES, Month
+from boa.office.names import Named
+from boa.office.plan import Home, Json, Plan, Step
+from boa.office.sentences import ward_sentence
+from boa.office.store import Publication
+from boa.office.tables import Grids, from_day
+from boa.tables.book import Book
+from boa.tables.cells import Value, key, text
+from boa.tables.table import Table
+from boa.tables.writing import write_book
+
+OPEN = "open month"
+_DATED = (SHIFTS, PINS, ABSENCES, WISHES, FROM_FILE)
+
+
+class WardPlan(Plan):
+    kind, noun = "ward", "roster"
+    schema = {  # noqa: RUF012
+        "staff": Named("name", {"who", "rules.value", "after", "balances.name"}),
+        "shifts": Named(
+            "code",
+            {"shift", "shifts", "rules.value", "after", "shifts.counts as", "role of", "entry"},
+            in_phrases=True,
+        ),
+        "absence codes": Named("code", {"absences.entry"}),
+    }
+    sheets = ("staff", "shifts", "cover", "rules", "absence codes", "skills", "public holidays")
+
+    def __init__(self, home: Home, facts: Facts, now: datetime, earlier: Self | None) -> None:
+        super().__init__(home, facts, now, earlier)
+        first = str(self.span[0])
+        changed = difference(earlier.facts, facts) if earlier else ()
+        has_same_past = earlier and all(at[0] in _DATED and at[2] >= first for at in changed)
+        self._era: object = earlier._era if earlier and has_same_past else object()
+
+    @classmethod
+    def read_workbook(cls, book: Book) -> Reading:
+        spec = read_spec(book)
+        reading, words = Reading.of(book), ShiftWords(spec.shifts, spec.absences)
+        settings = reading.tables["ward"]
+        settings[1:] = [
+            r for r in settings[1:] if key(r["setting"]) not in ("first day", "last day")
+        ]
+        grids = reading.grids = {
+            sheet: {person.name: {} for person in spec.staff}
+            for sheet in (SHIFTS, ABSENCES, WISHES)
+        }
+        asked, requests = _entries(book, "requests", spec, list(spec.dates))
+        for (name, when), value in requests.items():
+            for sheet, part in split_request(words, text(value)).items():
+                grids[sheet][name][str(when)] = part
+        known = [spec.date_of(day) for day in range(-max(map(len, spec.previous)), 0)]
+        _, entries = _entries(book, "previous", spec, known)
+        for at, person in enumerate(spec.staff):
+            for day in spec.past_days(at):
+                shift, when = spec.previous[at][day], spec.date_of(day)
+                if (at, day) in spec.previous_absences:
+                    grids[ABSENCES][person.name][str(when)] = entries[person.name, when]
+                else:
+                    code = spec.shifts[shift].code if shift != OFF else DAY_OFF
+                    grids[SHIFTS][person.name][str(when)] = code
+        past, coming = set(map(str, known)), set(map(str, (*asked, *spec.dates)))
+        reading.days = {SHIFTS: past, KNOWN: past, ABSENCES: past | coming, WISHES: coming}
+        reading.others[KNOWN] = {"": dict.fromkeys(sorted(past), True)}
+        reading.title = spec.name
+        reading.others[SETTINGS] = {OPEN: {"first": spec.dates[0], "last": spec.dates[-1]}}
+        return reading
+
+    @cached_property
+    def span(self) -> tuple[date, date]:
+        return _open_month(self.facts)
+
+    @cached_property
+    def month(self) -> Month:
+        return Month(self, *self.span)
+
+    @property
+    def tables(self) -> Facts:
+        return self.month.tables
+
+    def settled(self, changes: Changes) -> Changes:
+        first, last = _open_month(applied(self.facts, changes))
+        if any(start < first for start, _ in months.months_in(self.facts)):
+            changes = from_day(self.facts, changes, first, self.schema)
+        else:  # Still, later months must not keep a value of their own.
+            dated = from_day(self.facts, changes, first, self.schema)
+            changes = {at: new for at, new in dated.items() if not at[0].endswith(f"<{first}")}
+        return changes | months.with_month(self.facts, first, last)
+
+    @cached_property
+    def _read(self) -> tuple[WardSpec, Book, Grids]:
+        def read() -> tuple[WardSpec, Book, Grids]:
+            past = again("past", self._era, lambda: month.past(balances))
+            spec, book = month.read(past, requests)
+            length = max((rule.window or 0 for rule in spec.rules), default=0)
+            if length > months.HISTORY_DAYS:
+                spec, book = month.read(past := month.past(balances, length), requests)
+            return spec, book, past
+
+        month, again = self.month, self.home.again
+        balances, requests = again("opening", self._era, month.opening), month.requests()
+        return again("spec", (self._era, requests), read)
+
+    @property
+    def book(self) -> Book:
+        return self._read[1]
+
+    @cached_property
+    def spec(self) -> WardSpec:
+        return self.month.with_sickness(self._read[0])
+
+    @cached_property
+    def scored(self) -> Scored:
+        month, spec, home = self.month, self.spec, self.home
+        solution, choices = month.solution(spec), month.choices(spec)
+        pins = {cell: choices[pin] for cell, pin in month.cells(PINS).items() if pin in choices}
+        marks, replan = Marks(pins, month.missed(spec), self.origin), self._replan(solution)
+        ward = SheetWard(spec, home.inputs, replan, marks, home.last("ward"))
+        return Scored(home.again("ward", object(), lambda: ward), solution)
+
+    @property
+    def ward(self) -> SheetWard:
+        return cast(SheetWard, self.scored.problem)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.scored.solution.any()
+
+    @property
+    def past(self) -> tuple[int, frozenset[int]]:
+        return opening(self.spec, self.since)
+
+    @property
+    def start(self) -> Schedule | None:
+        return self.scored.solution if self.month.is_planned and not self.is_empty else None
+
+    def problem(self) -> SheetWard:
+        return ReplannedWard(self.ward) if self.ward.replan else self.ward
+
+    def holding(self, solution: Schedule) -> Step:
+        cells = (cell for cell in np.ndindex(solution.shape) if cell not in self.month.absent)
+        links = self.links
+        return Step("Solve", {self.key(SHIFTS, (p, d)): links[solution[p, d]] for p, d in cells})
+
+    def from_file(self, path: Path) -> tuple[Changes, Scored]:
+        """The absences of an earlier file go. Those that were typed or requested stay."""
+        month, roster = self.month, read_roster(path, self.spec, whole=False)
+        changes: Changes = {}
+        own = dict(month.absent)
+        for cell, words in month.cells(FROM_FILE).items():
+            if cell[0] in roster.people and cell[1] in roster.days:
+                changes[self.key(FROM_FILE, cell)] = ""
+                if own.get(cell) == words:
+                    changes[self.key(ABSENCES, cell)] = ""
+                    del own[cell]
+        for cell in ((person, day) for person in roster.people for day in roster.days):
+            if cell not in roster.absences:
+                changes[self.key(SHIFTS, cell)] = self.links[roster.shifts[cell]]
+            elif cell not in own:
+                changes |= self.away_by_a_roster(cell, roster.absences[cell])
+        requests = {c: asked for c, asked in self.spec.requests.items() if c in own}
+        requests |= {cell: (absence,) for cell, absence in roster.absences.items()}
+        return changes, Scored(SheetWard(replace(self.spec, requests=requests)), roster.shifts)
+
+    def away_by_a_roster(self, cell: Cell, absence: Request) -> Changes:
+        words = absence.own_code or ("sick" if absence.is_sickness else absence.words)
+        linked = self.names.linked(ABSENCES, "entry", words)
+        return {self.key(sheet, cell): linked for sheet in (ABSENCES, FROM_FILE)}
+
+    def telling(self, scored: Scored) -> Json:
+        links, rows = self.links, scored.solution.tolist()
+        shifts = {
+            own: [links[s] for s in row] for own, row in zip(self.month.staff, rows, strict=True)
+        }
+        return {
+            "shifts": shifts,
+            "times": {links[at]: s.times for at, s in self.spec.shifts.items()},
+        }
+
+    def was_told(self, publication: Publication, day: date) -> bool:
+        is_open = self.span[0] <= day <= self.span[1]
+        return is_open and publication == self._last_word.get(str(day))
+
+    def grids(self) -> Grids:
+        """With the leave and wishes that are further ahead."""
+        rows = (row for sheet in (ABSENCES, WISHES) for row in self.facts.get(sheet, {}).values())
+        last = max(str(self.span[1]), *(max(row) for row in rows), "")
+        ahead = min(date.fromisoformat(last), self.span[0] + timedelta(2 * MAX_DAYS))
+        return self.month.grids(self._read[2], self.month.requests(ahead))
+
+    def write(self, everyone: Path, private: Path) -> list[Path]:
+        """The grid alone is for a wall. Findings and totals name wishes, balances and pay."""
+        wall, table, whole = (
+            everyone / "roster.xlsx",
+            everyone / "roster.csv",
+            private / "roster and totals.xlsx",
+        )
+        self.scored.write(whole)
+        self.scored.write(table)
+        roster, replan = Roster(self.spec, self.scored.solution.tolist()), self.ward.replan
+        write_book(
+            wall,
+            pages(roster, self.scored.score, changed_cells(roster, replan) if replan else None)[:1],
+        )
+        return [wall, table, whole]
+
+    def unwritten_rules(self) -> list[str]:
+        return [" ".join(own[1:]) for own in in_force(self.spec)]
+
+    def rule_forms(self) -> dict[str, tuple[str, list[str]]]:
+        return {
+            str(kind): (
+                form.about,
+                [
+                    "who",
+                    *["shifts"] * (form.shifts != "no"),
+                    *["value"] * (form.value != "nothing"),
+                    "days",
+                    "priority",
+                ],
+            )
+            for kind, form in FORMS.items()
+        }
+
+    def sentence(self, rule: Mapping[str, str]) -> str:
+        return ward_sentence(rule)
+
+    @cached_property
+    def links(self) -> list[Value]:
+        """What a cell holds for each choice."""
+        return list(self.month.choices(self.spec))
+
+    def key(self, sheet: str, cell: Cell) -> Key:
+        return sheet, self.month.staff[cell[0]], self.month.days[cell[1]]
+
+    def layout(self) -> Json:
+        spec, month, rows = self.spec, self.month, self.scored.solution.tolist()
+        roster, replan = Roster(spec, rows), self.ward.replan
+        codes = ["", *(shift.code for shift in spec.shifts.values())]
+        table: list[list[Json]] = [[{"text": codes[shift]} for shift in row] for row in rows]
+        for name, sheet in (("absence", ABSENCES), ("request", WISHES), ("pinned", PINS)):
+            for (at, day), value in month.cells(sheet).items():
+                table[at][day][name] = "off" if value == DAY_OFF else self.names.written(value)
+        for at, day in month.absent:
+            cell, missed = table[at][day], month.assigned.get((at, day), DAY_OFF)
+            cell["text"] = "unavailable" if cell["absence"] == "off" else cell["absence"]
+            if missed != DAY_OFF:
+                cell["missed"] = self.names.written(missed)
+        for (at, day), asked in spec.requests.items():
+            if any(rows[at][day] not in request.choices for request in asked):
+                table[at][day]["refused"] = True
+        if replan and (told := replan.told):
+            for at, day in np.argwhere(told.shifts != self.scored.solution).tolist():
+                if day in told.days:
+                    table[at][day]["was"] = codes[told.shifts[at, day]] or "off"
+        missing: dict[tuple[int, int], int] = {}
+        for need in () if self.is_empty else spec.needs:
+            slot = need.shift, need.day
+            missing[slot] = max(missing.get(slot, 0), need.minimum - roster.present(need))
+        return {
+            "names": [person.name for person in spec.staff],
+            "days": [
+                {"date": str(when), "label": label, "weekend": when.weekday() in spec.weekend}
+                for when, label in zip(spec.dates, self.ward.ward.days, strict=True)
+            ],
+            "shifts": [
+                {"code": s.code, "name": f"{s.name} {s.times}".strip(), "colour": shift_colour(at)}
+                for at, s in spec.shifts.items()
+            ],
+            "absences": list(dict.fromkeys(["leave", "sick", "unavailable", *spec.absences])),
+            "cells": table,
+            "totals": {name: list(map(text, own)) for name, own in roster.beside().items()},
+            "cover": [
+                {
+                    "code": codes[s],
+                    "counts": own,
+                    "missing": [missing.get((s, d), 0) for d in spec.days],
+                }
+                for s, own in roster.counts().items()
+            ],
+        }
+
+    @cached_property
+    def _last_word(self) -> dict[str, Publication]:
+        latest_last = self.published[::-1]
+        return {
+            d: own for own in latest_last for d in self.month.days if own.first <= d <= own.last
+        }
+
+    def _replan(self, solution: Schedule) -> Replan | None:
+        if not self.published:
+            return None
+        spec = self.spec
+        told, retimed = self.home.again("told", (self._era, self.published), self._told)
+        first_open, begun = self.past
+        if first_open == len(spec.dates):
+            first_open, begun = first_open - 1, frozenset(spec.shifts)
+        shifts = told.shifts.copy()
+        shifts[:, :first_open] = solution[:, :first_open]
+        started = np.isin([shifts[:, first_open], solution[:, first_open]], list(begun)).any(axis=0)
+        shifts[started, first_open] = solution[started, first_open]
+        return Replan(replace(told, shifts=shifts), first_open, begun, told, solution, retimed)
+
+    def _told(self) -> tuple[Published, tuple[Finding, ...]]:
+        """What each person last heard of each day, and the shifts whose times have changed."""
+        month, choices = self.month, self.month.choices(self.spec)
+        parts = {own: self.home.store.part(own, "told") for own in set(self._last_word.values())}
+        rows: dict[str, dict[int, int]] = {}
+        retimed = {}
+        for day, when in enumerate(month.days):
+            if publication := self._last_word.get(when):
+                part = parts[publication]
+                place = (date.fromisoformat(when) - date.fromisoformat(publication.first)).days
+                for person, row in part["shifts"].items():
+                    rows.setdefault(person, {})[day] = shift = choices.get(row[place], OFF)
+                    if shift != OFF and part["times"][row[place]] != self.spec.shifts[shift].times:
+                        retimed[self.spec.shifts[shift]] = part["times"][row[place]]
+        shifts = [
+            [rows.get(own, {}).get(day, OFF) for day in self.spec.days] for own in month.staff
+        ]
+        told = Published(
+            np.array(shifts, np.int8),
+            frozenset(at for at, own in enumerate(month.staff) if own in rows),
+            frozenset(day for day, when in enumerate(month.days) if when in self._last_word),
+            {self.names.name(own): row for own, row in rows.items() if own not in month.staff},
+            {},
+            (),
+        )
+        said = (f"Changed: {s.name}, from {was} to {s.times}." for s, was in retimed.items())
+        return told, tuple(Finding("changes", Severity.CHANGE, sentence) for sentence in said)
+
+
+def split_request(words: ShiftWords, typed: str) -> dict[str, str]:
+    """What a cell of Requests says of an absence, and what else it asks."""
+    requests = words.requests(typed)
+    parts = [part.strip() for part in typed.split(";") if part.strip()]
+    found: dict[str, list[str]] = {}
+    for part, request in zip(parts if len(requests) > 1 else [typed], requests, strict=False):
+        found.setdefault(ABSENCES if request.is_absence else WISHES, []).append(part)
+    return {sheet: "; ".join(own) for sheet, own in found.items()}
+
+
+def _open_month(facts: Facts) -> tuple[date, date]:
+    first, last = (cast(date, get(facts, (SETTINGS, OPEN, end))) for end in ("first", "last"))
+    return first, last
+
+
+def _entries(
+    book: Book, sheet: str, spec: WardSpec, expected: list[date]
+) -> tuple[list[date], dict[tuple[str, date], Any]]:
+    """The dates of a grid, and its filled cells as they were typed."""
+    names = [person.name for person in spec.staff]
+    table = Table(book.tables[sheet].sheet, [NAME], grid=True)
+    grid = read_grid(book, table, names, expected, leavers=True)
+    rows = ((names[person], row) for person, row in grid.rows.items())
+    cells = {(name, when): grid.read(row, when, text) for name, row in rows for when in grid.dates}
+    return list(grid.dates), {cell: value for cell, value in cells.items() if value}

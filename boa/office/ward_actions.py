@@ -1,0 +1,240 @@
+"""What can be done to a ward's record, and asked of it."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from functools import cached_property
+
+from boa.domains.ward.daily.answers import news
+from boa.domains.ward.daily.effects import Effect
+from boa.domains.ward.daily.trials import Move, read
+from boa.domains.ward.daily.working_roster import WorkingRoster, open_roster
+from boa.domains.ward.model import OFF
+from boa.domains.ward.sheets.names import ShiftWords
+from boa.domains.ward.sheets.period import MAX_DAYS
+from boa.model.errors import InputError
+from boa.model.words import counted, listed
+from boa.office import months
+from boa.office.facts import SETTINGS, Changes, get
+from boa.office.months import ABSENCES, FROM_FILE, PINS, SHIFTS, WISHES
+from boa.office.plan import Json, Several, Step, action
+from boa.office.ward import OPEN, WardPlan, split_request
+from boa.tables import cells, times
+
+_Place = tuple[str, str]
+"""The ID of a person, and a date."""
+
+
+class Ward(WardPlan):
+    """A day is such as 2027-03-15 or "15 Mar", and days may be "15 Mar to 19 Mar"."""
+
+    @action
+    def type(self, who: Several, days: Several, words: str = "") -> Step:
+        """Type a shift, "off", an absence or a request over some cells. A shift is pinned."""
+        places = self._places(who, days)
+        is_clearing = not words.strip() and len(places) > 1
+        held = [at for at in places if is_clearing and get(self.facts, (PINS, *at))]
+        step = self._typed({at: words for at in places if at not in held})
+        kept = f"Kept, as they are pinned: {self._in_words(held)}. Unpin them first."
+        return step._replace(notes=[*step.notes, *[kept] * bool(held)])
+
+    @action
+    def paste(self, cells: list[tuple[str, str, str]]) -> Step:
+        """Type something else in each cell, given as a name, a day and words."""
+        return self._typed({self._places([who], [day])[0]: words for who, day, words in cells})
+
+    @action
+    def pin(self, who: Several, days: Several, pinned: bool = True) -> Step:
+        """Hold some cells as they are, whatever a solve would prefer. Or let them go."""
+        places = self._places(who, days)
+        changes: Changes = {
+            (PINS, *at): (get(self.facts, (SHIFTS, *at)) or months.DAY_OFF) if pinned else ""
+            for at in places
+            if not (pinned and get(self.facts, (ABSENCES, *at)))
+        }
+        return Step(f"{'Pin' if pinned else 'Unpin'} {self._in_words(places)}", changes)
+
+    @action
+    def request(self, who: Several, days: Several, words: str = "") -> Step:
+        """Make a request, such as "like off" or "not N". With no words, withdraw requests."""
+        places, words = self._places(who, days), cells.tidy(words)
+        changes = self.asking(places, words) if words else {(WISHES, *at): "" for at in places}
+        return Step(f"Request for {self._in_words(places)}", changes)
+
+    @action
+    def absence(self, who: Several, days: Several, words: str = "") -> Step:
+        """Enter leave or sickness, on any date. With no words, withdraw absences."""
+        places, words = self._places(who, days), cells.tidy(words)
+        if not words:
+            changes: Changes = {(s, *at): "" for s in (ABSENCES, FROM_FILE) for at in places}
+            return Step(f"Withdraw the absence of {self._in_words(places)}", changes)
+        changes = self.asking(places, words)
+        if any(sheet == WISHES for sheet, _, _ in changes):
+            known = listed(["leave", "sick", "unavailable", *self.spec.absences])
+            raise InputError(f"{cells.quoted(words)} is not an absence. There are {known}.")
+        return Step(f"Absence of {self._in_words(places)}", changes)
+
+    @action
+    def absences(self) -> Json:
+        """List the absences from this month on."""
+        found: list[Json] = []
+        for person in self.month.staff:
+            for day, words in sorted(self.facts.get(ABSENCES, {}).get(person, {}).items()):
+                eve = str(date.fromisoformat(day) - timedelta(1))
+                own = {"who": self.names.name(person), "words": self.names.written(words)}
+                if found and found[-1] | own | {"last": eve} == found[-1]:
+                    found[-1]["last"] = day
+                elif day >= self.month.days[0]:
+                    found.append(own | {"first": day, "last": day})
+        return {"absences": sorted(found, key=lambda own: own["first"])}
+
+    @action
+    def open_month(self, first: date, last: date | None = None) -> Step:
+        """Turn to the month that starts on a date. With a last day, start one or change its end."""
+        if not (last := last or dict(months.months_in(self.facts)).get(first)):
+            raise InputError(f"No month starts on {first}. To start one, give its last day too.")
+        if not first <= last < first + timedelta(MAX_DAYS):
+            raise InputError(f"Give a last day from {first} to {first + timedelta(MAX_DAYS - 1)}.")
+        changes: Changes = {(SETTINGS, OPEN, "first"): first, (SETTINGS, OPEN, "last"): last}
+        return Step(f"Turn to {times.long_date(first)}", changes, is_checked=False)
+
+    @action
+    def next_month(self, last: date | None = None) -> Step:
+        """Turn to the next month. Its history and balances follow from what was worked."""
+        first = self.span[1] + timedelta(1)
+        known = dict(months.months_in(self.facts))
+        last = last or known.get(first)
+        if not last:
+            later = (start - timedelta(1) for start in known if start > first)
+            last = min([months.next_last_day(self.spec), *later])
+        note = "It has no roster yet" if self.is_empty else self.scored.score.shortcomings
+        before = f"The month before is not ready, and this one builds on it. {note.rstrip('.')}."
+        return self.open_month(first, last)._replace(notes=[before] * bool(note))
+
+    @action
+    def cover(self, day: str, shift: str = "", instead_of: str = "") -> Json:
+        """List who can cover a shift, best first."""
+        answer = self._roster.who_can_cover(day, shift, instead_of=instead_of)
+        when = str(answer.day)
+        leaving = [(instead_of, when, "off")] * bool(instead_of)
+        ways = [
+            _way(one.sentence, one.reasons, [*leaving, (one.name, when, answer.shift)])
+            for one in answer.can
+        ]
+        cannot = [one.sentence for one in answer.cannot]
+        return {"sentence": answer.sentence, "ways": ways, "cannot": cannot}
+
+    @action
+    def why(self, name: str, day: str) -> Json:
+        """Say what granting a refused request would break or cost. The best way comes first."""
+        answer = self._roster.why_refused(name, day)
+        ways = [
+            w
+            for way in (answer.with_others, answer.alone)
+            if way
+            for w in self._moving(way.moves, way.effect)
+        ]
+        return {"sentence": answer.sentence, "ways": ways, "cannot": []}
+
+    @action
+    def swap(self, one: str, other: str, days: Several) -> Json:
+        """Say whether two people may swap their shifts."""
+        if not days:
+            raise InputError("Choose the days to swap.")
+        answer = self._roster.swap(one, other, *days)
+        ways = list(self._moving(answer.moves, answer.effect))
+        return {
+            "sentence": answer.sentence,
+            "ways": ways,
+            "cannot": [] if ways else news(answer.effect),
+        }
+
+    def overview(self) -> Json:
+        spans = [list(map(str, span)) for span in months.months_in(self.facts)]
+        return {"months": spans, "first": str(self.span[0]), "last": str(self.span[1])}
+
+    @cached_property
+    def _roster(self) -> WorkingRoster:
+        return open_roster(self.ward, self.scored.solution)
+
+    @cached_property
+    def _words(self) -> ShiftWords:
+        return ShiftWords(self.spec.shifts, self.spec.absences)
+
+    def _moving(self, moves: list[Move], effect: Effect) -> Iterator[Json]:
+        """No way is offered that would put someone to work who is absent."""
+        places = (self._places([move.name], [str(move.day)])[0] for move in moves)
+        if moves and not any(get(self.facts, (ABSENCES, *at)) for at in places):
+            typed = [(move.name, str(move.day), move.after) for move in moves]
+            way = _way("; ".join(map(str, moves)), news(effect), typed)
+            yield way | {"sound": effect.legal and effect.shortfall <= 0}
+
+    def _typed(self, entries: dict[_Place, str]) -> Step:
+        changes: Changes = {}
+        away = []
+        for at, typed in entries.items():
+            words = cells.tidy(typed)
+            try:
+                entry = self._words.entry(words) if words else None
+            except cells.CellError as error:
+                if not self._is_request(words):
+                    raise InputError(f"{self._in_words([at])}: {error}") from None
+                changes |= self.asking([at], words)
+                continue
+            if entry and entry.absence:
+                changes |= self.asking([at], words)
+            elif get(self.facts, (ABSENCES, *at)):
+                away.append(at)
+            else:
+                changes[SHIFTS, *at] = changes[PINS, *at] = self.links[
+                    entry.shift if entry else OFF
+                ]
+        note = f"Kept as absent: {self._in_words(away)}. To end that, choose 'Withdraw absence'."
+        return Step(f"Edit {self._in_words(list(entries))}", changes, [note] * bool(away))
+
+    def _is_request(self, words: str) -> bool:
+        try:
+            return bool(self._words.requests(words))
+        except cells.CellError:
+            return False
+
+    def asking(self, places: Iterable[_Place], words: str) -> Changes:
+        parts = read(lambda _: split_request(self._words, words), words)
+        linked = {sheet: self.names.linked(sheet, "entry", part) for sheet, part in parts.items()}
+        linked |= {FROM_FILE: ""} if ABSENCES in parts else {}
+        return {(sheet, *at): value for at in places for sheet, value in linked.items()}
+
+    def _places(self, who: list[str], days: list[str]) -> list[_Place]:
+        people = [read(self._person, name) for name in who]
+        dates = [when for words in days for when in self._dates(words)]
+        return [(person, when) for person in people for when in dates]
+
+    @cached_property
+    def _person(self) -> cells.Reader[str]:
+        return cells.choice({self.names.name(row): row for row in self.month.staff}, "on the staff")
+
+    def _dates(self, words: str) -> list[str]:
+        if words in self.month.days:
+            return [words]
+        ends = [self._date(end) for end in words.split(" to ", 1)]
+        if not 0 <= (length := (ends[-1] - ends[0]).days) < 2 * MAX_DAYS:
+            raise InputError(f"{cells.quoted(words)} must run forwards, for up to two years.")
+        return [str(ends[0] + timedelta(day)) for day in range(length + 1)]
+
+    def _date(self, words: str) -> date:
+        """Without its year, it is the first such day since a month before this one."""
+        if times.date_meanings(words):
+            return read(times.day, words)
+        earliest = self.span[0] - timedelta(31)
+        when = read(times.day, f"{words} {earliest.year}")
+        return when if when >= earliest else read(times.day, f"{words} {earliest.year + 1}")
+
+    def _in_words(self, places: list[_Place]) -> str:
+        if len(places) != 1:
+            return counted(len(places), "cell")
+        ((person, day),) = places
+        return f"{self.names.name(person)}, {times.short_date(date.fromisoformat(day))}"
+
+
+def _way(sentence: str, details: list[str], typed: list[tuple[str, str, str]]) -> Json:
+    """Something that the page offers to do, by pasting `cells`."""
+    return {"sentence": sentence, "details": details, "cells": typed, "sound": True}
