@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from boa.domains.exam.day.papers import ExamDay
@@ -19,10 +20,11 @@ from boa.domains.exam.sheets.offered_seats import seats_on_the_day
 from boa.domains.exam.sheets.problem import SheetExams
 from boa.domains.exam.sheets.published import PublishedTimetable, retimed
 from boa.domains.exam.sheets.reader import _read_session
-from boa.domains.exam.sheets.rule_forms import FORMS
+from boa.domains.exam.sheets.rules import FORMS
 from boa.domains.exam.timetable import Timetable, pack
 from boa.model.arrays import Schedule
 from boa.model.dated import Event, Origin
+from boa.model.files import replacing
 from boa.model.findings import Severity
 from boa.model.scored import Scored
 from boa.office.facts import SETTINGS, Changes, Row, get
@@ -36,7 +38,6 @@ from boa.tables.book import Book
 from boa.tables.cells import text
 
 BOOKINGS, PINS, ACCEPTED, DUTIES = "bookings", "pins", "accepted clashes", "duties"
-_FOR_EVERYONE = ("public-", "door-lists")
 _moment = datetime.fromisoformat
 
 
@@ -212,9 +213,12 @@ class ExamPlan(Plan):
         files = [private / f"timetable.{suffix}" for suffix in ("xlsx", "csv")]
         for file in files:
             self.scored.write(file)
-        for file in ExamDay(self.exams, self.scored.solution, self.scored.score).write(private):
-            is_public = file.name.startswith(_FOR_EVERYONE)
-            files.append(file.replace((everyone if is_public else private) / file.name))
+        day = ExamDay(self.exams, self.scored.solution, self.scored.score)
+        with TemporaryDirectory(prefix="boa-") as scratch:
+            for paper in day.write(scratch):
+                files.append((everyone if paper.parent == Path(scratch) else private) / paper.name)
+                with replacing(files[-1]) as draft:
+                    draft.write_bytes(paper.read_bytes())
         return files
 
     def rule_forms(self) -> dict[str, tuple[str, list[str]]]:

@@ -11,6 +11,7 @@ from boa.model.errors import InputError
 from boa.model.files import check_writable, replacing
 from boa.model.words import counted, listed
 from boa.office import workbooks
+from boa.office.months import SHIFTS
 from boa.office.plan import Step
 from boa.office.record import Record
 from boa.office.ward_actions import Ward
@@ -42,6 +43,7 @@ def write_next(roster: WorkingRoster, output: Path, last_day: date | None) -> Ne
         assert isinstance(plan, Ward)
         changes = plan.holding(roster.solution[: len(plan.month.staff)]).changes
         for cell, absence in problem.original.spec.not_in_requests(problem.absences).items():
+            changes.pop(plan.key(SHIFTS, cell), None)
             changes |= plan.away_by_a_roster(cell, absence)
         record.take(Step("", changes))
         notices = record.do("next_month", last=last_day)["notes"]

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ from boa.domains.formats import write_example
 from boa.editor import solving
 from tests.editor.served import Served
 
-PATIENCE = 300_000
+PATIENCE = int(os.environ.get("BOA_PATIENCE", 300_000))
 """Milliseconds. A solve may have to compile first, on a busy machine."""
 
 
@@ -34,14 +35,17 @@ def served(tmp_path, quick_solves):
         yield server
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    if not (program := shutil.which(request.param)):
+        pytest.skip(f"{request.param} is not on the PATH")
     api = pytest.importorskip("playwright.sync_api")
     api.expect.set_options(timeout=PATIENCE)
     with api.sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, timeout=PATIENCE)
+        # This channel drives an ordinary Firefox, by WebDriver BiDi.
+        channel = "moz-firefox" if request.param == "firefox" else None
+        launch = getattr(playwright, request.param).launch
+        launched = launch(executable_path=program, channel=channel, timeout=PATIENCE)
         yield launched
         launched.close()
 

@@ -1,4 +1,4 @@
-"""Whole jobs, done in Chromium as a user does them."""
+"""Whole jobs, done in Chromium and in Firefox as a user does them."""
 
 import re
 
@@ -6,10 +6,40 @@ import openpyxl
 import pytest
 
 import boa
-from tests.editor.test_work import place_of, type_in_workbook
+from tests.office.offices import save, small_ward
 from tests.ward_learning import rosters
 
 expect = pytest.importorskip("playwright.sync_api").expect
+NAMES = [
+    "Alder",
+    "Aspen",
+    "Beech",
+    "Birch",
+    "Cedar",
+    "Cherry",
+    "Elm",
+    "Fir",
+    "Hazel",
+    "Holly",
+    "Juniper",
+    "Larch",
+    "Lime",
+    "Maple",
+    "Oak",
+    "Pine",
+    "Poplar",
+    "Rowan",
+    "Spruce",
+    "Willow",
+    "Yew",
+]
+
+
+def type_in_workbook(path, sheet, **cells):
+    book = openpyxl.load_workbook(path)
+    for place, value in cells.items():
+        book[sheet][place] = value
+    book.save(path)
 
 
 def press(page, name):
@@ -35,7 +65,7 @@ def publish(page):
 
 
 def cell(page, row, day):
-    return page.locator("tbody tr").nth(row).locator("td").nth(day)
+    return page.locator(".ward tbody tr").nth(row).locator("td").nth(day)
 
 
 def test_a_managers_month(served, tabs, tmp_path):
@@ -74,11 +104,10 @@ def test_a_managers_month(served, tabs, tmp_path):
     settled(page)
 
     publish(page)
-    with page.expect_download() as download:
-        page.get_by_role("link", name="roster.xlsx").click()
-    out = tmp_path / "ward published"
-    assert download.value.path().read_bytes() == (out / "roster.xlsx").read_bytes()
-    table = boa.open_roster(tmp_path / "ward.xlsx", out / "roster.xlsx").table()
+    link = page.get_by_role("link", name="roster.xlsx").get_attribute("href")
+    [file] = (out := tmp_path / "ward published").glob("*/for everyone/roster.xlsx")
+    assert page.request.get(served.address + link).body() == file.read_bytes()
+    table = boa.open_roster(tmp_path / "ward.xlsx", file).table()
     assert (*table.iloc[2, 9:11], table.iloc[3, 10]) == ("leave", "leave", "N")
     assert len(list(out.glob("calendars/*.ics"))) == len(table)
     assert (tmp_path / "ward.xlsx").read_bytes() == workbook
@@ -106,7 +135,7 @@ def test_a_gap_is_covered_and_every_tab_follows(served, tabs, ward):
     count = f"{counts} >> nth={night}"
     cell(page, person, night).click()
     page.keyboard.press("Delete")
-    expect(cell(other, person, night)).to_have_accessible_name(re.compile("off, pinned, changed"))
+    expect(cell(other, person, night)).to_have_accessible_name(re.compile("off, pinned.*changed"))
     page.reload()
     expect(page.locator(count)).to_have_text("2!")
     page.locator("thead th").nth(night + 1).get_by_role("button").click()
@@ -122,7 +151,7 @@ def test_a_gap_is_covered_and_every_tab_follows(served, tabs, ward):
     page.locator("td.refused[aria-selected]").click()
     expect(page.locator("#answer")).to_contain_text("'like off':")
 
-    hours = f"C{place_of(ward, 'Staff', 'Elm').row}"
+    hours = "C8"
     type_in_workbook(ward, "Staff", **{hours: "lots"})
     expect(page.locator("section.faults")).to_contain_text(hours)
     type_in_workbook(ward, "Staff", **{hours: 37.5})
@@ -157,14 +186,78 @@ def test_an_officers_move(served, tabs, tmp_path):
     period = move.locator("th").inner_text()[2:]
     move.get_by_role("button").click()
     chip = page.locator(".board tr", has_text=period).get_by_role("button", name="ECO101").first
-    expect(chip).to_have_attribute("title", re.compile("pinned.*moved since published"))
+    expect(chip).to_have_attribute("title", re.compile("pinned.*changed since published"))
     press(page, "Unpin")
     press(page, "Pin")
     solve(page)
     expect(chip).to_have_attribute("title", re.compile("pinned"))
 
     publish(page)
-    out = tmp_path / "example exams published"
-    moves = boa.where_else(session, out / "timetable.xlsx", "ECO101")
+    [out] = (tmp_path / "example exams published").glob("* number 2")
+    moves = boa.where_else(session, out / "PRIVATE/timetable.xlsx", "ECO101")
     assert [move.period for move in moves if move.current and move.possible] == [period]
-    assert "ECO101" in (out / "papers" / "door-lists.html").read_text()
+    assert "ECO101" in (out / "for everyone" / "door-lists.html").read_text()
+
+
+def test_a_ward_is_run_without_a_spreadsheet_program(served, tabs, tmp_path):
+    small_ward(tmp_path, staff="Name,Hours a week\n" + "\n".join(f"{n},8" for n in NAMES))
+    served.editor.open("ward")
+    page = tabs(served.address)
+    page.set_viewport_size({"width": 1280, "height": 620})
+    low = page.locator(".ward tfoot").bounding_box()
+    page.mouse.move(low["x"] + 200, low["y"] - 5)
+    page.mouse.down()
+    page.wait_for_timeout(110)
+    page.mouse.move(low["x"] + 201, low["y"] - 5)
+    page.mouse.up()
+    expect(page.locator("td[aria-selected]")).to_have_count(1)
+
+    cell(page, 0, 0).click()
+    page.keyboard.type("d")
+    page.keyboard.press("Tab")
+    page.keyboard.type("sick\n")
+    settled(page)
+    cell(page, 0, 0).click()
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("Control+c")
+    cell(page, 1, 3).click()
+    page.keyboard.press("Control+v")
+    expect(cell(page, 1, 4)).to_have_text("sick")
+    page.keyboard.press("Shift+End")
+    for key in ("Enter", "Enter", "Delete"):
+        page.keyboard.press(key)
+    expect(page.locator("#notes")).to_contain_text("Kept as absent")
+    cell(page, 2, 2).click()
+    page.get_by_label("Request", exact=True).fill("like off")
+    cell(page, 3, 3).click()
+    expect(cell(page, 2, 2)).to_have_accessible_name(re.compile("request met"))
+
+    press(page, "Rules")
+    press(page, "Add…")
+    for label, words in (("Rule (needed)", "most in a row"), ("Who", "Alder"), ("Value", "many")):
+        page.locator("dialog").get_by_label(label).fill(words)
+    press(page, "Save")
+    expect(page.locator("dialog .faults")).to_contain_text("column 'Value'")
+    page.locator("dialog").get_by_label("Value").fill("2")
+    press(page, "Save")
+    press(page, "Staff")
+    page.locator(".tables td", has_text="Alder").click()
+    page.keyboard.type("Zoë\n")
+    press(page, "Rules")
+    expect(page.locator(".tables")).to_contain_text("Zoë works on at most 2 days in a row.")
+
+    press(page, "Leave ahead…")
+    page.locator("dialog").get_by_label("From", exact=True).fill("2027-03-09")
+    press(page, "Add")
+    expect(page.locator("dialog .rows")).to_contain_text("9 Mar 2027")
+    press(page, "Close")
+    press(page, "Roster")
+    page.get_by_role("button", name="Next month").dblclick()
+    expect(cell(page, 0, 1)).to_have_text("leave")
+    save(
+        tmp_path / "ward",
+        staff="Name,Hours a week\n" + "\n".join(f"{n},8" for n in NAMES).replace("Beech", "Beach"),
+    )
+    press(page, "Go on")
+    expect(page.locator(".ward tbody th").nth(2)).to_have_text("Beach")
+    expect(page.locator("#alert")).to_be_hidden()

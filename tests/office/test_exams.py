@@ -120,8 +120,8 @@ def test_a_room_is_used_and_a_change_of_room_is_marked(opened):
 
 
 def test_names_are_found_with_or_without_accents(opened):
-    lines = "\n".join(f"t{number},CHE,Müller Zoë" for number in range(9))
-    record = opened(enrolments=f"Student,Exam,Name\ns1,ART,Al\ns1,BIO,Al\n{lines}")
+    lines = "\n".join(f"t{number},CHE,Müller Zoë {number}" for number in range(9))
+    record = opened(enrolments=f"Student,Exam,Student name\ns1,ART,Al\ns1,BIO,Al\n{lines}")
     for words in ("Zoë Müller", "zoe muller"):
         assert len(record.do("find", words=words)["students"]) == 9
 

@@ -73,7 +73,7 @@ def test_a_damaged_file_is_kept_and_its_last_good_copy_is_offered(tmp_path, plac
     content = bytearray((file := store.record_file(ward)).read_bytes())
     content[place : place + 4096] = b"\xff" * 4096
     file.write_bytes(content)
-    with pytest.raises(boa.InputError, match="is damaged.*last good copy"):
+    with pytest.raises(boa.InputError, match=r"is damaged.*last good copy"):
         boa.load(ward)
     with closing(Editor(tmp_path)) as editor:
         editor.open("ward")
@@ -111,7 +111,7 @@ def test_two_programs_share_a_record_and_none_can_remove_a_publication(tmp_path,
 
 def test_a_workbook_with_a_fault_gets_no_record_until_it_is_mended(tmp_path):
     with boa.open_record(ward := small_ward(tmp_path, cover="Shift,Minimum\nQ,1")) as record:
-        with pytest.raises(boa.InputError, match="cover.csv, cell A2"):
+        with pytest.raises(boa.InputError, match=r"cover\.csv, cell A2"):
             record.do("solve")
         assert not store.record_file(ward).exists()
         save(ward, cover="Shift,Minimum\nD,1")

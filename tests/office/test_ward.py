@@ -71,7 +71,8 @@ def test_no_action_over_a_range_takes_leave_or_pins(opened):
         notes = record.do(action, **month, words=words)["notes"]
         assert (cell(record, "Ada", 1)["text"], cell(record, "Bea", 3)["pinned"]) == ("leave", "N")
     assert len(notes) == 2
-    assert record.do("swap", one="Ada", other="Bea", days=["2 Mar", "4 Mar"])["ways"] == []
+    record.do("absence", who="Ada", days="4 Mar", words="sick")
+    assert record.do("swap", one="Ada", other="Bea", days="4 Mar")["ways"] == []
 
 
 def test_sickness_after_the_fact_blocks_nothing_and_reaches_her_calendar(opened, tmp_path):

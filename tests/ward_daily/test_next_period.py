@@ -35,7 +35,7 @@ def test_a_folder_moves_on_and_keeps_all_that_is_not_past(tmp_path):
         == (date(2027, 3, 4), date(2027, 3, 6))
     )
     assert spec.previous == ((2, 0, 0, 1, 0), (0, 0, 1, 0, 0))
-    assert spec.previous_absences.keys() == {(0, -4), (0, -3), (0, -1)}
+    assert spec.previous_absences.keys() == {(0, -4), (0, -3), (0, -1), (1, -2)}
     assert {cell: asked[0].words for cell, asked in spec.requests.items()} == {
         (0, 0): "like D",
         (0, 2): "leave",
