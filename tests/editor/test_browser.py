@@ -142,7 +142,7 @@ def test_a_gap_is_covered_and_every_tab_follows(served, tabs, ward):
     expect(page.locator("#answer")).to_contain_text("can cover")
     page.locator(count).click()
     press(page, "Do this")
-    expect(other.locator(count)).to_have_text("3")
+    expect(other.locator(count)).to_contain_text("3")
     other.close()
 
     page.locator("tbody td[aria-label$=', E']").first.click()

@@ -35,7 +35,8 @@ export class TableView {
     const asked = (this.asked = {});
     const table = await ask("table", { sheet: this.sheet, find: this.find.value }, () => asked === this.asked && this.sheet);
     if (!table) return;
-    const { columns, count, unwritten } = Object.assign(this, table, { rows: [...table.rows, NEW_ROW] });
+    const { columns, forms, count, unwritten } = table;
+    Object.assign(this, { columns, forms, rows: [...table.rows, NEW_ROW] });
     const cells = this.rows.map((row) => columns.map(({ name }) => h("td", { tabIndex: -1 }, row.cells[name])));
     const hadFocus = this.grid.table.contains(document.activeElement);
     fill(this.grid.table,

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from boa.domains import formats
 from boa.domains.ward.daily import covering, refusals, swapping
 from boa.domains.ward.daily.answers import Answer
 from boa.domains.ward.daily.effects import Effect, difference
@@ -52,7 +51,7 @@ def open_roster(
 
 
 def sheet_ward(ward: Problem[Any] | str | Path) -> SheetWard:
-    problem = formats.load(ward) if isinstance(ward, str | Path) else ward
+    problem = resolve_name("boa:load")(ward) if isinstance(ward, str | Path) else ward
     if not isinstance(problem, SheetWard):
         raise InputError(f"{problem.name} is not a ward's workbook, which this question needs.")
     return problem.original
