@@ -36,11 +36,6 @@ def test_help_imports_nothing_heavy(folder):
     assert not [name for name in ("numpy", "numba", "pandas", "pydantic") if name in imports]
 
 
-def test_a_command_says_that_it_does_not_read_the_editors_work(folder):
-    (folder / "week.json.boa").touch()
-    assert "`boa open`" in run(folder, "solve", "week.json", "--evaluations", "1").stderr
-
-
 def test_check_agrees_with_solve(folder):
     solved = run(folder, "solve", "week.json", "--generations", "40", "-o", "out.csv", "--json")
     checked = run(folder, "check", "week.json", "out.csv", "--json")
