@@ -34,12 +34,13 @@ class Workers:
         self._sent, self._stack = 0, ExitStack()
         self._apart: set[int] = set()
         """The jobs that are not the backend's."""
-        prefer = "threads" if cost.compiled or not can_be_sent(cost) else "processes"
+        must_stay = not can_be_sent(cost)
+        prefer = "threads" if cost.compiled or must_stay else "processes"
         parallel = Parallel(count, prefer=prefer, max_nbytes=None, **DEAF)
         self._backend: Any = self._stack.enter_context(parallel)._backend
         self._local: Callable[[Strings], list[Answer]] | None = None
         is_loky = isinstance(self._backend, LokyBackend)
-        has_threads = getattr(self._backend, "uses_threads", False)
+        has_threads = must_stay or getattr(self._backend, "uses_threads", False)
         if isolated.timeout is not None and (is_loky or has_threads):
             self._local = isolated
         elif has_threads:

@@ -144,6 +144,8 @@ class Asking(Phase):
             if (points := self._next(min(calls.job_size, room), True)) is None:
                 break
             calls.submit(points)
+        if not self._queue and left > calls.busy > 0:  # The engine thinks while no worker waits.
+            self._queue.extend(self.session.ask(calls.job_size))
         return self._collect() if calls.busy else None
 
     def _collect(self) -> Found | None:

@@ -1,8 +1,9 @@
 """Several searches side by side. They run in rounds, and exchange only between rounds."""
 
 import math
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -42,13 +43,16 @@ class Portfolio(Stateful):
         jobs = 1 if self._take_turns else min(jobs, len(self.searches))
         whole = min(ROUND_SECONDS, (self.options.budget.time or math.inf) / MILESTONES)
         length = whole * jobs / len(self.searches)
-        with parallel_config(**self._backend(jobs)), Parallel(jobs, max_nbytes=None) as parallel:
-            reason = ""
+        with ExitStack() as stack:
+            parallel, reason = _in_turn, ""
+            if jobs > 1:  # Otherwise the caller's own choice of backend holds, for `workers`.
+                stack.enter_context(parallel_config(**self._backend()))
+                parallel = stack.enter_context(Parallel(jobs, max_nbytes=None))
             while not reason:
                 self._run_round(parallel, length, request)
                 yield (reason := self._meet() or request.reason)
 
-    def _run_round(self, parallel: Parallel, length: float, request: StopRequest) -> None:
+    def _run_round(self, parallel: Callable[..., Any], length: float, request: StopRequest) -> None:
         until = self.milestone / MILESTONES
         try:
             outcomes = parallel(
@@ -73,10 +77,8 @@ class Portfolio(Stateful):
         has_processes = calls.workers > 1 or calls.timeout is not None
         return has_processes or (isinstance(first.build, Asking) and not calls.cost.compiled)
 
-    def _backend(self, jobs: int) -> dict[str, Any]:
+    def _backend(self) -> dict[str, Any]:
         build = self.searches[0].build
-        if jobs == 1:  # The caller's own choice of backend then holds for a cost's `workers`.
-            return {}
         if not isinstance(build, Asking) and build.decoder.holds_gil and can_be_sent(build.decoder):
             return {"backend": "loky", "initializer": leave_interrupts_to_parent}
         return {"backend": "threading"}
@@ -139,6 +141,10 @@ class Portfolio(Stateful):
             require(0 <= self.clock.seconds() < math.inf, 1 <= self.milestone <= MILESTONES + 1)
         except MALFORMED:
             raise InputError("The saved run is damaged: its searches cannot go on.") from None
+
+
+def _in_turn(tasks: Iterable[Any]) -> list[Any]:
+    return [function(*arguments) for function, arguments, _ in tasks]
 
 
 def _search_on(

@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 
+import joblib
 import numpy as np
 import pytest
 
@@ -171,3 +172,20 @@ def test_calls_in_progress_are_awaited_when_the_search_stops():
     problem = boa.CustomProblem(30, range(2), cost, workers=4)
     result = boa.solve(problem, evaluations=99, stop=lambda status: status.evaluations >= 5)
     assert 5 < result.evaluations == len(result.trials()) == len(calls) < 10
+
+
+@pytest.mark.parametrize("method", ["auto", "boa"])
+def test_workers_may_be_those_of_dask(method):
+    distributed = pytest.importorskip("distributed")
+
+    def cost(string):
+        return len(distributed.get_worker().address) * sum(string) / (string[:2] != [1, 1])
+
+    problem = boa.CustomProblem(4, range(2), cost, workers=2)
+    with (
+        distributed.Client(processes=False, threads_per_worker=2, dashboard_address=None),
+        joblib.parallel_config("dask"),
+        pytest.warns(RuntimeWarning, match="ZeroDivisionError"),
+    ):
+        result = boa.solve(problem, method=method, evaluations=50, learning=False)
+    assert (result.cost, result.failures, result.stopped) == (0, 4, "exhausted")
