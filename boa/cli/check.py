@@ -51,7 +51,7 @@ def check(
     if output or report or calendars or time_zone:
         from boa.cli.outputs import Outputs, calendars_asked  # Slow to import.
 
-        diaries = calendars_asked(problem, calendars, time_zone, published, since)
+        diaries = calendars_asked(problem, calendars, time_zone, since)
         outputs = Outputs(output, None, report, diaries)
         outputs.check(problem, [solution], None)
         all_written = outputs.write(checked)

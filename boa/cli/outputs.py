@@ -28,7 +28,6 @@ class Calendars:
 
     folder: Path
     zone: ZoneInfo | None = None
-    published: Path | None = None
     since: date | None = None
 
     def check(self, problem: Problem[Any]) -> None:
@@ -43,16 +42,7 @@ class Calendars:
         if result.score.of(Severity.UNFINISHED):
             warn(f"The schedule is unfinished, so {folder} was left as it is.")
             return
-        dated, published = with_dates(result.problem), None
-        if self.published and not any(folder.glob("*.ics")):
-            try:
-                published = dated.calendars(with_files(result.problem).read(self.published))
-            except InputError:  # It has people, shifts or rooms that the workbook no longer has.
-                published = {}
-                warn(
-                    f"{folder} has no earlier calendars, so dropped events cannot be cancelled. "
-                    "To cancel them, give --calendars the folder that you published."
-                )
+        dated = with_dates(result.problem)
         write_calendars(
             folder,
             dated.calendars(result.solution),
@@ -60,7 +50,7 @@ class Calendars:
             dated.origin,
             zone=self.zone,
             since=self.since,
-            published=published,
+            published=dated.published_calendars(),
         )
         warn(f"Wrote {folder}.")
 
@@ -69,7 +59,6 @@ def calendars_asked(
     problem: Presentable,
     folder: Path | None,
     zone: str | None,
-    published: Path | None,
     since: date | None,
 ) -> Calendars | None:
     own = problem.zone if isinstance(problem, Dated) else None
@@ -81,7 +70,7 @@ def calendars_asked(
         return None
     from boa.tables.calendars import time_zone
 
-    return Calendars(folder, time_zone(zone) if zone else own, published, since)
+    return Calendars(folder, time_zone(zone) if zone else own, since)
 
 
 @dataclass(frozen=True)

@@ -79,9 +79,7 @@ def solve(
         problem_path, format, periods, published, since, history, weeks, time_zone
     )
     reading = timing.seconds_so_far() - start_up
-    outputs = Outputs(
-        output, save, report, calendars_asked(problem, calendars, time_zone, published, since)
-    )
+    outputs = Outputs(output, save, report, calendars_asked(problem, calendars, time_zone, since))
     rules_file = Path(rules) if rules else None
     outputs.check(problem, filter(None, [published, start, knowledge, prior, rules_file]), resume)
     limits = _given(time=time, generations=generations, evaluations=evaluations, stall=stall)

@@ -60,6 +60,10 @@ class Dated(ABC):
     def calendars(self, schedule: Schedule) -> Mapping[str, Sequence[Event]]:
         """Each person's events, by name."""
 
+    @abstractmethod
+    def published_calendars(self) -> Mapping[str, Sequence[Event]] | None:
+        """When re-planning, the events that people were sent, even those who have left since."""
+
     @property
     @abstractmethod
     def date_range(self) -> tuple[date, date]:

@@ -5,14 +5,14 @@ the record takes it. If the record has changed the same cell since, or a name ha
 another has come, that is a question.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from boa.model.errors import InputError
 from boa.office.facts import SETTINGS, Changes, Facts, Row, Sheet, difference, get
-from boa.office.names import HEADINGS, PLACE, TABLE, Names, Schema, new_id
+from boa.office.names import HEADINGS, PLACE, TABLE, Names, Schema, link, new_id, owner_of
 from boa.office.tables import UNREAD, live, new_row, rows_in
 from boa.tables.book import Book
 from boa.tables.cells import Value, key, quoted, text
@@ -80,10 +80,17 @@ def identified(
     questions: list[Question] = []
     for sheet, named in schema.items():
         headings, *rows = reading.tables.get(sheet, [{}])
-        rows = [{**row, named.column: text(row[named.column])} for row in rows]
-        before, own = base.get(TABLE + sheet, {}), ours.get(TABLE + sheet, {})
+        before, own = (_first_rows(each.get(TABLE + sheet, {})) for each in (base, ours))
         now = [text(row[named.column]) for row in rows]
-        ids = _by_name(sheet, named.column, now, before, own, answers, questions)
+        found = _by_name(
+            sheet, named.column, [*dict.fromkeys(now)], before, own, answers, questions
+        )
+        seen = Counter[str]()
+        ids = []
+        for row, name in zip(rows, now, strict=True):
+            ids.append(found[name] + f"\n{seen[name]}" * bool(seen[name]))
+            row[named.column] = link(found[name]) if seen[name] else name
+            seen[name] += 1
         facts[TABLE + sheet] = _placed(headings, ids, rows)
     if questions:
         raise Unanswered(questions)
@@ -92,10 +99,6 @@ def identified(
         rows = [{c: names.linked(sheet, c, value) for c, value in row.items()} for row in rows]
         if sheet in schema:
             ids = list(filter(None, facts[TABLE + sheet]))
-            rows = [
-                row | {schema[sheet].column: names.of[at]}
-                for at, row in zip(ids, rows, strict=True)
-            ]
         else:
             earlier = {**live(base.get(TABLE + sheet, {}))}
             earlier |= {
@@ -205,7 +208,7 @@ def _by_name(
     ours: Sheet,
     answers: Collection[str],
     questions: list[Question],
-) -> list[str]:
+) -> dict[str, str]:
     """First by the names that the workbook had, and then by the record's, even if deleted."""
     ids: dict[str, str] = {}
     for known in (live(base), live(ours), ours):
@@ -223,7 +226,11 @@ def _by_name(
     questions += asked
     ids |= {new: gone[old] for old, new in found.items()}
     taken = {*ours, *base}
-    return [ids.get(name) or new_id(sheet, name, taken) for name in now]
+    return {name: ids.get(name) or new_id(sheet, name, taken) for name in now}
+
+
+def _first_rows(rows: Sheet) -> Sheet:
+    return {row: cells for row, cells in rows.items() if row == owner_of(row)}
 
 
 def _by_content(

@@ -20,7 +20,7 @@ from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
 from boa.model.errors import InputError
 from boa.office.facts import Changes, Facts, Row
-from boa.office.names import PLACE, link, links_in
+from boa.office.names import PLACE, link, links_in, owner_of
 from boa.office.tables import Grids, as_of, live, tables_in, written_out
 from boa.tables.book import Book
 from boa.tables.cells import CellError, Value, text
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 SHIFTS, PINS, ABSENCES, WISHES = "shifts", "pins", "absences", "requests"
 """Four separate facts about a person and a date."""
+PART_DAYS = "absences for part of a day"
 FROM_FILE = "from a roster"
 """The absences that came from a roster's file."""
 KNOWN = "known"
@@ -82,7 +83,7 @@ class Month:
         self.days = _days(first, last)
         self.tables = as_of(self.facts, first)
         self._tables = tables_in(self.tables)
-        self.staff = list(live(self._tables.get("staff", {})))
+        self.staff = list(dict.fromkeys(map(owner_of, live(self._tables.get("staff", {})))))
 
     def cells(self, sheet: str) -> dict[Cell, Value]:
         rows = self.facts.get(sheet, {})
@@ -169,6 +170,8 @@ class Month:
             wishes, absences, read = (self._row(s, row) for s in (WISHES, ABSENCES, FROM_FILE))
             # A roster says "leave" for sickness too, which must leave no debt and break no rule.
             unsure = (day for day in read if read[day] == absences.get(day) == "leave")
+            for day, part in self._row(PART_DAYS, row).items():
+                wishes = {**wishes, day: f"{part}; {wishes.get(day, '')}".removesuffix("; ")}
             cells = {**wishes, **absences, **dict.fromkeys(unsure, "sick")}
             rows.append([link(row), *(cells.get(day, "") for day in days)])
         return {"requests": self._grid(days, rows)}
@@ -233,7 +236,11 @@ class Month:
     @cached_property
     def _used(self) -> set[str]:
         days = _days(self.first - timedelta(MAX_DAYS), self.last + timedelta(1))
-        rows = (self._row(s, row) for s in (SHIFTS, PINS, ABSENCES, WISHES) for row in self.staff)
+        rows = (
+            self._row(s, row)
+            for s in (SHIFTS, PINS, ABSENCES, PART_DAYS, WISHES)
+            for row in self.staff
+        )
         values = {row[day] for row in rows for day in row.keys() & days}
         return {own for value in values for own in links_in(value)}
 

@@ -50,6 +50,11 @@ def new_id(sheet: str, name: str, taken: Container[str]) -> str:
     return next(own for own in ids if own not in taken)
 
 
+def owner_of(row: str) -> str:
+    """A further row of one person, as for a new contract, has her ID and a number."""
+    return row.partition("\n")[0]
+
+
 def first_name(row: str) -> str:
     return row.partition(":")[2]
 
@@ -61,7 +66,9 @@ class Names:
         self._ids: dict[str, dict[str, str]] = {}
         for sheet, named in schema.items():
             rows = facts.get(TABLE + sheet, {})
-            live_last = sorted(filter(None, rows), key=lambda row: PLACE in rows[row])
+            live_last = sorted(
+                (r for r in rows if r and r == owner_of(r)), key=lambda row: PLACE in rows[row]
+            )
             own = {row: text(rows[row].get(named.column, "")) for row in live_last}
             self.of |= own
             self._ids[sheet] = {name.casefold(): row for row, name in own.items()}

@@ -3,10 +3,11 @@
 import unicodedata
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import count
 
 from boa.model.errors import InputError
 from boa.office.facts import Changes, Sheet
-from boa.office.names import HEADINGS, PLACE, TABLE, new_id
+from boa.office.names import HEADINGS, PLACE, TABLE, link, new_id, owner_of
 from boa.office.plan import Faulty, Json, Plan, Several, Step, action
 from boa.office.tables import live, new_row
 from boa.tables import cells
@@ -70,13 +71,13 @@ class Tables:
         sheet, rows = self._rows(sheet)
         plan, known, headings = self.plan, self.columns[sheet], rows.get(HEADINGS, {})
         columns = list(dict.fromkeys([*headings, *known]))
-        shown, count = [], 0
+        shown, found = [], 0
         for number, (row, own) in enumerate(live(rows).items(), 1):
-            if not find and count >= _MOST_ROWS:
-                count += 1
+            if not find and found >= _MOST_ROWS:
+                found += 1
                 continue
             words = {column: text(plan.names.written(own.get(column, ""))) for column in columns}
-            if matches(find, " ".join(words.values())) and (count := count + 1) <= _MOST_ROWS:
+            if matches(find, " ".join(words.values())) and (found := found + 1) <= _MOST_ROWS:
                 sentence = plan.sentence(words) if sheet == "rules" else ""
                 shown.append({"id": row, "number": number, "cells": words, "sentence": sentence})
         return {
@@ -90,7 +91,7 @@ class Tables:
                 for column in columns
             ],
             "rows": shown,
-            "count": count,
+            "count": found,
             "forms": plan.rule_forms() if sheet == "rules" else {},
             "unwritten": plan.unwritten_rules() if sheet == "rules" and not plan.faults else [],
         }
@@ -117,9 +118,13 @@ class Tables:
             row = self._row(sheet, given) if given else self._new_row(sheet, values, changes)
             if not given:
                 changes[TABLE + sheet, row, PLACE] = place = place + 1
+                values = dict.fromkeys(own.get(row, {}).keys() - {PLACE}, "") | values
             for column, value in values.items():
                 if value != text(plan.names.written(own.get(row, {}).get(column, ""))):
                     changes[TABLE + sheet, row, column] = plan.names.linked(sheet, column, value)
+            if named and row != owner_of(row) and named.column in values:
+                changes[TABLE + sheet, row, named.column] = link(owner_of(row))
+                changes[TABLE + sheet, owner_of(row), named.column] = values[named.column]
         # An exam has a row even where there is no sheet Exams, and a new code must not make one.
         used = [c for (_, _, c), value in changes.items() if value != "" and c != PLACE]
         if headings or not named or set(used) - {named.column} or not live(own):
@@ -166,7 +171,10 @@ class Tables:
         name, rows = values.get(named.column, ""), self._rows(sheet)[1]
         taken = {*live(rows), *(row for _, row, _ in changes)}
         known = self.plan.names.id(sheet, name)
-        return known if known and known not in taken else new_id(sheet, name, {*rows, *taken})
+        if not known or self.plan.names.name(known) != name:
+            return new_id(sheet, name, {*rows, *taken})
+        own = (known + f"\n{further}" * bool(further) for further in count())
+        return next(row for row in own if row not in taken)
 
     def _choices(self, sheet: str, column: str) -> list[str]:
         plan, known = self.plan, self.columns[sheet].get(column)

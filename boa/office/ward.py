@@ -31,9 +31,19 @@ from boa.model.scored import Scored
 from boa.office import months
 from boa.office.facts import SETTINGS, Changes, Facts, Key, applied, difference, get
 from boa.office.merging import Reading
-from boa.office.months import ABSENCES, DAY_OFF, FROM_FILE, KNOWN, PINS, SHIFTS, WISHES, Month
+from boa.office.months import (
+    ABSENCES,
+    DAY_OFF,
+    FROM_FILE,
+    KNOWN,
+    PART_DAYS,
+    PINS,
+    SHIFTS,
+    WISHES,
+    Month,
+)
 from boa.office.names import Named
-from boa.office.plan import Home, Json, Plan, Step
+from boa.office.plan import Faulty, Home, Json, Plan, Step
 from boa.office.sentences import ward_sentence
 from boa.office.store import Publication
 from boa.office.tables import Grids, from_day
@@ -43,7 +53,7 @@ from boa.tables.table import Table
 from boa.tables.writing import write_book
 
 OPEN = "open month"
-_DATED = (SHIFTS, PINS, ABSENCES, WISHES, FROM_FILE)
+_DATED = (SHIFTS, PINS, ABSENCES, PART_DAYS, WISHES, FROM_FILE)
 
 
 class WardPlan(Plan):
@@ -76,7 +86,7 @@ class WardPlan(Plan):
         ]
         grids = reading.grids = {
             sheet: {person.name: {} for person in spec.staff}
-            for sheet in (SHIFTS, ABSENCES, WISHES)
+            for sheet in (SHIFTS, ABSENCES, PART_DAYS, WISHES)
         }
         asked, requests = _entries(book, "requests", spec, list(spec.dates))
         for (name, when), value in requests.items():
@@ -93,7 +103,13 @@ class WardPlan(Plan):
                     code = spec.shifts[shift].code if shift != OFF else DAY_OFF
                     grids[SHIFTS][person.name][str(when)] = code
         past, coming = set(map(str, known)), set(map(str, (*asked, *spec.dates)))
-        reading.days = {SHIFTS: past, KNOWN: past, ABSENCES: past | coming, WISHES: coming}
+        reading.days = {
+            SHIFTS: past,
+            KNOWN: past,
+            ABSENCES: past | coming,
+            WISHES: coming,
+            PART_DAYS: coming,
+        }
         reading.others[KNOWN] = {"": dict.fromkeys(sorted(past), True)}
         reading.title = spec.name
         reading.others[SETTINGS] = {OPEN: {"first": spec.dates[0], "last": spec.dates[-1]}}
@@ -140,6 +156,8 @@ class WardPlan(Plan):
 
     @cached_property
     def spec(self) -> WardSpec:
+        if len(self._read[0].staff) != len(self.month.staff):
+            raise Faulty(["Two people on Staff have one name. Tell them apart."], self.book)
         return self.month.with_sickness(self._read[0])
 
     @cached_property
@@ -216,7 +234,11 @@ class WardPlan(Plan):
 
     def grids(self) -> Grids:
         """With the leave and wishes that are further ahead."""
-        rows = (row for sheet in (ABSENCES, WISHES) for row in self.facts.get(sheet, {}).values())
+        rows = (
+            row
+            for sheet in (ABSENCES, PART_DAYS, WISHES)
+            for row in self.facts.get(sheet, {}).values()
+        )
         last = max(str(self.span[1]), *(max(row) for row in rows), "")
         ahead = min(date.fromisoformat(last), self.span[0] + timedelta(2 * MAX_DAYS))
         return self.month.grids(self._read[2], self.month.requests(ahead))
@@ -271,7 +293,12 @@ class WardPlan(Plan):
         roster, replan = Roster(spec, rows), self.ward.replan
         codes = ["", *(shift.code for shift in spec.shifts.values())]
         table: list[list[Json]] = [[{"text": codes[shift]} for shift in row] for row in rows]
-        for name, sheet in (("absence", ABSENCES), ("request", WISHES), ("pinned", PINS)):
+        for name, sheet in (
+            ("absence", ABSENCES),
+            ("part", PART_DAYS),
+            ("request", WISHES),
+            ("pinned", PINS),
+        ):
             for (at, day), value in month.cells(sheet).items():
                 table[at][day][name] = "off" if value == DAY_OFF else self.names.written(value)
         for at, day in month.absent:
@@ -369,7 +396,8 @@ def split_request(words: ShiftWords, typed: str) -> dict[str, str]:
     parts = [part.strip() for part in typed.split(";") if part.strip()]
     found: dict[str, list[str]] = {}
     for part, request in zip(parts if len(requests) > 1 else [typed], requests, strict=False):
-        found.setdefault(ABSENCES if request.is_absence else WISHES, []).append(part)
+        sheet = PART_DAYS if request.span or request.is_part_leave else WISHES
+        found.setdefault(ABSENCES if request.is_absence else sheet, []).append(part)
     return {sheet: "; ".join(own) for sheet, own in found.items()}
 
 

@@ -15,7 +15,7 @@ from boa.model.errors import InputError
 from boa.model.words import counted, listed
 from boa.office import months
 from boa.office.facts import SETTINGS, Changes, get
-from boa.office.months import ABSENCES, FROM_FILE, PINS, SHIFTS, WISHES
+from boa.office.months import ABSENCES, FROM_FILE, PART_DAYS, PINS, SHIFTS, WISHES
 from boa.office.plan import Json, Several, Step, action
 from boa.office.ward import OPEN, WardPlan, split_request
 from boa.tables import cells, times
@@ -65,7 +65,9 @@ class Ward(WardPlan):
         """Enter leave or sickness, on any date. With no words, withdraw absences."""
         places, words = self._places(who, days), cells.tidy(words)
         if not words:
-            changes: Changes = {(s, *at): "" for s in (ABSENCES, FROM_FILE) for at in places}
+            changes: Changes = {
+                (s, *at): "" for s in (ABSENCES, PART_DAYS, FROM_FILE) for at in places
+            }
             return Step(f"Withdraw the absence of {self._in_words(places)}", changes)
         changes = self.asking(places, words)
         if any(sheet == WISHES for sheet, _, _ in changes):
@@ -78,7 +80,8 @@ class Ward(WardPlan):
         """List the absences from this month on."""
         found: list[Json] = []
         for person in self.month.staff:
-            for day, words in sorted(self.facts.get(ABSENCES, {}).get(person, {}).items()):
+            parts, whole = (self.facts.get(s, {}).get(person, {}) for s in (PART_DAYS, ABSENCES))
+            for day, words in sorted({**parts, **whole}.items()):
                 eve = str(date.fromisoformat(day) - timedelta(1))
                 own = {"who": self.names.name(person), "words": self.names.written(words)}
                 if found and found[-1] | own | {"last": eve} == found[-1]:

@@ -10,6 +10,8 @@ from tests.editor.served import Served
 
 PATIENCE = int(os.environ.get("BOA_PATIENCE", 300_000))
 """Milliseconds. A solve may have to compile first, on a busy machine."""
+AS_IT_IS = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
+"""An ordinary Firefox cannot be told to imitate these."""
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def browser(request):
 @pytest.fixture
 def tabs(browser):
     """Opens an address in a new tab. An error in any tab's script fails the test."""
-    context, errors = browser.new_context(viewport={"width": 1366, "height": 700}), []
+    context, errors = browser.new_context(viewport={"width": 1366, "height": 700}, **AS_IT_IS), []
     context.set_default_timeout(PATIENCE)
     context.on("weberror", lambda error: errors.append(error.error))
 

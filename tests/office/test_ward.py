@@ -249,3 +249,16 @@ def test_what_is_for_everyone_is_kept_apart_and_names_no_reason(opened, tmp_path
     record.do("undo")
     assert [was[:5] for _, was, _ in record.do("changes")["changes"]] == ["Leave"]
     assert np.array_equal(record.schedule.solution[0], [1, 1, 1, 0, 0, 0, 0])
+
+
+def test_two_rows_of_staff_are_one_person_and_half_a_day_is_an_absence_of_its_own(opened):
+    staff = (
+        f"Name,Hours a week,First day,Last day\nAda,24,,{day(3)}\nBea,24\nAda,16,{day(4)},\nCy,24"
+    )
+    record = opened(staff=staff, requests=f"Name,{day(3)}\nAda,leave 08:00-12:00; like N")
+    record.do("change", sheet="staff", row="3", name="Adah")
+    record.do("request", who="Adah", days="1 Mar to 7 Mar", words="")
+    record.do("change", sheet="staff", row="Cy", last_day=day(6))
+    record.do("add", sheet="staff", name="Cy", hours_a_week="8", first_day=day(7))
+    assert (record.plan.view()["names"], texts(record)) == (["Adah", "Bea", "Cy"], [*WEEK.values()])
+    assert [own.is_part_leave for own in record.problem.spec.requests[0, 3]] == [True]

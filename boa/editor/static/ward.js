@@ -91,7 +91,7 @@ export class WardBoard {
       };
       const shown = Object.keys(marks).filter((mark) => marks[mark]);
       const words = LEGEND.filter(([mark]) => marks[mark]).map(([, meaning]) => meaning);
-      const text = cell.text === "unavailable" ? "×" : cell.text;
+      const text = cell.text === "unavailable" ? "×" : cell.text + (cell.part && !cell.absence ? "½" : "");
       const away = cell.absence && (/sick/i.test(cell.absence) ? "away sick" : "away");
       const kind = away || (days[day].weekend ? "weekend" : "");
       this.draw([at, day], text, ["cell", kind, ...shown], colours.get(cell.text),

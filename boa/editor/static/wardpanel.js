@@ -54,14 +54,14 @@ export class WardPanel {
       grid.cell.focus({ preventScroll: true });
     }, { title });
     const put = (words, text, title) => key(words, () => this.board.typed(text), title);
-    const withdraw = (action, fact) => places.some(([at, on]) => plan.cells[at][on][fact]) &&
-      key(`Withdraw ${fact}`, () => act(action, this.board.block));
+    const withdraw = (action, ...facts) => places.some(([at, on]) => facts.some((fact) => plan.cells[at][on][fact])) &&
+      key(`Withdraw ${action}`, () => act(action, this.board.block));
     const totals = Object.entries(plan.totals).filter(([, column]) => column[row]);
     const found = this.board.findingsAt(grid.at).map((one) => SIGNS[one.severity] + one.sentence);
     fill(this.about,
       h("h2", {}, isOne ? `${name}, ${label}` : counted(places.length, "cell")),
       isOne && h("p", {}, h("strong", {}, shift?.name ?? (cell.text || "Off")),
-        cell.missed && `, in place of ${cell.missed}`, cell.pinned && `, pinned to ${cell.pinned}`,
+        cell.part && `, and ${cell.part}`, cell.missed && `, in place of ${cell.missed}`, cell.pinned && `, pinned to ${cell.pinned}`,
         cell.was && `, published as ${cell.was}`, h("br"),
         h("small", {}, totals.map(([heading, column]) => `${heading}: ${column[row]}`).join(" · "))),
       isOne && list(found),
@@ -69,7 +69,7 @@ export class WardPanel {
         plan.shifts.map((own) => put(own.code, own.code, own.name)), put("off", ""),
         plan.absences.map((words) => put(words, words)),
         key(this.board.isPinned ? "Unpin" : "Pin", () => this.board.togglePin()),
-        withdraw("absence", "absence"), withdraw("request", "request")));
+        withdraw("absence", "absence", "part"), withdraw("request", "request")));
 
     const why = isOne && !plan.empty && cell.refused && (() => this.ask("why", { name, day: date }));
     const left = cell.missed ?? cell.was;

@@ -93,6 +93,19 @@ class SheetExams(ExamProblem, HasFiles, Dated):
         timetable = self.dated_timetable(schedule)
         return timetable.calendars(seats_on_the_day(timetable))
 
+    def published_calendars(self) -> Mapping[str, list[Event]] | None:
+        """A CSV file names no students, so those of today stand in."""
+        if self.published is None:
+            return None
+        if not self.published.seats:
+            return self.calendars(pack(placements(self.dated, self.published.bookings)))
+        told: dict[str, list[Event]] = {}
+        for exam, seats in self.published.seats.items():
+            for student, (start, end, room, _) in seats.items():
+                identity = f"{self.dated.starts[-1].year} {exam}"
+                told.setdefault(student, []).append(Event(identity, exam, start, end, room))
+        return told
+
     def read(self, path: Path) -> Schedule:
         book = Book(path)
         bookings = read_bookings(book, self.dated)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from boa.domains.ward import scorer
-from boa.domains.ward.model import Ward
+from boa.domains.ward.model import OFF, Ward
 from boa.domains.ward.problem import WardProblem
 from boa.domains.ward.sheets import edited, remarks
 from boa.domains.ward.sheets.changes import changes, changes_to_the_past
@@ -138,6 +138,15 @@ class SheetWard(WardProblem, Dated):
     def calendars(self, schedule: Schedule) -> Mapping[str, list[Event]]:
         roster = self._roster(schedule)
         return {person.name: roster.calendar(at) for at, person in enumerate(self.spec.staff)}
+
+    def published_calendars(self) -> Mapping[str, list[Event]] | None:
+        if self._replan is None:
+            return None
+        told = self._replan.told or self._replan.published
+        spec = self.spec.with_staff([edited.added_person(self.spec, name) for name in told.leavers])
+        left = ([row.get(day, OFF) for day in spec.days] for row in told.leavers.values())
+        roster = Roster(spec, [*told.shifts.tolist(), *left])
+        return {person.name: roster.calendar(at) for at, person in enumerate(spec.staff)}
 
     def read(self, path: Path) -> Schedule:
         return read_roster(path, self.spec).shifts
