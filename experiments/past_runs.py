@@ -12,7 +12,14 @@ from boa.model.arrays import Floats
 EACH = 4
 """Columns of words, of booleans and of real numbers."""
 WORDS = ["a", "b", "c", "d"]
-PLANTED = {("word 0",), ("word 1",), ("flag 0",), ("flag 1",), ("real 0",), ("real 1",)}
+PLANTED: set[tuple[str, ...]] = {
+    ("word 0",),
+    ("word 1",),
+    ("flag 0",),
+    ("flag 1",),
+    ("real 0",),
+    ("real 1",),
+}
 PLANTED |= {("word 1", "flag 1"), ("flag 2", "real 2"), ("real 2",)}
 FLAG = 2.0
 

@@ -76,7 +76,8 @@ def distinct(networks: Iterable[Network | None], phase: Phase) -> list[Network]:
 
 def _has_preferences(network: Network) -> bool:
     by_rule = network.by_row(np.ones(network.allowed.shape)) * network.counts[:, :1]
-    return not np.allclose(network.counts, by_rule) or not network.space.offered().all()
+    lacks_rules = network.counts.any() and not network.space.offered().all()
+    return bool(lacks_rules) or not np.allclose(network.counts, by_rule)
 
 
 def check_same_rules(spaces: Sequence[Space], phase: Phase) -> None:
@@ -133,12 +134,12 @@ def merge_networks(runs: Iterable[Source]) -> Network:
     if not networks:
         raise InputError("None of the runs learned a build network of its own.")
     first = networks[0].space
-    space = Space(first.stages, first.rules, kinds=first.kinds)
+    space = Space(first.stages, first.rules, kinds=first.kinds, alphabets=first.alphabets)
     if any(network.space != first for network in networks):
         kinds = sorted({kind for network in networks for kind in network.space.kinds})
         cells = list(product(range(1, 11), kinds or [""]))
         stages = tuple(f"tenth {tenth} {kind}".strip() for tenth, kind in cells)
         space = Space(stages, first.rules, kinds=tuple(kind for _, kind in cells if kinds))
     network = Network(space, structure.chain(space, memory=0), smoothing=0)
-    network.counts = carry_over(networks, space)
+    network.counts = space.by_state(carry_over(networks, space))
     return network

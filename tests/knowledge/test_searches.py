@@ -8,7 +8,7 @@ import pytest
 
 import boa
 from boa.blackbox import Variables, fit_model
-from boa.knowledge import read_patterns, write_patterns
+from boa.knowledge import merge_networks, read_patterns, write_patterns
 from boa.knowledge.modelled.generality import most_general
 from boa.report import render_report
 
@@ -121,3 +121,10 @@ def test_an_optimiser_and_its_table_of_trials_can_be_explained():
         found = boa.explain(source)
         assert [pattern.stages for pattern in found.patterns][:2] == [("size",), ("mode",)]
         assert found.effect("mode").idxmin() == "b"
+
+
+def test_stages_with_their_own_rules_keep_them_in_a_merged_prior():
+    rules = [["a", "b", "c"], ["x", "y"]] * 5
+    result = solved(lambda s: sum(rule not in "by" for rule in s), 10, rules, 200)
+    prior = merge_networks([result])
+    assert prior.table("stage 2").loc["always"].round(1).to_dict() == {"x": 0, "y": 1}

@@ -20,7 +20,7 @@ _AT_RANDOM = ("survey", "random")
 def observed_by(source: Any) -> Observed:
     """Of the best search of a result or saved run, or of an `Optimiser`."""
     search = source.searches[source.best_search] if isinstance(source, Run) else None
-    session = search.session if search else source.search
+    session: Any = search.session if search else source.search
     if (trials := search.trials if search else session.trials) is None:
         raise InputError(
             "This run has no record of its evaluations: it is of a built-in domain, or was saved "
