@@ -96,6 +96,11 @@ def test_an_excuse_goes_no_further_than_its_exams(tmp_path):
             },
         ),
         (
+            "'immediately after'. That is with the extra time of student s.",
+            {"enrolments": enrolled(A="s", B="t"), "students": "s,25%", "rules": NEXT}
+            | {"periods": periods(2, ("09:00", "11:00"))},
+        ),
+        (
             "'room to itself' holds for A",
             {"enrolments": enrolled(A=1, B=1), "rules": "same time,A; B\nroom to itself,A"}
             | {"rooms": "Hall,9"},
@@ -169,6 +174,11 @@ def test_a_split_over_groups_is_the_last_resort_and_is_said(tmp_path, sheets, ro
     assert solved(problem.replanning(tmp_path / "out.xlsx"), tmp_path)[1] == rows
 
 
+def test_an_exam_that_just_fills_a_group_stays_in_it(tmp_path):
+    _, rows = solved(session(tmp_path, enrolled(A=50), rooms=GROUPS + "\nDome,40,,,East"), tmp_path)
+    assert {row["room"] for row in rows} == {"Hall", "Annex"}
+
+
 def test_no_wish_pays_for_a_split_over_groups(tmp_path):
     rules = "only in periods,A; B,Mon,09:00,,,,high"
     result, _ = solved(session(tmp_path, enrolled(A=40, B=36), rooms=GROUPS, rules=rules), tmp_path)
@@ -182,7 +192,8 @@ def test_no_wish_pays_for_a_split_over_groups(tmp_path):
 def test_costs_that_nobody_asked_for_do_not_add_up_to_a_wish(tmp_path, students, priority, others):
     everyone = " ".join(f"s{number}" for number in range(students))
     rules = f"immediately after,B,,,,A,,{priority}{others}"
-    problem = session(tmp_path, enrolled(A=everyone, B=everyone), periods=periods(5), rules=rules)
+    sheets = {"periods": periods(5), "weights": "same day,20\nback to back,40" * bool(others)}
+    problem = session(tmp_path, enrolled(A=everyone, B=everyone), rules=rules, **sheets)
     assert "immediately after" not in solved(problem, tmp_path)[0].score.costs
 
 

@@ -7,9 +7,10 @@ import pytest
 
 from boa.domains.exam.compiled import rank_of
 from boa.domains.exam.conflicts import conflicts
+from boa.domains.exam.model import Placement
 from boa.domains.exam.other_sittings import OtherSitting, planned
 from boa.domains.exam.sheets.rules import FORMS
-from boa.domains.exam.timetable import Timetable, unpack
+from boa.domains.exam.timetable import Timetable, pack, unpack
 from boa.model.findings import Severity
 from tests.exam_sheets.sessions import enrolled, periods, session, typed
 
@@ -83,7 +84,11 @@ LIMITS = [
     limit("room in use", 60, 61, students="a,{} min", held="A,10 09:00,Hall\nB,10 12:00,Hall"),
     limit("room closed", "11:00", "10:59", "room closed,,Mon,{}-11:30,Hall"),
     limit("room closed", "12:00", "12:01", "room closed,,Mon,11:30-{},Lab"),
+    limit("room closed", "11:00", "10:59", "room closed,,Mon,{}-11:30,Hall", students="b,9 min"),
     limit("travel time", 60, 61, "travel time,,,,,{} min"),
+    limit("travel time", 60, 61, "travel time,,,,,90 min\ntravel time,,,,North; City,{} min",
+          rooms="Hall,4,,,,North\nLab,4,,,,City\nSide,4,,,,Far"),
+    limit("travel time", 0, 1, "travel time,,,,,{} min", students="s,60 min"),
     limit("travel time", 45, 46, "travel time,,,,,{} min", students="s,15 min"),
     limit("travel time", 60, 61, "travel time,,,,,{} min",
           rooms="Hall,1,,,,North\nLab,1,,,,City", enrolments=enrolled(A="s a", B="s"),
@@ -96,7 +101,7 @@ LIMITS = [
 def opened(folder, sheets, value, priority=""):
     sheets = {name: rows.format(value) for name, rows in sheets.items()}
     if priority:
-        sheets["rules"] += "," * (7 - sheets["rules"].count(",")) + priority
+        sheets["rules"] += "," * (7 - sheets["rules"].split("\n")[-1].count(",")) + priority
     held = (row.split(",") for row in sheets.pop("held").split("\n"))
     rows = "\n".join(
         f"{e},2027-05-{at.replace(' ', ',')},{','.join(rest)}" for e, at, *rest in held
@@ -115,7 +120,8 @@ def is_proved_impossible(problem, schedule):
         exams.append(
             exam._replace(periods=frozenset(period), barred_rooms=exam.barred_rooms | unused)
         )
-    return any(conflicts(replace(made, exams=tuple(exams)), schedule, set()))
+    nothing = pack([Placement()] * len(schedule))
+    return any(conflicts(replace(made, exams=tuple(exams)), nothing, set()))
 
 
 def test_every_kind_of_row_has_a_limit_here():
@@ -152,6 +158,12 @@ CLASH = SESSION | {
     "enrolments": enrolled(A="s a a2", B="s b"),
     "held": "A,10 09:00,Hall\nB,10 09:00,Lab",
 }
+THIRD_EXAM = {
+    "periods": periods(2, ("09:00", "12:00", "15:00")),
+    "enrolments": CLASH["enrolments"] + "\ns,C",
+    "exams": CLASH["exams"] + "\nC,120",
+    "held": CLASH["held"] + "\nC,10 15:00,Hall",
+}
 IN_LAB = "\nonly in rooms,B,,,Lab"
 
 
@@ -167,6 +179,7 @@ IN_LAB = "\nonly in rooms,B,,,Lab"
         ("b", "s", {"rules": "never back to back,,,,,,{}"}),
         (2, 1, {"rules": "most exams a day,,,,,{}"}),
         (3, 4, {"rules": "most exams,,,,,1 in {} hours"}),
+        (6, 7, {"rules": "most exams,,,,,2 in {} hours"} | THIRD_EXAM),
         ("14:00", "13:59", {"rules": "student unavailable,,Mon,{}-15:00,,,s"}),
         ("b", "s", {"rules": "student unavailable,,Mon,12:00,,,{}"}),
         ("A", "B", {"rules": "not in periods,{},,12:00"}),
@@ -186,6 +199,7 @@ def test_another_sitting(tmp_path, inside, outside, sheets):
     [
         (60, 61, {"rules": "travel time,,,,,{} min"}),
         (45, 46, {"rules": "travel time,,,,,{} min", "students": "a,15 min"}),
+        (0, 1, {"rules": "travel time,,,,,{} min", "students": "a,60 min"}),
         (60, 61, {"students": "a,{} min"}),
         ("11:00", "10:59", {"invigilators": "Ann,Mon {}-12:00"}),
         ("14:00", "13:59", {"invigilators": "Ann,,Mon 09:00-{}"}),

@@ -93,9 +93,10 @@ def test_no_shared_file_tells_a_private_fact(tmp_path, without_any_fact, fact):
     for name, text in files.items():
         assert not re.search(r"Booth|ramp|own room|separate|extra time|\bAnn\b|11:27|27 min", text)
         assert ("S1142" in text) == (name == "door-lists.html" and not sits_apart)
-        if name != "report.html" and not sits_apart:
+        if name.startswith("public") or (name == "door-lists.html" and not sits_apart):
             ready = re.sub(r"NOT READY TO PUBLISH.*?broken\.", "", text)
             assert ready.split() == plain_files[name].split()
+    assert scored.problem.grid(scored.solution) == plain.problem.grid(plain.solution)
     known = {own.sentence for own in plain.score.shareable().findings}
     for finding in scored.score.shareable().findings:
         is_withheld = finding.sentence == WITHHELD and not (finding.subjects or finding.cells)

@@ -8,12 +8,13 @@ Dravnieks (1991).
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
 
 from boa.domains.exam import events, scorer, words
-from boa.domains.exam.model import Session
+from boa.domains.exam.model import Session, Student
 from boa.domains.exam.policy import MUST
 from boa.domains.exam.terms import Bar
 from boa.domains.exam.timetable import Timetable
@@ -77,18 +78,27 @@ def _conflict_among(session: Session, suspects: list[int]) -> Iterator[Finding |
             yield None
             others = {own: bars[own] for own in bars if own != rule}
             bars = others if _is_impossible(session, exams, others) else bars
-        yield _proof(session, sorted(exams), list(bars))
+        yield _proof(session, exams, list(bars))
         return
 
 
-def _proof(session: Session, exams: list[int], rules: list[str]) -> Finding:
+def _proof(session: Session, among: set[int], rules: list[str]) -> Finding:
+    exams = sorted(among)
     taken = session.enrolments[exams].sum(axis=0)
     common = np.flatnonzero(taken > 1).tolist()
     slow = session.with_extra_time.intersection(np.flatnonzero(taken).tolist())
+    if slow:
+        plain = (
+            Student(s.name, room=s.room, daily_limit=s.daily_limit, needs=s.needs)
+            for s in session.students
+        )
+        punctual = replace(session, students=tuple(plain))
+        bars = {rule: own for rule, own in _bars(punctual, among).items() if rule in rules}
+        slow = set() if _is_impossible(punctual, among, bars) else slow
     said = words.fill(
         "No timetable has a place for {exams} under these rules: {rules}."
         + " They share {common}." * (0 < len(common) <= _MOST_NAMED)
-        + " The extra time of {slow} counts." * (0 < len(slow) <= _MOST_NAMED)
+        + " That is with the extra time of {slow}." * (0 < len(slow) <= _MOST_NAMED)
         + " Ease a rule, or add periods or rooms.",
         exams=f"exam{'s' * (len(exams) > 1)} {words.exams(session, exams)}",
         rules="; ".join(_NAMES.get(rule, f"'{rule}'") for rule in rules),

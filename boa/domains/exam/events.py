@@ -16,13 +16,9 @@ if TYPE_CHECKING:
 
 def same_time_groups(session: Session) -> list[list[int]]:
     """The exams that are not frozen, in groups that must share a period, from the largest."""
-    from scipy.cluster.hierarchy import DisjointSet
-
-    sets = DisjointSet(exam for exam in range(len(session.exams)) if exam not in session.frozen)
-    for first, kind, second, cost, _ in session.ties:
-        if (kind, cost) == ("same", MUST) and first in sets and second in sets:
-            sets.merge(first, second)
-    groups = sorted(sorted(group) for group in sets.subsets())
+    tied = [[e for e in group if e not in session.frozen] for group in session.tied("same")]
+    others = set(range(len(session.exams))).difference(session.frozen, *tied)
+    groups = sorted([*filter(None, tied), *([exam] for exam in others)])
     return sorted(groups, key=lambda group: -sum(len(session.exams[e].students) for e in group))
 
 

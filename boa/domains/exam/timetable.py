@@ -90,16 +90,17 @@ class Timetable:
         return {room: column for column, room in enumerate(shown)}
 
     def cells_of(self, exam: int) -> Counter[tuple[int, int]]:
-        """The exam's students in each cell of the grid, which leaves out those who sit apart.
+        """The exam's students in each cell of the grid. Those who sit apart count with the others.
 
         The last row is for no period, and the last column for no room.
         """
         session, first, last = self.session, self.session.sittings_of[exam][0], len(self.columns)
-        period, rooms = self.placements[first]
-        if not rooms or session.sittings[first].kind != "shared":
-            rooms = ((NO_ROOM, len(session.exams[exam].students)),)
+        (period, rooms), sitting = self.placements[first], session.sittings[first]
+        if not rooms or sitting.kind != "shared":
+            rooms = ((NO_ROOM, len(sitting.students)),)
+        apart = rooms[-1][0], len(session.exams[exam].students) - len(sitting.students)
         cells: Counter[tuple[int, int]] = Counter()
-        for room, students in rooms:
+        for room, students in *rooms, apart:
             cells[period % (len(session.periods) + 1), self.columns.get(room, last)] += students
         return cells
 

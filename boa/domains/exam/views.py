@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def grid(session: Session, schedule: Schedule) -> Grid:
     """Periods by rooms. Exams without a period or a room get a last row or column.
 
-    Reports and saved runs show it, so it leaves out those who sit apart, and their rooms.
+    Reports and saved runs show it, so it tells nothing of who sits apart, or where.
     """
     timetable = Timetable(session, schedule)
     held: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
