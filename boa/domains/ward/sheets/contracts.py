@@ -25,6 +25,8 @@ def with_contracts(rows: Sequence[tuple[Row, Person]], dates: Sequence[date]) ->
         return person
     in_order = sorted(rows, key=lambda own: own[1].first_day or date.min)
     for (before, earlier), (row, later) in pairwise(in_order):
+        if not (before.sound and row.sound):
+            continue
         if not (earlier.last_day and later.first_day and earlier.last_day < later.first_day):
             row.fault(
                 "name",
