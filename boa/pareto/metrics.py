@@ -29,8 +29,8 @@ class Metric:
     def moved(self, apart: Array, old: Strings, new: Strings, others: Strings) -> Array:
         """The distances from `new` to the others, given those from `old`."""
         columns, mirrors, caps = self._signatures(others)
-        apart, rows = apart.copy(), (self._signatures(points)[0] for points in (old, new))
-        add_changes(apart, *rows, columns.T.copy(), mirrors.T.copy(), caps)
+        apart, was, now = apart.copy(), self._signatures(old)[0], self._signatures(new)[0]
+        add_changes(apart, was, now, columns.T.copy(), mirrors.T.copy(), caps)
         return apart
 
     def paired(self, points: Strings, others: Strings) -> Array:

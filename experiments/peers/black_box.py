@@ -16,8 +16,6 @@ from peers.annealer import SHORT_BUDGET, annealer
 from peers.gaussian_process import gaussian_process
 from peers.p3 import p3
 
-LONGEST_FOR_NGOPT = 3_000
-
 
 def umda(cost: Meter, rng: np.random.Generator) -> None:
     """Each stage is drawn on its own, as in the best quarter of the last generation."""
@@ -128,6 +126,11 @@ def _is_small(family: Family) -> bool:
     return family.budget <= SHORT_BUDGET and len(family.sizes) <= 50
 
 
+def _of_nevergrad(name: str, longest: int, suits: Callable[[Family], bool]) -> Peer:
+    """It is too slow for the long budgets."""
+    return Peer(partial(nevergrad, name), lambda family: family.budget <= longest and suits(family))
+
+
 PEERS = {
     "annealer": Peer(annealer),
     "UMDA": Peer(umda, lambda family: not family.items),
@@ -135,12 +138,8 @@ PEERS = {
     "gomea": Peer(gomea, lambda family: not family.items),
     "pymoo GA": Peer(pymoo_ga),
     "Gaussian process": Peer(gaussian_process, _is_small),
-    "nevergrad CMA": Peer(partial(nevergrad, "CMA"), lambda family: any(family.values)),
-    "nevergrad Lengler": Peer(
-        partial(nevergrad, "DiscreteLenglerOnePlusOne"), lambda family: bool(family.sizes)
-    ),
     "Optuna TPE": Peer(optuna_tpe, _is_small),
-    "nevergrad NGOpt": Peer(
-        partial(nevergrad, "NGOpt"), lambda family: family.budget <= LONGEST_FOR_NGOPT
-    ),
+    "nevergrad CMA": _of_nevergrad("CMA", 2_000, lambda family: any(family.values)),
+    "nevergrad Lengler": _of_nevergrad("DiscreteLenglerOnePlusOne", 1_000, lambda f: bool(f.sizes)),
+    "nevergrad NGOpt": _of_nevergrad("NGOpt", 1_000, lambda _: True),
 }

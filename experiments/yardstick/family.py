@@ -54,7 +54,7 @@ class Family:
         return self.numbers or (None,) * len(self.sizes)
 
     def random_point(self, rng: np.random.Generator) -> Array:
-        choices = rng.integers(self.sizes) if self.sizes else []
+        choices = rng.integers(np.array(self.sizes, int))
         return np.append(choices, rng.permutation(self.items)).astype(np.int32)
 
     def score(self, point: Array) -> float:

@@ -55,7 +55,8 @@ def one_run(name: str, seed: int, searching: bool) -> dict[str, Any]:
         points = np.array([family.random_point(rng) for _ in range(family.budget)])
         costs = np.array([meter.measure(point)[0] for point in points])
         model = fit_model(Variables(family.sizes), points, costs, seed=seed)
-    true, reported = family.interactions or set(), {(min(p), max(p)) for p in model.interactions()}
+    true = family.interactions or frozenset()
+    reported = {(min(pair), max(pair)) for pair in model.interactions()}
     right = len(reported & true)
     return {
         "problem": name,

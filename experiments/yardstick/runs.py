@@ -29,8 +29,8 @@ def shared_parser(description: str | None, seeds: int = 5) -> ArgumentParser:
     add("names", nargs="*", help="only these problems")
     add("--seeds", type=int, default=seeds)
     add("--jobs", type=int, default=1)
-    engine = {"action": "store_const", "const": "engine", "default": "solve", "dest": "path"}
-    add("--engine", help="call boa.blackbox.Engine instead of boa.solve", **engine)
+    engine: dict[str, Any] = {"action": "store_const", "const": "engine", "default": "solve"}
+    add("--engine", dest="path", help="call boa.blackbox.Engine instead of boa.solve", **engine)
     add("--results", type=Path, default=RESULTS, help="the folder for CSV files")
     return parser
 

@@ -110,7 +110,7 @@ def machines(rng: Generator) -> Family:
 
     def cost(x: Array) -> tuple[float, ...]:
         loads = np.bincount(x, hours[jobs, x], 6)
-        return loads.max(), loads @ power, np.count_nonzero(np.bincount(8 * x + tools)), 0
+        return loads.max(), float(loads @ power), len(set((8 * x + tools).tolist())), 0
 
     return Family("simulators", BUDGET, cost, (6,) * 40)
 
