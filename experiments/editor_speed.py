@@ -18,8 +18,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import large_ward
 from large_session import write_session
-from large_ward import write_ward
 
 import boa
 from boa.editor.editor import Editor
@@ -33,7 +33,8 @@ Edit = Callable[[], tuple[str, dict[str, Any]]]
 
 def with_history(path: Path, months: int) -> None:
     """The planted roster, with its leave, again and again."""
-    write_ward(path, planted := path.with_name("planted.xlsx"))
+    large_ward.DAYS = 42
+    large_ward.write_ward(path, planted := path.with_name("planted.xlsx"))
     with Record(path) as record:
         record.do("read_published", path=planted)
         first = record.plan
