@@ -14,6 +14,7 @@ import statistics
 import time
 from collections.abc import Callable
 from contextlib import closing
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,31 +24,31 @@ from large_session import write_session
 
 import boa
 from boa.editor.editor import Editor
-from boa.office.months import ABSENCES, SHIFTS
-from boa.office.plan import Step
+from boa.office.facts import Changes, cells_of
+from boa.office.months import ABSENCES, MONTHS, SHIFTS
 from boa.office.record import Record
-from boa.office.ward_actions import Ward
 
+DAYS, TEAMS = 42, 10
 Edit = Callable[[], tuple[str, dict[str, Any]]]
 
 
 def with_history(path: Path, months: int) -> None:
-    """The planted roster, with its leave, again and again."""
-    large_ward.DAYS = 42
-    large_ward.write_ward(path, planted := path.with_name("planted.xlsx"))
+    """Each earlier month has the planted roster, its leave and its publication over again."""
+    large_ward.DAYS, large_ward.GRADES = DAYS, 2 * large_ward.GRADES
+    large_ward.write_ward(path, planted := path.with_name("planted.xlsx"), teams=TEAMS)
     with Record(path) as record:
         record.do("read_published", path=planted)
-        first = record.plan
-        assert isinstance(first, Ward)
-        for _ in range(months):
-            record.do("next_month")
-            plan = record.plan
-            assert isinstance(plan, Ward)
-            cells = ((s, *own) for s in (SHIFTS, ABSENCES) for own in first.month.cells(s).items())
-            record.take(
-                Step("Fill", {plan.key(sheet, cell): value for sheet, cell, value in cells})
-            )
-            record.remember(record.plan.scored)
+        store, (first, last) = record.store, record.plan.span
+        parts = [store.part(store.publications[0], name) for name in ("told", "diaries")]
+        cells = list(cells_of({sheet: store.facts.get(sheet, {}) for sheet in (SHIFTS, ABSENCES)}))
+        changes: Changes = {}
+        for back in (timedelta(DAYS * month) for month in range(1, months + 1)):
+            changes[MONTHS, str(first - back), "last"] = last - back
+            for (sheet, person, day), value in cells:
+                if day >= str(first):
+                    changes[sheet, person, str(date.fromisoformat(day) - back)] = value
+            store.publish(datetime.now(), (first - back, last - back), (parts[0], parts[1], []))
+        store.take("", changes | dict(cells))
 
 
 def measure(path: Path, count: int, edits: Callable[[dict[str, Any]], dict[str, Edit]]) -> None:

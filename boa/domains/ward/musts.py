@@ -40,6 +40,10 @@ class Tally:
         return cls(amounts, least, most, ward.weekends)
 
     @cached_property
+    def key(self) -> Hashable:
+        return tuple(self.amounts), tuple(self.amounts.values()), self.least, self.most, *self.spans
+
+    @cached_property
     def units(self) -> Sequence[Sequence[int]]:
         return self.spans or [(day,) for day in self.amounts]
 
@@ -83,6 +87,19 @@ class Musts:
         for day, choice in enumerate(ward.published[person] if ward.published else ()):
             if day < ward.first_open:
                 self.open[day] = {choice}
+
+    @property
+    def key(self) -> Hashable:
+        """All that decides which rows keep them."""
+        machines = (*self.machines, *(either.machine for either in self.either))
+        cells, history = tuple(map(frozenset, self.open)), self.ward.people[self.person].history
+        return (
+            cells,
+            machines,
+            tuple(history),
+            self.ward.first_open,
+            *(own.key for own in self.tallies),
+        )
 
     def _take(self, term: Term) -> None:
         match term:

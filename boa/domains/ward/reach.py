@@ -1,8 +1,8 @@
 """How near each person can come to some minimums, under her own hard rules."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache, lru_cache
 
 from boa.domains.ward.constraints import Pair
 from boa.domains.ward.exact import Programme
@@ -50,13 +50,24 @@ class Reach:
         """A legal row that misses the goals' minimums by the least, or None if none is found."""
         if not all(musts.open):
             return None
-        row = musts.greedy_row(goals, self._steps[musts.ward.first_open])
+        rows = _rows_for((musts.key, tuple(goal.key for goal in goals)))
+        if "quick" not in rows:
+            rows["quick"] = musts.greedy_row(goals, self._steps[musts.ward.first_open])
+        row = rows["quick"]
         if row and all((n := g.total(row)) >= g.least or n >= musts.upper_bound(g) for g in goals):
             return row
         self._exact_days += len(self.ward.days)
         if self._exact_days > _MOST_EXACT_DAYS:
             return row
-        programme = Programme([musts])
-        for goal in goals:
-            programme.add_goal(musts.person, goal)
-        return programme.row() or row
+        if "exact" not in rows:
+            programme = Programme([musts])
+            for goal in goals:
+                programme.add_goal(musts.person, goal)
+            rows["exact"] = programme.row()
+        return rows["exact"] or row
+
+
+@lru_cache(maxsize=4096)
+def _rows_for(question: Hashable) -> dict[str, list[int] | None]:
+    """The answers so far. After an edit to one person's month, the others' are asked again."""
+    return {}
