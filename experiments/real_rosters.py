@@ -35,7 +35,7 @@ def measure(team: Path, evaluations: int, shows: bool) -> dict[str, Any]:
         "people": len(ward.staff),
         "days": int(past.planned.sum()),
         "questions": sum(bool(point.question) for point in points),
-        "answers given": len(ward.checklist.answers),
+        "answers given": sum(map(bool, ward.checklist.answers.values())),
         "CPU s to learn": round(time.process_time() - start, 1),
     }
     if not can_be_tested(past):

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from boa.domains.ward.learning.ward import LearnedWard
 
 _MOST_RULES_SHOWN = 25
-_MOST_TESTED = 40
-"""People. On a larger ward the self-test takes long enough to be asked for."""
 
 
 def _codes(help: str) -> typer.models.OptionInfo:
@@ -68,7 +66,7 @@ def learn(
         bool | None,
         typer.Option(
             help="Make the last four weeks from the earlier ones, and compare. By default it is "
-            f"done for up to {_MOST_TESTED} people.",
+            "done for up to 40 people.",
             show_default=False,
         ),
     ] = None,
@@ -76,11 +74,12 @@ def learn(
 ) -> None:
     """Learn a ward's cover, rules and style from its past rosters."""
     from boa.cli.terminal import warn
-    from boa.domains.ward.learning.answers import write_answers
+    from boa.domains.ward.learning.answers import beside, write_answers
     from boa.domains.ward.learning.checklist import Unanswered
     from boa.domains.ward.learning.learner import learn as learn_ward
+    from boa.domains.ward.learning.trial import MOST_PEOPLE
 
-    answers = answers or (output and output.with_name(f"{output.stem}.answers.xlsx"))
+    answers = answers or (beside(output) if output else None)
     _check_outputs(rosters, output, report, answers)
     kept = answers if answers and answers.exists() else None
     try:
@@ -104,7 +103,7 @@ def learn(
         ward.write(output)
     if answers:
         write_answers(answers, ward.checklist)
-    is_tested = len(ward.staff) <= _MOST_TESTED if self_test is None else self_test
+    is_tested = len(ward.staff) <= MOST_PEOPLE if self_test is None else self_test
     test = ward.self_test if is_tested else None
     if report:
         from boa.report.learned_ward import write_learning_report

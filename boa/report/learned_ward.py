@@ -54,6 +54,7 @@ def render_learning_report(ward: "LearnedWard", self_test: bool = False) -> str:
         rules=ward.rules,
         cover=ward.cover,
         habits=ward.habits,
+        style=ward.style,
         staff=ward.staff,
         notices=ward.notices,
         test=ward.self_test if self_test else None,

@@ -1,37 +1,152 @@
-// Learning a ward from past rosters.
+// Learning a ward from past rosters: choose them, check what was read, and learn.
 
-import { field, fill, form, h, list, upload } from "./dom.js";
-import { act } from "./server.js";
+import { button, counted, field, fill, form, h, list, upload } from "./dom.js";
+import { act, send } from "./server.js";
+
+const WORDS = {
+  work: "Work", off: "Day off", leave: "Leave", sick: "Sickness",
+  use: "Use it", skip: "Pass over it", staff: "On the staff", left: "Has left",
+};
+const TOPICS = {
+  "grid": "Where the rosters are",
+  "last day": "The last day that is fully planned",
+  "code": "What the codes mean",
+  "code under a row": "Codes in the spare rows under a person",
+  "row": "People",
+};
 
 export function learning() {
   const rosters = h("input", {
     type: "file", multiple: true, required: true, accept: ".xlsx,.xlsm,.xls,.ods,.csv",
   });
-  const [off, leave, work, start, sheets] = ["RD, DO", "AL, S", "X", "2027-01", "Jan, Feb"].map((example) =>
-    h("input", { placeholder: `such as ${example}` }));
   const said = h("div", { role: "status" });
-  const more = h("details", {},
-    h("summary", {}, "Codes and dates, if boa asks"),
-    field("Days off (--off)", off),
-    field("Leave or sickness (--leave)", leave),
-    field("Shifts that look like time off (--work)", work),
-    field("First month, if the rosters lack it (--start)", start),
-    field("The only sheets to read (--sheet)", sheets));
 
-  async function learn() {
-    fill(said, "Learning…");
-    const files = await Promise.all([...rosters.files].map(upload));
-    const codes = { off: off.value, leave: leave.value, work: work.value, start: start.value };
-    await act("learn", { files, ...codes, sheets: sheets.value }, (faults) => {
-      fill(said, h("div", { className: "faults" }, list(faults)));
-      more.open = true;
+  async function begin(files) {
+    fill(said, "Reading…");
+    const reading = await read({ files });
+    fill(said, reading.faults && faults(reading.faults));
+    if (!reading.faults) check(files, reading);
+  }
+
+  return h("section", { onrosters: (event) => begin(event.detail) },
+    h("h2", {}, "Learn from past rosters"),
+    h("p", {}, "Choose about three months, just as they are saved. boa shows what it read, and then " +
+      "learns your cover, rules and style, and sets up the next month."),
+    form(async () => begin(await Promise.all([...rosters.files].map(upload))),
+      field("Past rosters", rosters), h("button", { className: "main" }, "Read")),
+    said);
+}
+
+const read = (args) => send("read_rosters", args).catch((error) => ({ faults: [error.message] }));
+
+const faults = (lines) => h("div", { className: "faults" }, list(lines));
+
+function check(files, first) {
+  const body = h("div", { className: "reading-body" });
+  const foot = h("div", { className: "reading-foot" });
+  const title = "Check what boa read";
+  const box = h("dialog", { className: "reading", "aria-label": title, onclose: () => box.remove() },
+    h("h2", {}, title), body, foot);
+  let reading = first;
+  let turn = Promise.resolve();
+
+  // Answers go one at a time, each on top of the last that fitted.
+  function answer(changes) {
+    const isChanged = (old) => changes.some((c) => c.topic === old.topic && c.subject === old.subject);
+    turn = turn.then(async () => {
+      const answers = [...reading.answers.filter((old) => !isChanged(old)), ...changes];
+      const again = await read({ files, answers });
+      if (!again.faults) reading = again;
+      draw(again.faults);
     });
   }
 
-  return h("section", {},
-    h("h2", {}, "Learn from past rosters"),
-    h("p", {}, "Choose about three months, with a row for each person and a column for each day. " +
-      "boa learns your cover, rules and habits, and sets up the next month."),
-    form(learn, field("Past rosters", rosters), more, h("button", { className: "main" }, "Learn")),
-    said);
+  async function learn() {
+    await turn;
+    fill(foot, h("span", { role: "status" }, "Learning, and testing it on your last four weeks…"));
+    if (await act("learn", { files, answers: reading.answers }, draw)) box.close();
+  }
+
+  function draw(refusals) {
+    const [top, focused] = [body.scrollTop, document.activeElement?.ariaLabel];
+    const questions = reading.points.filter((point) => point.question);
+    const open = questions.filter((point) => point.is_open);
+    const guesses = open.filter((point) => point.guess)
+      .map(({ topic, subject, guess }) => ({ topic, subject, answer: guess }));
+    const settled = (topic) => reading.points.filter((point) => point.topic === topic && !point.question);
+    fill(body,
+      first.kept && h("p", {}, `Your earlier answers are filled in, from ${first.kept}.`),
+      part("Questions", questions, answer),
+      reading.roster && lastWeeks(reading.roster),
+      Object.entries(TOPICS).map(([topic, heading]) => part(heading, settled(topic), answer)),
+      reading.notices.length > 0 && [h("h3", {}, "Notes"), list(reading.notices)]);
+    fill(foot,
+      refusals && faults(refusals),
+      button("Learn", learn, { className: "main", disabled: open.length > 0 }),
+      guesses.length > 0 && button("Every guess is right", () => answer(guesses)),
+      button("Cancel", () => box.close()),
+      h("span", { role: "status" }, open.length ? `${counted(open.length, "question")} to answer` : ""));
+    body.scrollTop = top;
+    [...body.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === focused)?.focus();
+  }
+
+  document.body.append(box);
+  draw();
+  box.showModal();
+}
+
+function part(heading, points, answer) {
+  const line = (point) => {
+    const say = (words) => answer([{ topic: point.topic, subject: point.subject, answer: words }]);
+    return h("tr", { className: point.is_open ? "open" : "" },
+      h("th", {}, point.subject),
+      h("td", {}, controls(point, say)),
+      h("td", {}, point.question && h("div", {}, point.question), h("small", {}, point.detail)));
+  };
+  return points.length > 0 && [h("h3", {}, heading), h("table", {}, points.map(line))];
+}
+
+function controls(point, say) {
+  const now = point.is_open ? "" : point.answer || point.guess;
+  const typed = (what, value, placeholder, onchange) => h("input", {
+    value, placeholder, "aria-label": `${what} of ${point.subject}`,
+    onchange: (event) => onchange(event.target.value.trim()),
+  });
+  const choice = (value, choices = point.choices) =>
+    h("select", { "aria-label": `${point.topic} ${point.subject}`, onchange: (event) => say(event.target.value) },
+      !choices.includes(value) && h("option", { value, selected: true }, value || guessed(point)),
+      choices.map((each) => h("option", { value: each, selected: each === value }, WORDS[each] ?? each)));
+  if (point.topic === "last day") {
+    return h("input", { type: "date", value: now, "aria-label": "Last day", onblur: ({ target }) => target.value !== now && say(target.value) });
+  }
+  if (point.topic === "grid") {
+    const month = point.choices.includes(now) ? "" : now;
+    return [choice(month ? "use" : now, ["use", "skip"]), typed("Month", month, "month, as October 2026", say)];
+  }
+  if (point.topic !== "code") return choice(now);
+  // boa reads an answer back as its guess, with the times and the family that follow from it.
+  const [, meaning, times = "", family = ""] = point.guess.match(/^(\w+)(?: (\d\S+))?(?: like (.*))?$/);
+  const work = (when, like) => say(["work", when, like && `like ${like}`].filter(Boolean).join(" "));
+  return [
+    choice(now && meaning),
+    now && meaning === "work" && [
+      typed("Times", times, "times", (when) => work(when, family)),
+      typed("Family", family, "a kind of", (like) => work(times, like || point.subject)),
+    ],
+  ];
+}
+
+const guessed = ({ guess }) =>
+  (guess ? `Choose (guess: ${(WORDS[guess.split(" ")[0]] ?? guess).toLowerCase()})` : "Choose");
+
+function lastWeeks({ days, rows }) {
+  const tone = (family) => (family > 0 ? `family-${(family - 1) % 6}` : ["", "absent", "away"][-family]);
+  const row = ({ name, codes, families }) => h("tr", {},
+    h("th", {}, name), codes.map((code, at) => h("td", { className: tone(families[at]) }, code)));
+  return [
+    h("h3", {}, "The last weeks, as boa reads them"),
+    h("p", {}, "Shifts of one family have one colour. White is a day off, and a hatched day is not known."),
+    h("div", { className: "weeks", tabIndex: 0 },
+      h("table", {}, h("tr", {}, h("td"), days.map((day) => h("th", {}, day))), rows.map(row))),
+  ];
 }

@@ -11,6 +11,7 @@ from boa.tables.sources import sources
 from boa.tables.table import Column
 from boa.tables.writing import write_book, write_csv
 
+ENDING = ".answers.xlsx"
 _HEADER = ("What", "Which", "Answer", "Read as", "Question", "Seen")
 _NOTES = (
     "Answer each question under Answer, and correct any other row there. Then learn again.",
@@ -20,7 +21,13 @@ _NOTES = (
 )
 
 
+def beside(workbook: Path) -> Path:
+    """Where the answers for a workbook are kept, unless the user names a file."""
+    return workbook.with_name(workbook.stem + ENDING)
+
+
 def read_answers(path: Path) -> Answers:
+    """Every row of the file, with an empty answer where it has none."""
     book = Book(path)
     columns = [
         Column("what", cells.choice({topic.value: topic for topic in Topic}, "a kind of row")),
@@ -29,7 +36,7 @@ def read_answers(path: Path) -> Answers:
     ]
     table = book.table("answers", columns, or_only=True)
     book.check()
-    return {(row["what"], row["which"]): row["answer"] for row in table if row["answer"]}
+    return {(row["what"], row["which"]): row["answer"] for row in table}
 
 
 def write_answers(path: Path, checklist: Checklist) -> None:
@@ -50,7 +57,7 @@ def write_answers(path: Path, checklist: Checklist) -> None:
     rows += [
         [topic.value, subject, answer, "", "", "not in these rosters"]
         for (topic, subject), answer in checklist.answers.items()
-        if (topic, subject) not in listed
+        if answer and (topic, subject) not in listed
     ]
     if _holds(path, rows):  # It may be open in a spreadsheet program, which locks it.
         return

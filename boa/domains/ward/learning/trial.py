@@ -18,6 +18,8 @@ from boa.search.solve import solve
 from boa.tables.times import MINUTES_IN_DAY, long_date
 
 EVALUATIONS = 300
+MOST_PEOPLE = 40
+"""On a larger ward the test takes long enough that it must be asked for."""
 _ALIKE, _CLOSE = 1.15, 0.03
 """Planners differ from their own earlier months by up to the first of these ratios."""
 _PARTS = (

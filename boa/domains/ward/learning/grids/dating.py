@@ -250,7 +250,7 @@ def _choose_years(choices: Sequence[_Choice], notices: list[str]) -> None:
         begun = [dates for dates in first.options if main_month(dates) <= latest]
         first.options = begun[-1:] or first.options[:1]
         notices.append(
-            f"No roster gives its year. By its weekdays, {first.block.place} is taken to be of "
+            f"No roster gives its year. By its weekdays, {first.block.short_place} is taken to be of "
             f"{main_month(first.options[0]).year}. If it is not, give its month."
         )
     for choice in open_years:

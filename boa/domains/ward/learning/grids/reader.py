@@ -68,10 +68,11 @@ def read_rosters(
         checklist: Is told of each grid, and of the rows that may be people's.
     """
     canvases, found = _blocks(paths, named, sheets, checklist.notices)
-    names = Counter(block.short_place for block in found)
+    names = Counter[str]()
     blocks = {}
     for block in found:
-        name = block.short_place if names[block.short_place] == 1 else block.place
+        names[name := block.short_place] += 1
+        name += f" ({names[name]})" * (names[name] > 1)
         if checklist.told(Topic.GRID, name).casefold() == "skip":
             checklist.settle(Topic.GRID, name, "use", "", "", _USE_OR_SKIP)
         else:
