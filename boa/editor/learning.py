@@ -63,7 +63,9 @@ class Learning:
         """Write next month's workbook, with the answers beside it, and open it."""
         with _saved(files) as rosters:
             ward = learn(rosters, answers=_by_point(answers or []))
-            path = self._editor.new_workbook(re.sub(r"[^\w ()-]+", " ", ward.name).strip() or "ward")
+            path = self._editor.new_workbook(
+                re.sub(r"[^\w ()-]+", " ", ward.name).strip() or "ward"
+            )
             ward.write(path)
         answer_files.write_answers(answer_files.beside(path), ward.checklist)
         is_tested = len(ward.staff) <= MOST_PEOPLE

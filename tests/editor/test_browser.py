@@ -76,6 +76,7 @@ def test_a_managers_month(served, tabs, tmp_path):
     ]
     page = tabs(served.address)
     page.get_by_label("Past rosters").set_input_files(months)
+    press(page, "Read")
     press(page, "Learn")
     expect(page.locator("#notes")).to_contain_text("Learned from")
     workbook = (tmp_path / "ward.xlsx").read_bytes()

@@ -23,9 +23,6 @@ TRUE = {
 }
 
 
-WHOLE = {("last day", "fully planned"): "2027-03-31"}
-
-
 def copy():
     return {name: dict(row) for name, row in ROWS.items()}
 
@@ -194,10 +191,8 @@ def test_the_forecast_has_not_seen_the_last_roster(tmp_path):
     rows, swapped = copy(), {"N": "S", "S": "N", "E": "", "": "E", "L": "L"}
     for row in rows.values():
         row |= {when: swapped[row[when]] for when in QUARTER[59:]}
-    assert (
-        boa.learn(plain_file(tmp_path, rows), answers=WHOLE, work=list("ELNS")).forecast.by_network
-        < 0.4
-    )
+    ward = boa.learn(plain_file(tmp_path, rows), work=list("ELNS"), accept_guesses=True)
+    assert ward.forecast.by_network < 0.4
 
 
 def test_the_rules_of_a_public_instance_are_found_in_another_solvers_roster(data):

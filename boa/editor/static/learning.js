@@ -39,6 +39,8 @@ export function learning() {
 
 const read = (args) => send("read_rosters", args).catch((error) => ({ faults: [error.message] }));
 
+const keyOf = ({ topic, subject }) => `${topic}: ${subject}`;
+
 const faults = (lines) => h("div", { className: "faults" }, list(lines));
 
 function check(files, first) {
@@ -47,12 +49,13 @@ function check(files, first) {
   const title = "Check what boa read";
   const box = h("dialog", { className: "reading", "aria-label": title, onclose: () => box.remove() },
     h("h2", {}, title), body, foot);
+  const asked = new Set();
   let reading = first;
   let turn = Promise.resolve();
 
   // Answers go one at a time, each on top of the last that fitted.
   function answer(changes) {
-    const isChanged = (old) => changes.some((c) => c.topic === old.topic && c.subject === old.subject);
+    const isChanged = (old) => changes.some((c) => keyOf(c) === keyOf(old));
     turn = turn.then(async () => {
       const answers = [...reading.answers.filter((old) => !isChanged(old)), ...changes];
       const again = await read({ files, answers });
@@ -69,11 +72,13 @@ function check(files, first) {
 
   function draw(refusals) {
     const [top, focused] = [body.scrollTop, document.activeElement?.ariaLabel];
-    const questions = reading.points.filter((point) => point.question);
+    // A question stays in its place once it is answered.
+    reading.points.filter((point) => point.question).forEach((point) => asked.add(keyOf(point)));
+    const questions = reading.points.filter((point) => asked.has(keyOf(point)));
     const open = questions.filter((point) => point.is_open);
     const guesses = open.filter((point) => point.guess)
       .map(({ topic, subject, guess }) => ({ topic, subject, answer: guess }));
-    const settled = (topic) => reading.points.filter((point) => point.topic === topic && !point.question);
+    const settled = (topic) => reading.points.filter((point) => point.topic === topic && !asked.has(keyOf(point)));
     fill(body,
       first.kept && h("p", {}, `Your earlier answers are filled in, from ${first.kept}.`),
       part("Questions", questions, answer),

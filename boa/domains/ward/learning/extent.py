@@ -20,6 +20,8 @@ _LEAST_PLANNED = 1 / 3
 """A day with less than this of its weekday's usual work is a holiday, or not yet planned."""
 _DRAFTED = 0.72
 """Last weeks with less than this of the work of those before may be only partly planned."""
+_THIN, _COMPARED = 0.85, 26 * WEEK
+"""A day with less than this of the work of these days before it looks unfinished."""
 _LONG_BREAK, _USUAL_BREAKS = 10, 4
 """More empty days than this, and than this many of her usual breaks, are no days off."""
 _LONG_BLANK = 4
@@ -27,10 +29,11 @@ _LONG_BLANK = 4
 _RARE_BREAK = 0.99
 _SURELY_GONE = 21
 """Empty days at the end."""
-_LAST_DAY = "fully planned"
 
 
-def planned_days(cells: Array, first: date, checklist: Checklist) -> Array:
+def planned_days(cells: Array, first: date, entries: int, checklist: Checklist) -> Array:
+    """An answer holds only while the rosters have these many `entries`, and not once they grow."""
+    subject = f"of {entries:,} entries"
     planned = _worked_days(cells)
     end, full = int(np.flatnonzero(planned)[-1]), _last_full_day(cells, planned)
     detail = "" if end == cells.shape[1] - 1 else "hardly any shift is entered after it"
@@ -39,13 +42,13 @@ def planned_days(cells: Array, first: date, checklist: Checklist) -> Array:
         "than before. Up to which day are the rosters fully planned?"
     )
     choices = [str(first + timedelta(day)) for day in dict.fromkeys((full, end))]
-    answer = checklist.settle(Topic.LAST_DAY, _LAST_DAY, choices[0], detail, question, choices)
+    answer = checklist.settle(Topic.LAST_DAY, subject, choices[0], detail, question, choices)
     try:
         last = (times.day(answer) - first).days
     except CellError as error:
-        raise checklist.refusal(Topic.LAST_DAY, _LAST_DAY, str(error)) from None
+        raise checklist.refusal(Topic.LAST_DAY, subject, str(error)) from None
     if last < np.flatnonzero(planned)[0]:
-        raise checklist.refusal(Topic.LAST_DAY, _LAST_DAY, f"The rosters begin on {first}.")
+        raise checklist.refusal(Topic.LAST_DAY, subject, f"The rosters begin on {first}.")
     if last < end and answer != choices[0]:
         checklist.notices.append(f"By your answer, the days after {answer} played no part.")
     planned[last + 1 :] = False
@@ -57,13 +60,19 @@ def _last_full_day(cells: Array, planned: Array) -> int:
     days = np.flatnonzero(planned)
     work, away = (cells[:, days] > OFF).sum(axis=0), (cells[:, days] == LEAVE).sum(axis=0)
     filled = work + away / 2
-    best = 0.0, int(days[-1])
-    for cut in range(2 * WEEK, len(days) - WEEK + 1):
-        before, after = filled[max(0, cut - 8 * WEEK) : cut].mean(), filled[cut:].mean()
-        if after < _DRAFTED * before and filled[cut : cut + WEEK].mean() < _DRAFTED * before:
-            weight = np.sqrt(min(cut, 8 * WEEK) * (len(days) - cut) / len(days))
-            best = max(best, (float((before - after) * weight), int(days[cut - 1])))
-    return best[1]
+    cuts = range(2 * WEEK, len(days) - WEEK + 1)
+    usual = {cut: filled[max(0, cut - _COMPARED) : cut].mean() for cut in cuts}
+    # The first week of the drop, and all that follows it.
+    after = {cut: max(filled[cut : cut + WEEK].mean(), filled[cut:].mean()) for cut in cuts}
+    if not any(after[cut] < _DRAFTED * usual[cut] for cut in cuts):
+        return int(days[-1])
+
+    full = max(usual[cut] for cut in cuts if after[cut] < _DRAFTED * usual[cut])
+
+    def clarity(cut: int) -> float:
+        return float((_THIN * full - filled[cut:]).sum())
+
+    return int(days[max(cuts, key=clarity) - 1])
 
 
 def _worked_days(cells: Array) -> Array:

@@ -81,6 +81,9 @@ def learn_from(past: Past, name: str, dates: tuple[date, ...] = ()) -> Learned:
         rules += [*ceilings(sample, judge, roster_of, rules), *fair_shares(sample)]
     rules += [*bans(sample, judge), *fixed_days(sample, judge), *pair_rules(sample, judge)]
     rules = [*shortest_rest(sample), *longest_run(sample, rules), *rules]
+    rules = list({(str(rule), rule.who): rule for rule in reversed(rules)}.values())[
+        ::-1
+    ]  # Each only once.
     cover = cover_rows(sample, judge)
     sets = dict.fromkeys(
         row.skill for row in cover if OR in row.skill and row.skill not in sample.groups

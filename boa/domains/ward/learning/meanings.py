@@ -120,7 +120,7 @@ def read_codes(
             codes[code] = replace(
                 codes[code],
                 meaning=doubts[head].meaning,
-                reason="how it is used",
+                reason="guessed from how it is used",
                 question=question,
                 kin=head,
             )
@@ -161,7 +161,9 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
         and is_like_shift(_with_variants(code, entries), entries)
     ):
         question = f"The key says '{says}', but as many have it every day as a shift. {_EITHER}"
-        return Code(Meaning.WORK, "how it is used", is_night=is_night, question=question)
+        return Code(
+            Meaning.WORK, "guessed from how it is used", is_night=is_night, question=question
+        )
     return Code(meaning, reason, times, is_night=is_night)
 
 
@@ -207,7 +209,7 @@ def _by_behaviour(
         if is_like_absence(cells, entries):
             question = f"It comes and goes as leave does. {_EITHER}"
             doubts[head] = Code(Meaning.LEAVE, question=question)
-        elif not (is_steady(cells, entries) or names_night(head) or head in ("E", "D")):
+        elif not (is_steady(cells, entries) or _is_usual(head)):
             question = f"No key explains it, and it is not worked steadily. {_EITHER}"
             doubts[head] = Code(Meaning.WORK, question=question)
     away = entries.where(c for c in codes if codes[c].meaning in (Meaning.LEAVE, Meaning.SICK))
@@ -217,14 +219,19 @@ def _by_behaviour(
     works, there = works & ~away, entries.present & ~away
     if is_overworked(works, there):
         question = f"People would have too few days off if all such codes were shifts. {_EITHER}"
-        doubts |= dict.fromkeys(frequent, Code(Meaning.WORK, question=question))
+        doubts |= {h: Code(Meaning.WORK, question=question) for h in frequent if not _is_usual(h)}
         for _ in range(_MOST_REST_CODES):
             if len(frequent) < 2 or not is_overworked(works, there):
                 break
             rest = min(frequent, key=lambda head: _rest_misfit(frequent[head], works, there))
-            doubts[rest] = replace(doubts[rest], meaning=Meaning.OFF)
+            doubts[rest] = Code(Meaning.OFF, question=question)
             works &= ~frequent.pop(rest)
     return doubts
+
+
+def _is_usual(code: str) -> bool:
+    """Whether it is a shift nearly everywhere."""
+    return code == "E" or names_night(code)
 
 
 def _rest_misfit(cells: Array, works: Array, there: Array) -> float:
@@ -255,4 +262,4 @@ def _blank(entries: Entries, codes: Mapping[str, Code]) -> Code:
         "Is an empty cell work, or a day off?"
     )
     meaning = Meaning.WORK if work < _LEAST_WORK * total else Meaning.OFF
-    return Code(meaning, "how it is used", question=question)
+    return Code(meaning, "guessed from how it is used", question=question)

@@ -20,6 +20,8 @@ from boa.model.words import counted
 _FEWEST_WHOLE_WEEKS = 3
 _LATEST_DAYS = 12 * WEEK
 _FEWEST_LEAVE_DAYS, _NEARLY_A_FIFTH, _LONGEST_LEAVE_DAY = 60, 0.185, 13
+_FEWEST_FIXED = 6
+"""Weeks. In fewer, a rotation of nearly whole weeks looks like a fixed shift."""
 _MOST_ODD = 0.05
 _LEAST_BLOCKS = 7
 """Shifts come in blocks. Chance must have given her this many, for their lack to be a must."""
@@ -146,6 +148,7 @@ def fixed_days(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
             # Most people work on most days, so a weekday with no day off often comes by luck.
             strict = replace(judge, level=judge.level / 20) if step == sample.work else judge
             days = {day for day in range(WEEK) if strict.priority(own[day])}
+            days = {day for day in days if step == FREE or own[day].occasions >= _FEWEST_FIXED}
             days |= _as_a_whole(sample, judge, step, own)
             if days := days - settled:
                 tally = sum((own[day] for day in days), NO_TALLY)

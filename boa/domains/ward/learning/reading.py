@@ -63,7 +63,10 @@ def read_past(
         cells[cell] = LEAVE
     if not (cells > OFF).any():
         raise InputError("Nobody works in these rosters. Say which codes are shifts.")
-    planned = planned_days(cells, entries.first, checklist)
+    size = sum(
+        bool(e) for g in rosters.grids for ln in g.lines.values() for e in ln.entries.values()
+    )
+    planned = planned_days(cells, entries.first, size, checklist)
     start, stop = np.flatnonzero(planned)[[0, -1]] + (0, 1)
     dates = tuple(entries.first + timedelta(day) for day in range(start, stop))
     if stop < len(planned):

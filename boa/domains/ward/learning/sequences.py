@@ -96,7 +96,9 @@ def _successions(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
         barred = {
             then: priority
             for then in range(len(sample.codes))
-            if (priority := judge.priority(sample.succession(first, frozenset([then]))))
+            # Leave is days off in a row, so no must may bar those.
+            for at_most in [Priority.HIGH if first == then == OFF else Priority.MUST]
+            if (priority := judge.priority(sample.succession(first, frozenset([then])), at_most))
         }
         if forced := _forced(sample, judge, first, frozenset(barred)):
             followers, verdict = forced

@@ -24,8 +24,8 @@ from boa.tables.times import MINUTES_IN_DAY
 
 _MOST_NAMES = 4
 """A rule for more people names a group, which the sheet Staff gives to each of them."""
-_WEIGHTS = {"high rule": 500, "medium rule": 40, "hour of overtime": 2, "hour short": 2}
-"""The draft keeps to the loads already, so one shift more or less is not worth a changed cell."""
+_WEIGHTS = {"high rule": 500, "medium rule": 40, "hour of overtime": 10, "hour short": 4}
+"""A strong wish outweighs a few shifts too many or too few."""
 _LEAST_PULL = 3
 """The points for a place off the ideal, on a ward whose numbers are never the same."""
 _STEPS = [

@@ -1,0 +1,199 @@
+"""Rosters as people save them are read whole, or boa asks. The answers are kept."""
+
+import csv
+from datetime import date
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+import boa
+from boa.cli.main import app
+from boa.domains.ward.learning.checklist import Unanswered
+from boa.domains.ward.learning.codes import times_in, times_text
+from boa.domains.ward.learning.past import LEAVE
+from boa.model.errors import InputError
+from tests.ward_learning.rosters import (
+    NAMES,
+    QUARTER,
+    as_read,
+    lines,
+    plain_file,
+    planned,
+    write_csv,
+    write_xlsx,
+)
+
+CASES = Path(__file__).parent / "cases"
+ROWS = planned()
+JAN = QUARTER[:31]
+WORKED = [(when, name, ROWS[name][when]) for when in JAN for name in NAMES if ROWS[name][when]]
+IN_JANUARY = {name: {when: row[when] for when in JAN} for name, row in ROWS.items()}
+
+
+def asked(*paths, **options):
+    with pytest.raises(Unanswered) as raised:
+        boa.learn(paths, **options)
+    return {point.subject: point.guess for point in raised.value.checklist.questions}
+
+
+def families(past):
+    return [shift for at, shift in enumerate(past.shifts, 1) if shift.family == at]
+
+
+@pytest.mark.parametrize(
+    ("case", "people", "last", "codes"),
+    [
+        ("from-to-hours", 6, date(2027, 3, 31), {"9-21", "9-15", "13-21"}),
+        ("key-beside-on-call", 10, date(2027, 3, 31), {"E", "L", "N"}),
+        ("note-in-heading", 8, date(2027, 9, 12), {"A", "Z"}),
+        ("note-in-heading-phantoms", 8, date(2027, 7, 18), {"E", "L", "N"}),
+        ("second-block", 20, date(2027, 2, 28), {"E", "L", "N", "JE", "JL"}),
+        ("short-last-block", 8, date(2027, 3, 31), {"E", "L", "N"}),
+    ],
+)
+def test_nothing_is_dropped_or_invented(case, people, last, codes):
+    past = boa.learn(CASES / f"{case}.csv").past
+    assert (len(past.staying), past.dates[-1], set(past.codes)) == (people, last, codes)
+    assert (past.cells >= 0).all()
+
+
+@pytest.mark.parametrize("case", ["shift-plus-task", "times-with-role", "varied-times"])
+def test_spellings_of_a_shift_are_one_family(case):
+    past = boa.learn(CASES / f"{case}.csv").past
+    assert (len(families(past)), len(past.shifts) > 12) == (3, True)
+
+
+def test_a_key_gives_meanings_and_times():
+    ward = boa.learn(CASES / "key-with-times.csv")
+    assert {s.code: times_text(s.times) for s in ward.past.shifts} == {
+        "D": "07:00-19:00",
+        "N": "19:00-07:00",
+    }
+    assert ward.past.absences == {"Z": "leave"}
+    assert "hours of rest: 12" in map(str, ward.rules)
+
+
+def test_a_key_in_one_cell_a_title_and_leave_that_is_entered_ahead():
+    ward = boa.learn(CASES / "year-with-leave.xlsx", off="R", leave="ANL SK")
+    assert ward.past.absences == {"R": "off", "ANL": "leave", "SK": "sick"}
+    assert (ward.name, len(ward.staff)) == ("Ward 7 (Respiratory)", 18)
+    assert all(person.skills for person in ward.staff)
+    requests = next(page for page in ward.pages if page.name == "Requests")
+    assert {
+        d.month
+        for row in requests.rows
+        for d, c in zip(requests.header, row, strict=True)
+        if c == "leave"
+    } == {1, 2}
+    assert {row.shift for row in ward.cover if row.skill == "Band 5 or Band 6"} == set("ELN")
+
+
+def test_a_key_is_doubted_where_the_code_behaves_as_a_shift(tmp_path):
+    table = [["Name", *JAN], *lines(ROWS, JAN), [], ["S = sick"]]
+    assert asked(write_csv(tmp_path / "a.csv", table)) == {"S": "work"}
+
+
+def test_a_blank_may_be_work():
+    path = CASES / "blank-is-work.csv"
+    assert asked(path) == {"(blank)": "work"}
+    assert min(person.shifts_a_week for person in boa.learn(path, work="blank").staff) > 5
+    assert max(person.shifts_a_week for person in boa.learn(path, off="blank").staff) < 2
+
+
+def test_a_row_with_codes_of_its_own_is_asked_about():
+    path = CASES / "own-codes-dropped.csv"
+    assert asked(path) == {"Ivy": "staff"}
+    assert "Ivy" in boa.learn(path, accept_guesses=True).past.names
+    assert "Ivy" not in boa.learn(path, answers={("row", "Ivy"): "skip"}).past.names
+
+
+def test_months_that_are_half_planned_are_asked_about():
+    assert "2027-04-30" in asked(CASES / "drafted-months.csv").values()
+    assert boa.learn(CASES / "drafted-months.csv", accept_guesses=True).dates[0] == date(2027, 5, 1)
+
+
+def test_a_code_for_rest_is_guessed_and_asked_about(tmp_path):
+    guesses = asked(plain_file(tmp_path, ROWS, spell={"": "R"}))
+    assert [code for code in guesses if guesses[code] == "off"] == ["R"]
+
+
+def test_a_name_that_is_spelt_another_way_is_asked_about(tmp_path):
+    later = {name.replace("Juniper", "Junipper"): row for name, row in ROWS.items()}
+    paths = [
+        write_csv(tmp_path / f"{at}.csv", [["Name", *days], *lines(rows, days)])
+        for at, (rows, days) in enumerate([(ROWS, JAN), (later, QUARTER[31:])])
+    ]
+    assert asked(*paths) == {"Juniper": "same as Junipper"}
+    assert as_read(boa.learn(paths, accept_guesses=True).past) == later
+
+
+def test_leave_that_is_written_once_a_week_lasts_the_week(tmp_path):
+    weeks = QUARTER[3:24]
+    rows = ROWS | {"Elm": ROWS["Elm"] | {d: "Annual leave" * (d.weekday() == 0) for d in weeks}}
+    assert (boa.learn(plain_file(tmp_path, rows)).past.cells == LEAVE).sum() == len(weeks)
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_names_in_the_cells(tmp_path, is_turned):
+    table = [["Date", *JAN]]
+    table += [[c, *(", ".join(n for n in NAMES if ROWS[n][d] == c) for d in JAN)] for c in "ELNS"]
+    path = write_csv(tmp_path / "a.csv", zip(*table, strict=True) if is_turned else table)
+    assert as_read(boa.learn(path).past) == IN_JANUARY
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y"])
+def test_a_line_for_each_shift(tmp_path, form):
+    table = [["Day", "Date", "Who", "What"]]
+    table += [[f"{when:%a}", f"{when:{form}}", name, code] for when, name, code in WORKED]
+    assert as_read(boa.learn(write_csv(tmp_path / "a.csv", table)).past) == IN_JANUARY
+
+
+def test_a_line_for_each_shift_with_its_times(tmp_path):
+    spell = {"E": "07:00-15:00", "L": "13:00-21:00", "N": "21:00-07:00", "S": "09:00-12:00"}
+    table = [["Employee name", "Start", "End"]]
+    table += [[n, *(f"{when} {end}" for end in spell[c].split("-"))] for when, n, c in WORKED]
+    assert (
+        as_read(boa.learn(write_xlsx(tmp_path / "a.xlsx", {"A": table})).past, spell) == IN_JANUARY
+    )
+
+
+@given(st.integers(0, 95), st.integers(8, 64), st.sampled_from(["{}", "{} Resus", "Late ({})"]))
+def test_times_are_read_back(start, length, form):
+    span = 15 * start, 15 * (start + length)
+    assert times_in(form.format(times_text(span))) == span
+
+
+def learn_command(*arguments):
+    arguments = ["learn", "--no-self-test", *map(str, arguments)]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def test_answers_are_given_in_a_file_kept_and_changed(tmp_path):
+    past, answers = plain_file(tmp_path, ROWS, JAN, {"": "R"}), tmp_path / "answers.csv"
+
+    def answer(code, words):
+        rows = list(csv.reader(answers.read_text("utf-8-sig").splitlines()))
+        write_csv(
+            answers, [[*r[:2], words, *r[3:]] if r[:2] == ["code", code] else r for r in rows]
+        )
+
+    with pytest.raises(InputError, match="Fill in the column Answer"):
+        learn_command(past, "--answers", answers)
+    answer("R", "off")
+    assert "The shifts are E, L, N and S." in learn_command(past, "--answers", answers).stdout
+    answer("E", "Work 7:00-15:00")
+    answer("L", "work like E")
+    shifts = {shift.code: shift for shift in boa.learn(past, answers=answers).past.shifts}
+    assert (shifts["E"].times, shifts["L"].family) == ((420, 900), shifts["E"].family)
+    answer("N", "holidays")
+    with pytest.raises(InputError, match="'holidays' does not fit the code 'N'"):
+        learn_command(past, "--answers", answers)
+
+
+def test_options_are_kept_as_answers_beside_the_workbook(tmp_path):
+    past, output = plain_file(tmp_path, ROWS, JAN, {"": "R"}), tmp_path / "ward.xlsx"
+    first = learn_command(past, "--output", output, "--off", "R").stdout
+    assert learn_command(past, "--output", output).stdout == first

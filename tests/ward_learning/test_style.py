@@ -1,0 +1,97 @@
+"""The next roster has the planner's style, and the self-test measures that."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pytest
+
+import boa
+from boa.domains.ward.learning.likeness import distances
+from boa.domains.ward.learning.workbook import problem_of
+from boa.model.errors import InputError
+from tests.ward_learning.rosters import NAMES, QUARTER, days, plain_file, planned
+from tests.ward_learning.test_reading import CASES
+
+APRIL = days(QUARTER[-1], 31)[1:]
+
+
+def drafted(ward, pages=None):
+    codes, spec = ("", *ward.past.codes), problem_of(pages or ward.pages).spec
+    return {p.name: [codes[c] for c in row] for p, row in zip(spec.staff, spec.draft, strict=True)}
+
+
+def with_rows(ward, sheet, change):
+    return [replace(p, rows=change(p.rows)) if p.name == sheet else p for p in ward.pages]
+
+
+@pytest.fixture(scope="module")
+def ward(tmp_path_factory):
+    return boa.learn(plain_file(tmp_path_factory.mktemp("past"), planned()))
+
+
+def test_a_rolling_rota_longer_than_the_past_is_carried_on(tmp_path):
+    weeks = np.random.default_rng(0).choice(["E", "L", "", ""], (len(NAMES), 7)).ravel()
+    rows = {
+        name: {when: weeks[(7 * at + day) % len(weeks)] for day, when in enumerate(QUARTER + APRIL)}
+        for at, name in enumerate(NAMES)
+    }
+    made = drafted(boa.learn(plain_file(tmp_path, rows)))
+    assert np.mean([made[n][at] == rows[n][d] for n in NAMES for at, d in enumerate(APRIL)]) > 0.97
+
+
+def test_the_draft_has_the_planners_runs_mix_and_loads(ward):
+    def lengths(rows):
+        runs = [len(list(run)) for row in rows for works, run in groupby(row, bool) if works]
+        return np.bincount(runs, minlength=9)[:9] / len(runs)
+
+    past, made = {n: list(row.values()) for n, row in planned().items()}, drafted(ward)
+    assert np.abs(lengths(past.values()) - lengths(made.values())).sum() / 2 < 0.12
+    for name in NAMES:
+        for code in "ELN":
+            assert made[name].count(code) == pytest.approx(past[name].count(code) / 3, abs=3)
+
+
+def test_the_draft_keeps_leave_that_is_entered_later(ward):
+    pages = with_rows(ward, "Requests", lambda rows: [["Elm", *["leave"] * 14, *[""] * 16]])
+    made = drafted(ward, pages)
+    assert not any(made["Elm"][:14])
+    assert {[row[day] for row in made.values()].count("N") for day in range(30)} == {2}
+
+
+def test_style_may_be_edited_and_outlasts_a_leaver(ward):
+    added = [["Elm", "Mon-Wed", "", "off", 10_000, None, ""], ["Gone", "", "", "E", 2, None, ""]]
+    pages = with_rows(ward, "Style", lambda rows: [*rows, *added])
+    row = drafted(ward, pages)["Elm"]
+    assert sum(bool(code) for code, d in zip(row, APRIL, strict=True) if d.weekday() < 3) <= 1
+    assert problem_of(pages).spec.notices == ["On the sheet Style but not on the staff: Gone."]
+    with pytest.raises(InputError, match="'lunch' is not understood"):
+        problem_of(with_rows(ward, "Style", lambda rows: [["", "", "lunch", "E", 2, None, ""]]))
+
+
+def test_rest_after_two_nights_and_the_longest_run_are_rules():
+    rules = boa.learn(CASES / "rest-after-two-nights.csv").rules
+    musts = {str(rule) for rule in rules if rule.priority == "must"}
+    assert musts >= {"never the pattern N then N then off then any", "most in a row: 4"}
+
+
+def test_leave_breaks_no_rule_of_a_strict_rotation():
+    strict = boa.learn(CASES / "from-to-hours.csv")
+    pages = with_rows(
+        strict, "Requests", lambda rows: [["Elm", *[""] * 9, *["leave"] * 7, *[""] * 14]]
+    )
+    assert boa.solve(problem_of(pages), evaluations=50, jobs=1).score.feasible
+
+
+def test_the_self_test_makes_the_last_weeks_without_seeing_them(ward):
+    test = ward.self_test
+    assert (test.last, test.gaps, test.broken_musts) == (QUARTER[-1], 0, 0)
+    assert 0.5 < test.ratio < 1.15
+    assert test.shifts == pytest.approx(test.planners_shifts, rel=0.05)
+    assert "about as like yours as your own months" in str(test)
+
+
+def test_distances_of_rosters_that_are_the_same_or_have_nothing_in_common():
+    one = np.tile([1, 1, 1, 1, 1, 0, 0], (3, 4))
+    assert distances(one, one) == (0, 0, 0, 0, 0)
+    assert distances(one, np.where(one, 0, 2)) == pytest.approx((5 / 7, 1, 1, 1, 1))
