@@ -22,7 +22,9 @@ class Canvas:
         return self.rows[row][column] if column < len(self.rows[row]) else ""
 
     def text(self, row: int, column: int) -> str:
-        return text(self.value(row, column))
+        """An export may write a whole number as 9.0."""
+        words = text(self.value(row, column))
+        return words[:-2] if words.endswith(".0") and words[:-2].isdigit() else words
 
     def place(self, row: int, column: int) -> str:
         return f"{self.source.place}, {self.cell(row, column)}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
 
+from boa.domains.ward.learning.codes import Times, times_in
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow, Mark
@@ -51,6 +52,7 @@ def list_block(canvas: Canvas) -> Block | None:
     others = [at for at in columns if at not in clocks and not _follows(columns[at], days)]
     if not (naming := _name_columns(columns, others, headings, days)):
         return None
+    _check_undated(canvas, dates, column, naming[0])
     names = [
         " ".join(filter(None, cells)) for cells in zip(*(columns[at] for at in naming), strict=True)
     ]
@@ -102,12 +104,19 @@ def _dates(canvas: Canvas, column: int) -> dict[int, date]:
     return max(read("day first", "month first"), read("month first", "day first"), key=merit)
 
 
+def _check_undated(canvas: Canvas, dates: dict[int, date], column: int, naming: int) -> None:
+    names = {canvas.text(row, naming) for row in dates} - {""}
+    for row in range(min(dates), len(canvas.rows)):
+        if row not in dates and canvas.text(row, naming) in names:
+            raise InputError(f"{canvas.place(row, column)}: This line has no date. Write one in.")
+
+
 def _meanings(value: Value) -> dict[str, date]:
     if isinstance(value, date):
         when = value.date() if isinstance(value, datetime) else value
         return {"": when} if value.year > 1900 else {}
     words = text(value)
-    return times.date_meanings(_CLOCK.sub("", words)) if len(words) > 5 else {}
+    return times.date_meanings(_CLOCK.sub("", words)) if len(words) >= 5 else {}
 
 
 def _name_columns(
@@ -137,11 +146,19 @@ def _entries(codes: Column, clocks: list[Column]) -> list[str]:
     """A code with its times, so that both are read."""
     if len(clocks) < 2:
         return codes if any(codes) or not clocks else list(map(_clock, clocks[0]))
+    pairs = [times_in(f"{_clock(a)}-{_clock(b)}") for a, b in zip(*clocks, strict=True)]
+    turned = [times_in(f"{_clock(b)}-{_clock(a)}") for a, b in zip(*clocks, strict=True)]
+    if _length(turned) < _NEARLY_ALL**2 * _length(pairs):  # The end may stand before the start.
+        clocks = clocks[::-1]
     spans: Iterator[str] = (
         f"{_clock(start)}-{_clock(end)}" if _clock(start) and _clock(end) else ""
         for start, end in zip(*clocks, strict=True)
     )
     return [f"{code} {span}".strip() for code, span in zip(codes, spans, strict=True)]
+
+
+def _length(spans: list[Times | None]) -> int:
+    return sum(span[1] - span[0] if span else times.MINUTES_IN_DAY for span in spans)
 
 
 def _clock(cell: str) -> str:
