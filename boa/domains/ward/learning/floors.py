@@ -12,6 +12,7 @@ from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.kinds import Kind, Priority
 from boa.tables.times import MINUTES_IN_DAY
 
+_FEWEST_DAYS = 21
 _SELDOM = 0.01
 """The share of rests that may be shorter than the usual floor."""
 _LEAST_GAIN = 60
@@ -22,7 +23,7 @@ def longest_run(sample: Sample, rules: Sequence[LearnedRule]) -> Iterator[Learne
     runs = run_lengths(sample.past.cells > OFF)
     general = (r for r in rules if r.kind is Kind.MOST_IN_ROW and not (r.who or r.shifts))
     is_said = any(rule.priority is Priority.MUST for rule in general)
-    if not is_said and len(sample.past.dates) > 2 * runs.max():
+    if not is_said and len(sample.past.dates) >= max(_FEWEST_DAYS, runs.max() + 1):
         evidence = f"the longest of {len(runs):,} runs of work"
         yield LearnedRule(Kind.MOST_IN_ROW, Priority.MUST, evidence, value=int(runs.max()))
 

@@ -147,6 +147,8 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
     says = key.get(code, "")
     times = times_in(code, by_24_hours) or times_in(says, by_24_hours)
     by_key, by_word = worded_meaning(says) if says else None, worded_meaning(code)
+    if by_word is Meaning.OFF and by_key is Meaning.LEAVE and len(code) > 2:
+        by_key = None  # As in "OFF = rest or leave": most of those are days off.
     meaning, is_night = by_key or by_word or Meaning.WORK, names_night(says) or names_night(code)
     reason = f"the key says '{says}'" if says else "its wording"
     if not (times or by_key or by_word):

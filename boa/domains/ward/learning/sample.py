@@ -38,6 +38,8 @@ class Sample:
     heads: tuple[int, ...]
     """The number that each choice has in the past, `OFF` first."""
     cells: Array
+    names: tuple[str, ...]
+    """Of its rows."""
 
     @classmethod
     def of(cls, past: Past) -> "Sample":
@@ -50,7 +52,7 @@ class Sample:
         ]
         numbers = np.full(len(past.codes) + 3, UNKNOWN)  # The last two are UNKNOWN and LEAVE.
         numbers[[OFF, *regular]] = range(len(regular) + 1)
-        return cls(past, (OFF, *regular), numbers[past.families])
+        return cls(past, (OFF, *regular), numbers[past.families], past.names)
 
     @cached_property
     def codes(self) -> tuple[str, ...]:
@@ -58,7 +60,8 @@ class Sample:
         return ("off", *(self.past.codes[at - 1] for at in self.heads[1:]))
 
     def only(self, people: Sequence[int]) -> "Sample":
-        return replace(self, cells=self.cells[list(people)])
+        names = tuple(self.names[person] for person in people)
+        return replace(self, cells=self.cells[list(people)], names=names)
 
     @property
     def weekdays(self) -> Array:

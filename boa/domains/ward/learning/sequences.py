@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import chdtrc
 
+from boa.domains.ward.learning.behaviour import run_lengths
 from boa.domains.ward.learning.evidence import LEVEL, NO_TALLY, Judge, Tally, weakest
 from boa.domains.ward.learning.past import UNKNOWN
 from boa.domains.ward.learning.rows import LearnedRule, either
@@ -65,7 +67,9 @@ def sequence_rules(sample: Sample, judge: Judge) -> list[LearnedRule]:
         strict = replace(judge, level=judge.level / len(sample.groups))
         part, who = sample.only(members), tuple(sample.past.names[p] for p in members)
         own = [*_runs(part, strict), *_whole_weekends(part, strict)]
-        rules += [replace(rule, who=who) for rule in own if not _is_implied(rule, rules)]
+        rules += [
+            replace(rule, who=rule.who or who) for rule in own if not _is_implied(rule, rules)
+        ]
     return rules
 
 
@@ -180,7 +184,12 @@ def _longest(sample: Sample, judge: Judge, step: Step) -> LearnedRule | None:
         if priority := judge.priority(tally, Priority.HIGH if step == FREE else Priority.MUST):
             evidence = f"after {most} {_noun(sample, step)} in a row came another: {tally.broken()}"
             kind = Kind.MOST_OFF if step == FREE else Kind.MOST_IN_ROW
-            return LearnedRule(kind, priority, evidence, _subject(sample, step), most)
+            # Someone whose run never ends breaks it only once.
+            keeps = [
+                run_lengths(row[None]).max(initial=0) <= 3 * most for row in sample.matches(step)
+            ]
+            who = () if all(keeps) or step == FREE else tuple(compress(sample.names, keeps))
+            return LearnedRule(kind, priority, evidence, _subject(sample, step), most, who)
         if not tally.breaches:
             break
     return None

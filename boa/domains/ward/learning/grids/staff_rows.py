@@ -208,8 +208,12 @@ class Body:
         label, filled = self._labels[row], list(filter(None, self._entries[row]))
         long = [folded(cell.split()[0])[:_SHORT_NAME] for cell in filled if len(cell) > 2]
         named = {word for word in long if word in names}
-        holds_names = len(named) > 1 and sum(word in named for word in long) > len(filled) / 2
-        return bool(_LABEL.fullmatch(folded(label)) or _KEY_LINE.match(label)) or holds_names
+        holds_names = len(named) > 1 and sum(word in named for word in long) > len(filled) / 3
+        labels = [self._labels[each] for each in self._entries if self._labels[each]]
+        # A table of totals may stand beside the roster, in the same rows.
+        is_figure = is_number(label) and not any(map(is_number, labels[:2]))
+        is_note = _LABEL.fullmatch(folded(label)) or _KEY_LINE.match(label)
+        return bool(is_note) or holds_names or is_figure
 
     def _add_spare(self, person: StaffRow, row: int) -> None:
         """Without its numbers, which are hours."""
