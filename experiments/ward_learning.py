@@ -104,7 +104,7 @@ def learn_from(ward: KnownWard, rosters: list[Roster], folder: Path) -> LearnedW
     paths = [folder / f"roster {at}.csv" for at in range(len(rosters))]
     for path, roster in zip(paths, rosters, strict=True):
         write_grid(path, roster, ward.seniors)
-    return boa.learn(paths, leave="AL")
+    return boa.learn(paths, leave="AL", work=ward.codes, off="blank", accept_guesses=True)
 
 
 def measure(
@@ -181,7 +181,7 @@ def seconds_for_a_year(work: Path, folder: Path, seed: int) -> float:
         folder / "year.csv", disturbed(Roster(date(2027, 1, 1), year), ward.codes, 0.02, chance), ()
     )
     start = time.process_time()
-    learned = boa.learn(folder / "year.csv", leave="AL")
+    learned = boa.learn(folder / "year.csv", leave="AL", work=ward.codes)
     learned.write(folder / "year.xlsx")
     learned.to_dict()  # This fits the networks.
     return time.process_time() - start

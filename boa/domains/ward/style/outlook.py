@@ -10,8 +10,6 @@ from boa.domains.ward.model import HARD, Ward
 from boa.domains.ward.terms import CellTerm, Either, Machine, SumTerm
 from boa.model.arrays import Array, Floats
 
-_IN_THE_DRAFT = ("habits", "overtime")
-"""The draft has odds and a pace of its own for these."""
 _MUST, _PIN, _MOST = 300, 3_000, 100
 """In points. No soft rule counts for more than the last."""
 
@@ -43,8 +41,8 @@ class Outlook:
         self._steps = cache(self._step)
         machines: dict[Machine, Machine] = {}
         for rule in ward.rules:
-            if rule.label in _IN_THE_DRAFT:
-                continue
+            if rule.label == "habits":
+                continue  # The odds have them already.
             points = _MUST if rule.weight is HARD else min(rule.weight, _MOST)
             for term in rule.terms(ward):
                 term = term.machine if isinstance(term, Either) else term
