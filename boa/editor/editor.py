@@ -201,6 +201,7 @@ class Editor:
     def _start(self) -> Json:
         names = (path.name for path in self.folder.iterdir() if path.suffix.lower() in WORKBOOKS)
         workbooks = (n for n in names if not n.startswith((".", "~$")) and "(to edit)" not in n)
+        workbooks = (name for name in workbooks if not name.endswith(".answers.xlsx"))
         damaged = self._damaged and {"name": self._damaged[0].name, "offer": self._damaged[1].offer}
         return {"folder": str(self.folder), "workbooks": sorted(workbooks), "damaged": damaged}
 

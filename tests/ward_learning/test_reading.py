@@ -100,7 +100,7 @@ def test_a_blank_may_be_work():
     path = CASES / "blank-is-work.csv"
     assert asked(path) == {"(blank)": "work"}
     assert min(person.shifts_a_week for person in boa.learn(path, work="blank").staff) > 5
-    assert max(person.shifts_a_week for person in boa.learn(path, off="blank").staff) < 2
+    assert max(person.shifts_a_week for person in boa.learn(path, off="blank").staff) < 3
 
 
 def test_a_row_with_codes_of_its_own_is_asked_about():

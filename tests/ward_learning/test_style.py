@@ -36,8 +36,12 @@ def test_a_rolling_rota_longer_than_the_past_is_carried_on(tmp_path):
         name: {when: weeks[(7 * at + day) % len(weeks)] for day, when in enumerate(QUARTER + APRIL)}
         for at, name in enumerate(NAMES)
     }
-    made = drafted(boa.learn(plain_file(tmp_path, rows)))
-    assert np.mean([made[n][at] == rows[n][d] for n in NAMES for at, d in enumerate(APRIL)]) > 0.97
+    problem = boa.learn(plain_file(tmp_path, rows)).problem()
+    made = problem.grid(boa.solve(problem, evaluations=100, jobs=1).solution).to_frame().T
+    assert (
+        np.mean([made[n].iloc[at] == rows[n][d] for n in NAMES for at, d in enumerate(APRIL)])
+        > 0.98
+    )
 
 
 def test_the_draft_has_the_planners_runs_mix_and_loads(ward):

@@ -31,7 +31,8 @@ _WHOLE = {
 _WITHIN = {
     Meaning.SICK: r"\b(sick\w*|illness|krank\w*|ziek\w*|maladie|malattia|enferm[oa]|enfermedad"
     r"|incapacidad|atestado|chorobowe|больничный|sakit)\b|病休|病假|병가",
-    Meaning.LEAVE: r"\b(leave|holidays?|vacation|pto|sabbatical|\w{2,}/l|maternity|paternity|bereavement|\w*urlaub"
+    Meaning.LEAVE: r"\b(leave|holidays?|vacation|pto|sabbatical"
+    r"|\w{2,}/l|maternity|paternity|bereavement|\w*urlaub"
     r"|verlof|vakantie|congés?|congedo|ferie|aspettativa|permesso|vacaciones|licencia|permiso"
     r"|férias|licença|urlop|dovolená|[iİ]zin|отпуск|cuti)\b"
     r"|有休|有給|年休|産休|育休|年假|事假|特休|婚假|产假|연차|휴가",
@@ -39,7 +40,8 @@ _WITHIN = {
     r"|volno|выходной|libur)\b|休み|公休|週休|休息|休假|휴무|오프",
     Meaning.WORK: r"\b(early|late|nights?|day|morning|afternoon|evening|twilight|shift|duty"
     r"|training|on.call|\w*dienst|früh|spät|nacht|matin|soir|nuit|mattin[ao]|pomeriggio|notte"
-    r"|mañana|tarde|noche|manhã|noite|turno|zmiana|vardiya\w*|смена|работа)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
+    r"|mañana|tarde|noche|manhã|noite"
+    r"|turno|zmiana|vardiya\w*|смена|работа)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
 }
 _NIGHT = re.compile(
     r"^(n|nd|ln|夜|深|야간)$|\b(nights?|nacht\w*|nuit|notte|noche|noite|noc)\b|夜[勤班]"

@@ -20,6 +20,7 @@ _LEAST_PLANNED = 1 / 3
 """A day with less than this of its weekday's usual work is a holiday, or not yet planned."""
 _DRAFTED = 0.72
 """Last weeks with less than this of the work of those before may be only partly planned."""
+_DEVIATIONS = 3
 _THIN, _COMPARED = 0.85, 26 * WEEK
 """A day with less than this of the work of these days before it looks unfinished."""
 _LONG_BREAK, _USUAL_BREAKS = 10, 4
@@ -64,10 +65,16 @@ def _last_full_day(cells: Array, planned: Array) -> int:
     usual = {cut: filled[max(0, cut - _COMPARED) : cut].mean() for cut in cuts}
     # The first week of the drop, and all that follows it.
     after = {cut: max(filled[cut : cut + WEEK].mean(), filled[cut:].mean()) for cut in cuts}
-    if not any(after[cut] < _DRAFTED * usual[cut] for cut in cuts):
+    drops = [
+        cut
+        for cut in cuts
+        if after[cut] < _DRAFTED * usual[cut]
+        # A small team's numbers drop by chance too.
+        and (usual[cut] - after[cut]) ** 2 * (len(days) - cut) > _DEVIATIONS**2 * usual[cut]
+    ]
+    if not drops:
         return int(days[-1])
-
-    full = max(usual[cut] for cut in cuts if after[cut] < _DRAFTED * usual[cut])
+    full = max(usual[cut] for cut in drops)
 
     def clarity(cut: int) -> float:
         return float((_THIN * full - filled[cut:]).sum())

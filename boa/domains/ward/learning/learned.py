@@ -17,6 +17,7 @@ from boa.domains.ward.learning.habits import habits
 from boa.domains.ward.learning.pairs import pair_rules
 from boa.domains.ward.learning.past import Past
 from boa.domains.ward.learning.people import bans, fixed_days, usual_loads
+from boa.domains.ward.learning.rotations import on_rotas, rotations
 from boa.domains.ward.learning.rows import Habit, LearnedCover, LearnedPerson, LearnedRule, StyleRow
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.learning.sequences import sequence_rules, slip_rate
@@ -77,9 +78,13 @@ def learn_from(past: Past, name: str, dates: tuple[date, ...] = ()) -> Learned:
     following, roster_of = _periods(past)
     judge = Judge(slip_rate(sample))
     rules = sequence_rules(sample, judge)
-    if not sample.rotation:  # Its counts and shares only follow from its order.
-        rules += [*ceilings(sample, judge, roster_of, rules), *fair_shares(sample)]
-    rules += [*bans(sample, judge), *fixed_days(sample, judge), *pair_rules(sample, judge)]
+    personal = [*bans(sample, judge), *fixed_days(sample, judge), *pair_rules(sample, judge)]
+    turns = [row for row in rotations(sample) if not _repeats_her_week(row)]
+    if 2 * len(on_rotas(turns)) > len(past.staying):
+        # What each did on her stretch of a rota does not hold on the next.
+        rules += (rule for rule in personal if on_rotas(turns).isdisjoint(rule.who))
+    else:
+        rules += [*ceilings(sample, judge, roster_of, rules), *fair_shares(sample), *personal]
     rules = [*shortest_rest(sample), *longest_run(sample, rules), *rules]
     rules = list({(str(rule), rule.who): rule for rule in reversed(rules)}.values())[
         ::-1
@@ -103,6 +108,10 @@ def learn_from(past: Past, name: str, dates: tuple[date, ...] = ()) -> Learned:
         sample,
         last_roster=int(np.flatnonzero(roster_of == roster_of[-1])[0]),
     )
+
+
+def _repeats_her_week(row: StyleRow) -> bool:
+    return row.after == f"the shift of {row.who}, {WEEK} days before"
 
 
 def _periods(past: Past) -> tuple[tuple[date, ...], Array]:

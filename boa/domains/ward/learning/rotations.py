@@ -1,6 +1,6 @@
 """Rosters that repeat: a person's own row after some days, or another's, as on a rolling rota."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +78,12 @@ def rotations(sample: Sample) -> Iterator[StyleRow]:
             evidence = f"{round(share * (days + 1))} of {days} days"
             odds = float(f"{min(MOST_ODDS, (share / (1 - share)) ** _TRUST):.2g}")
             yield StyleRow(names[person], EVERY_DAY, after, "same", odds, evidence)
+
+
+def on_rotas(rows: Iterable[StyleRow]) -> set[str]:
+    """The people who nearly always follow a row."""
+    least = (_NEARLY_ALWAYS / (1 - _NEARLY_ALWAYS)) ** _TRUST
+    return {row.who for row in rows if row.shift == "same" and row.odds >= least}
 
 
 def _agreement(cells: Array, lag: int, is_across: bool) -> tuple[Floats, Floats]:

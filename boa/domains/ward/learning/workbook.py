@@ -8,7 +8,7 @@ from boa.domains.ward.learning.codes import Meaning
 from boa.domains.ward.learning.cover import steadiness
 from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.past import LEAVE
-from boa.domains.ward.learning.rotations import LONGEST_LAG
+from boa.domains.ward.learning.rotations import LONGEST_LAG, on_rotas
 from boa.domains.ward.learning.rows import EVERY_DAY, LearnedRule, days_in_words
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets import names as usual
@@ -255,6 +255,8 @@ class _Layout:
         steady = steadiness(self._ward.sample, list(self._ward.cover))
         pull = round(_LEAST_PULL + 2 * OTHER_FAMILY * steady**2)
         weights = _WEIGHTS | {"below ideal": pull, "above ideal": pull}
+        if 2 * len(on_rotas(self._ward.style)) > len(self._ward.staff):
+            weights |= {"hour of overtime": 1, "hour short": 1}  # A rota evens them out in time.
         return Page(
             "Weights",
             ["What", "Points"],

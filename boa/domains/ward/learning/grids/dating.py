@@ -250,8 +250,8 @@ def _choose_years(choices: Sequence[_Choice], notices: list[str]) -> None:
         begun = [dates for dates in first.options if main_month(dates) <= latest]
         first.options = begun[-1:] or first.options[:1]
         notices.append(
-            f"No roster gives its year. By its weekdays, {first.block.short_place} is taken to be of "
-            f"{main_month(first.options[0]).year}. If it is not, give its month."
+            f"No roster gives its year. By its weekdays, {first.block.short_place} is taken "
+            f"to be of {main_month(first.options[0]).year}. If it is not, give its month."
         )
     for choice in open_years:
         known = [main_month(c.options[0]) for c in choices if c.is_settled]
