@@ -2,7 +2,7 @@
 
     python experiments/editor_speed.py [--months 26] [--edits 15]
 
-The ward has 100 staff and months of six weeks, each with its roster and leave, and each published:
+The ward has 102 staff and months of six weeks, each with its roster and leave, and each published:
 26 of them are three years. The session has 1,000 exams, and is published too. The time runs from
 the page's request to the JSON of its new view, findings included. Drawing the page is not counted.
 """
@@ -28,13 +28,13 @@ from boa.office.facts import Changes, cells_of
 from boa.office.months import ABSENCES, MONTHS, SHIFTS
 from boa.office.record import Record
 
-DAYS, TEAMS = 42, 10
+DAYS, TEAMS = 42, 17
 Edit = Callable[[], tuple[str, dict[str, Any]]]
 
 
 def with_history(path: Path, months: int) -> None:
     """Each earlier month has the planted roster, its leave and its publication over again."""
-    large_ward.DAYS, large_ward.GRADES = DAYS, 2 * large_ward.GRADES
+    large_ward.DAYS = DAYS
     large_ward.write_ward(path, planted := path.with_name("planted.xlsx"), teams=TEAMS)
     with Record(path) as record:
         record.do("read_published", path=planted)

@@ -245,13 +245,15 @@ class Month:
         return {own for value in values for own in links_in(value)}
 
     def _is_over(self, row: Row, grace: timedelta) -> bool:
-        """Whether it is only for dates of earlier months."""
+        """Whether it is only for dates of earlier months or, in looking back, of later ones."""
         if "days" not in row or not re.search(r"\d", text(row["days"])):
             return False
         try:
             when = days_column([self.first]).read(row["days"])
         except CellError:
             return False
+        if self.last < self.plan.span[0] and when.dates and min(when.dates) > self.last:
+            return not (when.weekdays or when.holidays)
         began = months_in(self.facts)[0][0]
         return when.ends_by(self.first - timedelta(1) - grace) and began < self.first
 

@@ -108,6 +108,8 @@ class Store:
     def stay_in(self, is_new: bool) -> None:
         if is_new:
             _write_copy(self._file, self.path)
+            if (spare := spare_copy(self.path)).exists():  # Of a record that has been lost.
+                spare.rename(spare_name(spare))
         self._file.close()
         self._file, self.is_on_disk = connected(self.path), True
         self._load()

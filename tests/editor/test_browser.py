@@ -253,7 +253,7 @@ def test_a_ward_is_run_without_a_spreadsheet_program(served, tabs, tmp_path):
     expect(page.locator("dialog .rows")).to_contain_text("9 Mar 2027")
     press(page, "Close")
     press(page, "Roster")
-    page.get_by_role("button", name="Next month").dblclick()
+    press(page, "Next month")
     expect(cell(page, 0, 1)).to_have_text("leave")
     save(
         tmp_path / "ward",

@@ -1,5 +1,8 @@
 // Building the page. Text only ever becomes text nodes, so a name cannot become markup.
 
+const DOUBLE_CLICK_MS = 500;
+let lastClick = {};
+
 export function h(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
@@ -16,8 +19,16 @@ export function fill(element, ...children) {
 }
 
 // The second click of a double click does nothing, unless the button `repeats`.
-export const button = (label, act, more = {}) =>
-  h("button", { type: "button", onclick: (event) => (event.detail < 2 || more.repeats) && act(event), ...more }, label);
+export function button(label, act, more = {}) {
+  const onclick = (event) => {
+    const click = { words: event.currentTarget.textContent, at: event.timeStamp, x: event.clientX, y: event.clientY };
+    const isAgain = event.detail > 0 && click.at - lastClick.at < DOUBLE_CLICK_MS &&
+      ["words", "x", "y"].every((part) => click[part] === lastClick[part]);
+    lastClick = click;
+    if (more.repeats || !isAgain) act(event);
+  };
+  return h("button", { type: "button", onclick, ...more }, label);
+}
 
 export const field = (label, input) => h("label", {}, h("span", {}, label), input);
 
