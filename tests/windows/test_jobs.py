@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import sys
 from datetime import date
 
@@ -114,6 +115,14 @@ def test_the_editor_solves_and_publishes_a_ward_that_is_open_in_excel(folder):
     assert (folder / WARD).read_bytes() == before
     with running(folder, "open", WARD, "--no-browser") as boa:
         assert Page(boa).view()["workspace"]["plan"]["cells"] == shown["cells"]
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        with running(tmp_path, "open", "--no-browser", "--port", port) as boa:
+            assert not boa.stdout.readline()
+            assert "another program" in boa.stderr.read()
 
 
 def test_exams_are_solved_checked_and_printed(tmp_path):
