@@ -10,10 +10,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _heed_ctrl_c():
-    """A background job is started with SIGINT ignored, and its children would ignore it too."""
+@pytest.fixture(autouse=True)
+def _heed_signals():
+    """A background job, `nohup` or an earlier `boa solve` in this process may have ignored them."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")
