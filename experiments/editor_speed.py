@@ -8,6 +8,7 @@ the page's request to the JSON of its new view, findings included. Drawing the p
 """
 
 import argparse
+import gc
 import json
 import random
 import statistics
@@ -27,6 +28,7 @@ from boa.editor.editor import Editor
 from boa.office.facts import Changes, cells_of
 from boa.office.months import ABSENCES, MONTHS, SHIFTS
 from boa.office.record import Record
+from boa.office.ward_actions import Ward
 
 DAYS, TEAMS = 42, 17
 Edit = Callable[[], tuple[str, dict[str, Any]]]
@@ -48,7 +50,9 @@ def with_history(path: Path, months: int) -> None:
                 if day >= str(first):
                     changes[sheet, person, str(date.fromisoformat(day) - back)] = value
             store.publish(datetime.now(), (first - back, last - back), (parts[0], parts[1], []))
-        store.take("", changes | dict(cells))
+        record.keep("", changes | dict(cells))
+        assert isinstance(record.plan, Ward)
+        record.plan.month.opening()  # As turning from month to month would have done.
 
 
 def measure(path: Path, count: int, edits: Callable[[dict[str, Any]], dict[str, Edit]]) -> None:
@@ -73,6 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--months", type=int, default=26)
     parser.add_argument("--edits", type=int, default=15)
+    gc.set_threshold(200_000, 20, 100)  # As the command does.
     arguments, pick = parser.parse_args(), random.Random(0).choice
 
     def on_a_ward(plan: dict[str, Any]) -> dict[str, Edit]:

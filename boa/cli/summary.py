@@ -127,7 +127,9 @@ def _show_findings(score: Score, severities: Iterable[Severity], most: int | Non
     for severity in severities:
         lines = [finding.sentence for finding in score.of(severity)]
         style = _STYLES.get(severity, "bold")
-        show_lines(f"{HEADINGS[severity]}: {len(lines):,}", lines, style, most)
+        # One missing senior is one gap, but may be several findings.
+        count = f": {len(lines):,}" * (severity is not Severity.GAP)
+        show_lines(HEADINGS[severity] + count, lines, style, most)
 
 
 def _show_costs(problem: Problem[Any], score: Score) -> None:

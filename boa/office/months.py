@@ -1,7 +1,9 @@
 """A ward's months. Each is a range of dates, whose history and balances follow from the last."""
 
+import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -219,7 +221,13 @@ class Month:
             }
 
         grids = self.grids(self.past(opening), self.requests())
-        return self.plan.home.again(f"closing {self.first}", (grids, self.assigned), worked_out)
+        store, name = self.plan.home.store, f"closing {self.first}"
+        digest = hashlib.sha256(repr((grids, self.assigned)).encode()).hexdigest()
+        if (known := store.kept(name) or [""])[0] != digest:  # Years of months would take seconds.
+            known = [digest, worked_out()]
+            with suppress(InputError):
+                store.take("", {}, {name: known})
+        return cast(Opening, known[1])
 
     def _stated(self) -> Iterator[tuple[str, list[Value]]]:
         for row in live(self._tables.get("balances", {})).values():

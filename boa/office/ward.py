@@ -1,6 +1,6 @@
 """A ward's record, read as one month's roster."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -26,6 +26,7 @@ from boa.domains.ward.sheets.replanning import Cell, Replan, opening
 from boa.domains.ward.sheets.roster import Roster, shift_colour
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.model.arrays import Schedule
+from boa.model.dated import Event
 from boa.model.findings import Finding, Severity
 from boa.model.scored import Scored
 from boa.office import months
@@ -228,6 +229,11 @@ class WardPlan(Plan):
             "times": {links[at]: s.times for at, s in self.spec.shifts.items()},
         }
 
+    def diaries(self, scored: Scored) -> Iterator[tuple[str, str, Sequence[Event]]]:
+        """Every shift is on this ward, so its name is no news."""
+        for person, name, events in super().diaries(scored):
+            yield person, name, [replace(event, location="") for event in events]
+
     def was_told(self, publication: Publication, day: date) -> bool:
         is_open = self.span[0] <= day <= self.span[1]
         return is_open and publication == self._last_word.get(str(day))
@@ -260,7 +266,7 @@ class WardPlan(Plan):
         return [wall, table, whole]
 
     def unwritten_rules(self) -> list[str]:
-        return [" ".join(own[1:]) for own in in_force(self.spec)]
+        return [f"{what} (To end it: {how.rstrip('.')}.)" for _, what, how in in_force(self.spec)]
 
     def rule_forms(self) -> dict[str, tuple[str, list[str]]]:
         return {

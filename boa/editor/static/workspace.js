@@ -51,7 +51,7 @@ export class Workspace {
     this.element = h("div", { className: "workspace" },
       h("header", {}, this.title, this.undo, this.redo, this.solve, this.stop, this.time,
         this.sinceField, h("span", { className: "gap" }), this.export, this.publish, this.more),
-      this.tabs, this.headline, this.progress, this.notes, this.faults, this.main, this.tables.element);
+      this.tabs, this.headline, this.progress, this.faults, this.main, this.tables.element, this.notes);
   }
 
   show(view, solving) {
@@ -160,7 +160,8 @@ export class Workspace {
       });
       const ontoggle = ({ target }) => this.folded[target.open ? "delete" : "add"](severity);
       return h("details", { className: severity, open: !this.folded.has(severity), ontoggle },
-        h("summary", {}, `${heading}: ${number(count)}`), lines,
+        // One missing senior is one gap, but may be several findings.
+        h("summary", {}, severity === "gap" ? heading : `${heading}: ${number(count)}`), lines,
         findings.length > FIRST_FINDINGS && all);
     }));
   }
