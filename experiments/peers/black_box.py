@@ -139,7 +139,7 @@ PEERS = {
     "pymoo GA": Peer(pymoo_ga),
     "Gaussian process": Peer(gaussian_process, _is_small),
     "Optuna TPE": Peer(optuna_tpe, _is_small),
-    "nevergrad CMA": _of_nevergrad("CMA", 2_000, lambda family: any(family.values)),
-    "nevergrad Lengler": _of_nevergrad("DiscreteLenglerOnePlusOne", 1_000, lambda f: bool(f.sizes)),
-    "nevergrad NGOpt": _of_nevergrad("NGOpt", 1_000, lambda _: True),
+    "nevergrad CMA": _of_nevergrad("CMA", 5_000, lambda family: any(family.values)),
+    "nevergrad Lengler": _of_nevergrad("DiscreteLenglerOnePlusOne", 3_000, lambda f: bool(f.sizes)),
+    "nevergrad NGOpt": _of_nevergrad("NGOpt", 2_000, lambda _: True),
 }
