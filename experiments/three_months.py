@@ -81,6 +81,8 @@ SHEETS = {
         most average hours in any 17 weeks|||42|must|
         most shifts in a week|Student||4|must|
         most hours in a week|Nurse 3||36|must|
+        fewest shifts in a week|Student||1|low|
+        fewest hours in a week|Nurse 3||8|low|
         most hours over contract|||24|must|
         most hours under contract|||30|high|
         most weekends|Nurse 4||2|high|
