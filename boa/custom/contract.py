@@ -3,15 +3,19 @@
 import math
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from boa.evaluation.builders import Paying
+from boa.evaluation.answers import rank_of
+from boa.evaluation.problem import OwnProblem
+from boa.model.arrays import Strings
 from boa.model.errors import DecodeError, InputError
 from boa.model.problem import Problem
 from boa.model.schedule_files import HasFiles
+from boa.model.space import Space
 from boa.model.state import restore, snapshot
 from boa.model.steps import Decoded, Found
 from boa.runs.resuming import resume
@@ -20,6 +24,10 @@ from boa.search.result import Result
 from boa.search.solve import solve
 
 STRINGS = 12
+UNREPEATABLE = (
+    "The same strings and seed gave other costs the second time. Keep no state between calls, and "
+    "use no random numbers but those of the generator that is passed in."
+)
 
 
 class ContractError(AssertionError):
@@ -30,28 +38,45 @@ def check_contract(problem: Problem[Any], seed: int = 0) -> None:
     """Try a small problem on seeded strings, and raise `ContractError` with all that is wrong."""
     faults: list[str] = []
     try:
-        for check in (_building, _rebuilding, _solving):
-            faults += check(problem, seed)
+        if isinstance(problem, OwnProblem):
+            faults += _calling(problem, seed)
+        else:
+            faults += _building(problem, seed)
+            faults += _rebuilding(problem, seed)
+        faults += _solving(problem, seed)
     except DecodeError as error:
         raise ContractError("\n".join([*faults, str(error)])) from error
     if faults:
         raise ContractError("\n".join(dict.fromkeys(faults)))
 
 
-def _decode(problem: Problem[Any], seed: int) -> Decoded:
-    rng = np.random.default_rng(seed)
-    builder = problem.builder(problem.rules().build, problem.settings({}))
-    space = builder.space
+def _strings(space: Space, rng: np.random.Generator) -> Strings:
+    """Every stage's first rule, every stage's last, and then random ones."""
     sizes = space.offered().sum(axis=1)
     own = rng.integers(sizes, size=(STRINGS, len(sizes)), dtype=np.int32)
     own[0], own[1] = 0, sizes - 1
-    strings = space.from_own(own)
+    return space.from_own(own)
+
+
+def _calling(problem: OwnProblem, seed: int) -> Iterator[str]:
+    points = problem.choices.points_of(_strings(problem.space, np.random.default_rng(seed)))
+    with closing(problem.calls()) as calls:
+        first, again = calls.each(points), calls.each(points)
+    if calls.failure or calls.fatal:
+        raise calls.error(problem.choices.schedule_of)
+    if first != again:
+        yield UNREPEATABLE
+    for violation, (cost, *_) in map(rank_of, first):
+        if not violation and cost < problem.bound and not _close(cost, problem.bound):
+            yield f"A schedule beats the bound of {problem.shown(problem.bound)}."
+
+
+def _decode(problem: Problem[Any], seed: int) -> Decoded:
+    rng = np.random.default_rng(seed)
+    builder = problem.builder(problem.rules().build, problem.settings({}))
+    strings = _strings(builder.space, rng)
     given = strings.copy()
     decoded = builder.decode(given, rng)
-    if isinstance(builder, Paying):
-        builder.calls.close()
-        if builder.calls.failure or builder.calls.fatal:
-            raise builder.calls.error(builder.choices.schedule_of)
     if (given != strings).any():
         raise DecodeError("`decode` changed the strings that it was given.")
     if any(len(part) != STRINGS for part in decoded[:4]):
@@ -63,10 +88,7 @@ def _building(problem: Problem[Any], seed: int) -> Iterator[str]:
     first = _decode(problem, seed)
     again = _decode(problem, seed)
     if not _equal(first, again):
-        yield (
-            "The same strings and seed gave other costs the second time. Keep no state between "
-            "calls, and use no random numbers but those of the generator that is passed in."
-        )
+        yield UNREPEATABLE
     if not 0 < first.work < math.inf:
         yield f"`decode` reported {first.work} as its work, which must be above 0."
     shortfall = np.zeros(STRINGS) if first.shortfall is None else first.shortfall
@@ -109,7 +131,8 @@ def _solving(problem: Problem[Any], seed: int) -> Iterator[str]:
         except InputError:
             yield "The problem or its costs changed during a search. They must stay as they are."
         else:
-            if _course(resumed) != _course(straight):
+            is_fixed = not isinstance(problem, OwnProblem) or problem.calls().workers == 1
+            if is_fixed and _course(resumed) != _course(straight):
                 yield "A resumed run went another way. Name all that a step changes in its `STATE`."
         yield from _presenting(straight, Path(folder))
 

@@ -28,9 +28,11 @@ class UserCost:
         constrained: bool,
         batch: int,
     ) -> None:
+        from numba.extending import is_jitted
+
         self.function, self.data, self.constrained = function, data, constrained
         self._batch = batch
-        self.compiled = type(function).__module__ == "numba.core.registry"
+        self.compiled = bool(is_jitted(function))
         self._signs, self._items, self._offsets = choices.signs, choices.items, choices.offsets
         self._keys = choices.stages if choices.is_keyed else None
         self._takes_numbers = bool(self.compiled or batch)

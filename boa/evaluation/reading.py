@@ -93,7 +93,7 @@ class Reader:
         if objectives == 1 and column_names(choices, 1)[width] not in frame:
             numbered = (f"{choices.measures[0]} {n + 1}" in frame for n in range(MOST_OBJECTIVES))
             objectives = max(sum(numbered), 1)
-        *names, violation, _, error = column_names(choices, objectives)
+        *names, violation, proposer, error = column_names(choices, objectives)
         if twice := set(frame.columns[frame.columns.duplicated()]) & {*names, violation, error}:
             raise InputError(f"The table has two columns called '{min(twice)}'.")
         stages = len(choices.stages)
@@ -102,9 +102,9 @@ class Reader:
         else:
             orders = list(zip(*_picked(frame, names[stages:width], "column"), strict=True))
         columns = [cells.tolist() for cells in _picked(frame, names[:stages], "column")]
-        if needs_costs or not set(names).issuperset(frame.columns.difference([ORDER])):
+        if needs_costs or set(frame) - {*names, violation, proposer, error, ORDER}:
             costs = _picked(frame, names[width:], "column")
-        else:  # Only a table of nothing but choices is taken to have no costs.
+        else:  # Any other column might be the costs, misnamed.
             costs = [cells for _, cells in frame.reindex(columns=names[width:]).items()]
         values = np.transpose(list(map(_numbers, costs)))
         violations = _numbers(frame[violation]) if violation in frame else np.zeros(len(frame))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from boa.blackbox import Engine
-from boa.evaluation.answers import Answer, Rank, rank_of
+from boa.evaluation.answers import WORST, Answer, Rank, rank_of
 from boa.evaluation.choices import Choices
 from boa.evaluation.journal import UNASKED, Asked, Journal, Planned, checksum
 from boa.evaluation.steering import Steered, Steering
@@ -54,6 +54,8 @@ class Session(Stateful):
         self._objectives, self._plan, self._asked = 1, 0, 0
         self._awaited: dict[bytes, list[int]] = {}
         """The serials of each point that was asked for and has no answer."""
+        self.leader: tuple[Strings, Rank] | None = None
+        """The point with the best single answer."""
         self._inherited: set[bytes] = set()
         """Those that an earlier engine asked for, which this one must not give out again."""
         self._points: list[Strings] = []
@@ -122,7 +124,7 @@ class Session(Stateful):
         if self.noise and (best := self.engine.best):
             point, cost, violation = best
             return point, rank_of(((float(cost),), float(violation), None))
-        return self.trials.best()
+        return self.leader
 
     @property
     def has_proof(self) -> bool:
@@ -181,6 +183,8 @@ class Session(Stateful):
         serials = self._awaited.pop(key := point.tobytes(), None)
         if serials and len(serials) > 1:
             self._awaited[key] = serials[1:]
+        if (rank := rank_of(answer)) < (self.leader[1] if self.leader else WORST):
+            self.leader = point, rank
         self._points.append(point)
         self._answers.append(answer)
         self._names.append("" if serials else proposer)
@@ -241,11 +245,22 @@ class Session(Stateful):
             self._follow_journal()
             require(self.trials.total == kept.total, kept.known_objectives in (0, self._objectives))
         except MALFORMED:
-            self._forget()
-            self._begin_again(max(kept.objectives, len(self.choices.measures)), kept)
-            self.journal.give_up()
+            self._start_afresh(kept)
         finally:
             self._trials = kept
+
+    def _start_afresh(self, past: Trials) -> None:
+        """A new journal can stand for the old one only if the record has dropped nothing."""
+        plan, self.journal = self._plan, Journal()
+        self._forget()
+        self._begin_again(max(past.objectives, len(self.choices.measures)), past)
+        self.leader = past.best()
+        if len(past) < past.total:
+            self.journal.give_up()
+        for point, answer in zip(past.points, past.answers(), strict=True):
+            self.journal.told(UNASKED, point, answer)
+        if plan:
+            self.plan(plan)
 
     def _follow_journal(self) -> None:
         asked: dict[int, Strings] = {}

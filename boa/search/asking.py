@@ -1,6 +1,5 @@
 """The default method on a user's own problem: an engine asks for points, and hears the costs."""
 
-import math
 import sys
 import time
 from collections import deque
@@ -8,7 +7,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from boa.evaluation.answers import WORST, Answer, Rank, rank_of
+from boa.evaluation.answers import Answer
 from boa.evaluation.calls import Calls
 from boa.evaluation.choices import Choices
 from boa.evaluation.reading import Start
@@ -27,6 +26,8 @@ BATCH_SECONDS = 0.01
 ENGINE_SECONDS = 1e-4
 """A first guess at what the engine itself takes for each call."""
 CALLS_BETWEEN_RECOMMENDATIONS = 10
+MOST_REPLAYED_ON_THE_CLOCK = 5_000
+"""To replay more calls could use up the time limit, and a timed run cannot be repeated anyway."""
 PLANNING_STEP, PLANNING_SLACK = 0.05, 0.1
 """Under a time limit: how often the evaluations are estimated, and how far off a plan may be."""
 
@@ -54,7 +55,6 @@ class Asking(Phase):
         """Those that have no answer yet."""
         self.noise = 0.0
         self._queue: deque[Strings] = deque()
-        self._rank: Rank = WORST
         self._paced_from: tuple[float, int] | None = None
         self._next_plan = 0.0
         self._others = 0
@@ -100,7 +100,6 @@ class Asking(Phase):
         session, trials = self.session, self.session.trials
         self.calls.go_on_from(trials)
         self._queue.extend([*self.starts, *session.awaited])
-        self._rank = best[1] if (best := trials.best()) else WORST
         self._others = trials.total - self.paid
         if self.limit and session.planned != self.limit + self._others:
             session.plan(max(1, self.limit + self._others))
@@ -169,25 +168,20 @@ class Asking(Phase):
 
     def _hear(self, points: Strings, answers: list[Answer]) -> Found | None:
         """Return the best schedule, if it may have changed."""
-        leader = None
+        session, leader = self.session, self.session.leader
         for at, answer in enumerate(answers):
-            self.session.tell(point := points[at], answer, START)
-            if (rank := rank_of(answer)) < self._rank:
-                self._rank, leader = rank, point
+            session.tell(point := points[at], answer, START)
             if self.starts:
                 self.starts = [each for each in self.starts if not np.array_equal(each, point)]
         self.paid += len(answers)
         is_due = self.paid % CALLS_BETWEEN_RECOMMENDATIONS < len(answers)
-        if (leader is not None or is_due) and self.session.noise:
+        if session.leader is not leader or (is_due and session.noise):
             return self.recommended()
-        if leader is None:
-            return None
-        violation, costs = self._rank
-        return Found(violation, costs[0], self.session.choices.strings_of(leader))
+        return None
 
     def _batch(self, found: Found | None, before: int) -> Batch:
-        if self.done and self.session.has_proof and not self._rank[0]:
-            self.bound = self._rank[1][0]
+        if self.done and self.session.has_proof and (best := self.recommended()):
+            self.bound = self.bound if best.violation else best.cost
         generations = self.paid // self.population - before // self.population
         return Batch(found, self.paid - before, generations)
 
@@ -204,8 +198,10 @@ class Asking(Phase):
         require(
             *(choices.are_points(each[None]) and each.dtype == np.int32 for each in self.starts)
         )
-        require(0 <= self.paid < 2**62, math.isfinite(noise := self.session.noise))
-        self.noise = noise
+        require(0 <= self.paid < 2**62)
+        if self.seconds and self.paid > MOST_REPLAYED_ON_THE_CLOCK:
+            self.session.journal.give_up()
+        self.noise = self.session.noise
         self.calls.go_on_from(self.session.trials)
 
 

@@ -272,8 +272,10 @@ def _own_score(problem: OwnProblem, portfolio: Portfolio, stopped: str) -> Score
 
 def _summary(search: Search) -> SearchResult:
     session, build = search.session, search.build
-    learned = session.networks() if session else search.networks()
-    networks = {step: now.recalling(now.learned()) for step, now in learned.items()}
+    if session:
+        networks = session.networks()
+    else:
+        networks = {step: now.recalling(now.learned()) for step, now in search.networks().items()}
     bandit = search.rebuild.bandit if search.rebuild and search.rebuild.has_begun else None
     return SearchResult(
         search.best.violation,

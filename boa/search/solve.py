@@ -226,7 +226,7 @@ def _warm_up(problem: Problem[Any], options: Options) -> None:
     if (miniature := problem.miniature()) is None:
         return
     search = Search(miniature, replace(options, budget=Budget(), advice=None), 0)
-    while search.generation < 0:
+    while search.generation < 0 and not search.phase.done:
         search.keep(search.advance(0.0), 0.0)
     for phase in search.phases[1:]:
         phase.begin(search.best, None, search.rng)

@@ -47,7 +47,11 @@ def test_a_journal_that_no_longer_fits_gives_way_to_the_record(tmp_path):
     content = archive.read_archive(path)
     content["state"]["seed"] = 1
     archive.write_archive(content, path)
-    assert len(set(map(str, first + boa.Optimiser.load(path).ask(20)))) == 30
+    second = (optimiser := boa.Optimiser.load(path)).ask(5)
+    optimiser.save(path)
+    optimiser = boa.Optimiser.load(path)
+    assert optimiser.pending == second
+    assert len(set(map(str, first + second + optimiser.ask(5)))) == 30
 
 
 def test_failures_and_violations_are_kept_and_never_best():

@@ -111,6 +111,13 @@ def test_a_slip_in_a_start_names_its_column(change, words):
         boa.solve(problem, evaluations=1, start=change(past))
 
 
+def test_rows_without_a_cost_are_evaluated_first():
+    problem = boa.CustomProblem(GRID, of_grid)
+    past = boa.solve(problem, evaluations=2, method="ga").trials()
+    again = boa.solve(problem, evaluations=2, start=past.drop(columns="cost")).trials()
+    assert again.equals(past.assign(**{"proposed by": again["proposed by"]}))
+
+
 def test_a_noisy_cost_is_reported_as_expected_and_never_as_optimal(tmp_path):
     rng = np.random.default_rng(0)
     problem = boa.CustomProblem(10, range(2), lambda s: 5 + sum(s) + rng.normal(), bound=4)

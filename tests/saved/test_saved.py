@@ -40,6 +40,7 @@ def rewritten(path, change):
         {"method": "lcs"},
         {"method": "boa-lcs"},
         {"method": "ga"},
+        {"method": "pyramid"},
         {"advice": boa.load_advice([Pattern(avoids="Random")], boa.fit_network([["Cover"]]))},
     ],
 )

@@ -14,7 +14,7 @@ WEEK = generate(2)
 NO_LP = {"relax_share": 0}
 
 
-@pytest.mark.parametrize("method", ["auto", "boa", "lcs", "boa-lcs", "ga"])
+@pytest.mark.parametrize("method", ["auto", "pyramid", "boa", "lcs", "boa-lcs", "ga"])
 def test_counted_limits_are_exact(method):
     options = {"method": method, "runs": 2, "jobs": 1, "settings": NO_LP}
     by_evaluations = boa.solve(WEEK, evaluations=333, **options)
