@@ -96,6 +96,18 @@ def test_a_key_is_doubted_where_the_code_behaves_as_a_shift(tmp_path):
     assert asked(write_csv(tmp_path / "a.csv", table)) == {"S": "work"}
 
 
+def test_a_table_of_totals_beside_the_days_is_nobodys(tmp_path):
+    table = [["Day", *NAMES], *([when, *(ROWS[name][when] for name in NAMES)] for when in JAN)]
+    for row, name in zip(table, NAMES, strict=False):
+        row += ["", name, 12, 160]
+    assert as_read(boa.learn(write_csv(tmp_path / "a.csv", table)).past) == IN_JANUARY
+
+
+def test_a_key_does_not_make_leave_of_plain_days_off(tmp_path):
+    table = [["Name", *JAN], *lines(ROWS, JAN, {"": "OFF"}), [], ["OFF = rest or leave"]]
+    assert boa.learn(write_csv(tmp_path / "a.csv", table)).past.absences == {"OFF": "off"}
+
+
 def test_a_blank_may_be_work():
     path = CASES / "blank-is-work.csv"
     assert asked(path) == {"(blank)": "work"}

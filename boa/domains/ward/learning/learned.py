@@ -78,8 +78,12 @@ def learn_from(past: Past, name: str, dates: tuple[date, ...] = ()) -> Learned:
     following, roster_of = _periods(past)
     judge = Judge(slip_rate(sample))
     rules = sequence_rules(sample, judge)
-    personal = [*bans(sample, judge), *fixed_days(sample, judge), *pair_rules(sample, judge)]
-    turns = [row for row in rotations(sample) if not _repeats_her_week(row)]
+    followed = list(rotations(sample))
+    turns = [row for row in followed if not _repeats_her_week(row)]
+    # Two people with the same fixed week meet every day, though neither needs the other.
+    fixed = {row.who for row in followed if _repeats_her_week(row)}
+    pairs = (rule for rule in pair_rules(sample, judge) if fixed.isdisjoint(rule.who))
+    personal = [*bans(sample, judge), *fixed_days(sample, judge), *pairs]
     if 2 * len(on_rotas(turns)) > len(past.staying):
         # What each did on her stretch of a rota does not hold on the next.
         rules += (rule for rule in personal if on_rotas(turns).isdisjoint(rule.who))

@@ -157,8 +157,8 @@ def _people(block: Block, staff: set[str], checklist: Checklist) -> Iterator[Sta
         filled = list(filter(None, row.entries))
         is_doubtful = row in block.doubtful
         if letters(row.name) in staff:
-            # An empty row counts once: under her full one, it is only a spare.
-            if filled or letters(row.name) not in listed_here:
+            # Beside her own row, one that is empty or holds other names is not hers.
+            if is_doubtful or letters(row.name) not in listed_here:
                 listed_here.add(letters(row.name))
                 yield row
         elif filled:

@@ -212,7 +212,8 @@ class Body:
         labels = [self._labels[each] for each in self._entries if self._labels[each]]
         # A table of totals may stand beside the roster, in the same rows.
         is_figure = is_number(label) and not any(map(is_number, labels[:2]))
-        is_figure &= set(filled).isdisjoint(next(iter(self._entries.values())))
+        first = next(iter(self._entries.values()))
+        is_figure &= 2 * sum(cell in first for cell in filled) < len(filled)
         is_note = _LABEL.fullmatch(folded(label)) or _KEY_LINE.match(label)
         return bool(is_note) or holds_names or is_figure
 
