@@ -1,0 +1,34 @@
+"""The check of what was read in past rosters, in a browser."""
+
+import pytest
+
+from tests.ward_learning import rosters
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def test_questions_are_answered_on_the_page_and_the_answers_are_kept(served, tabs, tmp_path):
+    january = rosters.QUARTER[:31]
+    people = rosters.lines(rosters.planned(), january, {"": "R"})
+    past = rosters.write_csv(tmp_path / "past.csv", [["Name", *range(1, 32)], *people])
+
+    def read():
+        page = tabs(served.address)
+        page.get_by_label("Past rosters").set_input_files(past)
+        page.get_by_role("button", name="Read", exact=True).click()
+        return page, page.get_by_role("button", name="Learn", exact=True)
+
+    page, learn = read()
+    for month in ("Smarch", "January 2027"):
+        expect(learn).to_be_disabled()
+        page.get_by_label("Month of").fill(month)
+        page.keyboard.press("Tab")
+        expect(page.locator("dialog")).to_contain_text("not fit" if "S" in month else "Sun 31 Jan")
+    page.get_by_label("code R", exact=True).select_option("off")
+    learn.click()
+    expect(page.locator("#notes")).to_contain_text("20 people and 4 shifts")
+    page.close()
+    served.editor.close()
+    page, learn = read()
+    expect(page.get_by_label("code R", exact=True)).to_have_value("off")
+    expect(learn).to_be_enabled()
