@@ -35,7 +35,7 @@ from boa.office.sentences import exam_sentence
 from boa.office.store import Publication
 from boa.office.tables import UNREAD, Grids, tables_in, written_out
 from boa.tables.book import Book
-from boa.tables.cells import text
+from boa.tables.cells import Value, text
 
 BOOKINGS, PINS, ACCEPTED, DUTIES = "bookings", "pins", "accepted clashes", "duties"
 _moment = datetime.fromisoformat
@@ -56,7 +56,8 @@ class ExamPlan(Plan):
         dated, reading = _read_session(book), Reading.of(book)
         if len(reading.tables.get("exams", ())) < 2:
             exams = (dated.cross_listed.get(own.name, [own.name]) for own in dated.session.exams)
-            reading.tables["exams"] = [{}, *({"exam": code} for own in exams for code in own)]
+            rows: list[dict[str, Value]] = [{"exam": code} for own in exams for code in own]
+            reading.tables["exams"] = [{}, *rows]
         return reading
 
     @cached_property
@@ -98,7 +99,8 @@ class ExamPlan(Plan):
 
     @cached_property
     def scored(self) -> Scored:
-        dated, told, booked = self.dated, None, {}
+        dated, told = self.dated, None
+        booked: Mapping[str, Row] = {}
         if self.published:
             basis = self.published[0], dated
             told, booked = self.home.again("told", basis, self._told)

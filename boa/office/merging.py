@@ -64,8 +64,9 @@ class Reading:
         """Of a book that a reader has been through."""
         read = {name: table for name, table in book.tables.items() if not table.grid}
         tables = {name: rows for name in read if (rows := list(rows_in(book, name)))}
-        lines = [{CONFIRMED: line} for line in book.confirmed]
-        tables |= {CONFIRMED: [{CONFIRMED: "Confirmed"}, *lines]} if lines else {}
+        lines: list[dict[str, Value]] = [{CONFIRMED: line} for line in book.confirmed]
+        if lines:
+            tables[CONFIRMED] = [{CONFIRMED: "Confirmed"}, *lines]
         keys = {name: own.name for name in read for own in read[name].columns if own.unique}
         return cls(
             tables, keys, {UNREAD: {title: {PLACE: 0} for title in book.unread_titles}}, book.name

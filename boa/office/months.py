@@ -115,7 +115,7 @@ class Month:
     def choices(self, spec: WardSpec) -> dict[Value, int]:
         """The number of each shift, by its link."""
         ids = {at: self.plan.names.id("shifts", shift.code) for at, shift in spec.shifts.items()}
-        return {DAY_OFF: OFF} | {link(row or ""): at for at, row in ids.items()}
+        return {DAY_OFF: OFF, **{link(row or ""): at for at, row in ids.items()}}
 
     def solution(self, spec: WardSpec) -> Schedule:
         """Whoever is absent works no shift. It comes back if the absence is withdrawn."""
@@ -166,12 +166,12 @@ class Month:
         return {**grids, "ward": [["Setting", "Value"], *settings, *dates], **requests, **past}
 
     def requests(self, last: date | None = None) -> Grids:
-        """Up to the day after its last, unless another is given. An absence hides a wish."""
+        """For the readers or, with a `last` day, for people. An absence hides a wish."""
         days, rows = _days(self.first, last or self.last + timedelta(1)), []
         for row in self.staff:
             wishes, absences, read = (self._row(s, row) for s in (WISHES, ABSENCES, FROM_FILE))
             # A roster says "leave" for sickness too, which must leave no debt and break no rule.
-            unsure = (day for day in read if read[day] == absences.get(day) == "leave")
+            unsure = (day for day in read if read[day] == absences.get(day) == "leave" and not last)
             for day, part in self._row(PART_DAYS, row).items():
                 wishes = {**wishes, day: f"{part}; {wishes.get(day, '')}".removesuffix("; ")}
             cells = {**wishes, **absences, **dict.fromkeys(unsure, "sick")}

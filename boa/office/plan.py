@@ -17,7 +17,7 @@ from boa.model.findings import Severity
 from boa.model.headings import HEADINGS
 from boa.model.problem import Problem
 from boa.model.scored import Scored
-from boa.office.facts import SETTINGS, Changes, Facts, applied, get
+from boa.office.facts import SETTINGS, Changes, Facts, applied
 from boa.office.merging import Reading
 from boa.office.names import Names, Schema, first_name
 from boa.office.store import Publication, Store
@@ -223,13 +223,13 @@ class Plan(ABC):
 
     @cached_property
     def origin(self) -> Origin:
-        title, is_named, home = (get(self.facts, (SETTINGS, "origin", at)) for at in "012")
+        own = self.facts[SETTINGS]["origin"]
         people = {
             name: first_name(row)
             for row, name in self.names.of.items()
             if row.startswith("staff:") and self.names.id("staff", name) == row
         }
-        return Origin(text(title), bool(is_named), text(home), people=people)
+        return Origin(text(own["title"]), bool(own["is_named"]), text(own["home"]), people=people)
 
     @action
     def change_from(self, since: NaiveDatetime | None = None) -> Step:

@@ -220,7 +220,7 @@ class Record:
     def solve(self, seconds: Seconds | None = None, evaluations: int | None = None) -> Json:
         """Search for a schedule round the pins, and keep it."""
         plan, jobs = self.plan, 1 if evaluations else None
-        limits = {"time": seconds, "evaluations": evaluations, "jobs": jobs}
+        limits: Json = {"time": seconds, "evaluations": evaluations, "jobs": jobs}
         self.adopt(plan, solve(plan.problem(), start=plan.start, seed=self.version, **limits))
         return {"notes": self.notes, "shortcomings": self.plan.scored.score.shortcomings}
 
@@ -327,8 +327,8 @@ class Record:
         changes = merging.merged(base, theirs, ours, reading.days, schema, answers)
         if plan is None:
             origin = Origin.of(reading.title, book.files)
-            for at, value in enumerate((origin.title, origin.is_named, origin.home)):
-                changes[SETTINGS, "origin", str(at)] = value
+            for part in ("title", "is_named", "home"):
+                changes[SETTINGS, "origin", part] = getattr(origin, part)
             changes[_KIND] = self.kind.kind
         first = plan or self.kind(self._home(), applied({}, changes), self._now(), None)
         label = f"Take in {path.name}" if plan else ""

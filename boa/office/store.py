@@ -100,6 +100,7 @@ class Store:
 
     def __init__(self, path: Path, file: sqlite3.Connection | None = None) -> None:
         self.path, self.is_on_disk = path, False
+        self.facts: Facts = {}
         self._file = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
         with _explained(path):
             file.backup(self._file) if file else self._file.executescript(_TABLES)
@@ -191,7 +192,7 @@ class Store:
         with _explained(self.path):
             for sheet, row, cells in self._file.execute("SELECT * FROM facts"):
                 facts.setdefault(sheet, {})[row] = dict(_DECODER.decode(cells))
-        self.facts: Facts = facts
+        self.facts = facts
         self._list_publications()
 
     def _list_publications(self) -> None:

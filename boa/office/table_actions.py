@@ -1,17 +1,20 @@
 """Seeing and changing any of the workbook's tables, without a spreadsheet program."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import count
 
 from boa.model.errors import InputError
-from boa.office.facts import Changes, Sheet
-from boa.office.names import HEADINGS, PLACE, TABLE, link, new_id, owner_of
+from boa.model.words import counted, listed
+from boa.office.facts import Changes, Key, Sheet, cells_of
+from boa.office.names import HEADINGS, PLACE, TABLE, link, links_in, new_id, owner_of
 from boa.office.plan import Faulty, Json, Plan, Several, Step, action
-from boa.office.tables import live, new_row
+from boa.office.tables import live, new_row, tables_in
 from boa.tables import cells
-from boa.tables.cells import text
+from boa.tables.cells import Value, text
 from boa.tables.columns import Column
 from boa.tables.questions import CONFIRMED
 
@@ -145,10 +148,28 @@ class Tables:
 
     @action
     def delete(self, sheet: str, rows: Several) -> Step:
-        """Delete rows. Earlier months keep them."""
-        sheet, _ = self._rows(sheet)
-        changes: Changes = {(TABLE + sheet, self._row(sheet, row), PLACE): "" for row in rows}
-        return Step(f"Delete from {sheet.capitalize()}", changes)
+        """Delete rows, and the rules and enrolments that are only about them."""
+        sheet, own = self._rows(sheet)
+        gone = {self._row(sheet, row) for row in rows}
+        changes: Changes = {(TABLE + sheet, row, PLACE): "" for row in gone}
+        named = self.plan.schema.get(sheet)
+        if named and not named.in_phrases:
+            left = set(map(owner_of, gone)) - set(map(owner_of, live(own).keys() - gone))
+            changes = dict(self._without(set(map(link, left)))) | changes
+        tables = Counter(at[0].removeprefix(TABLE) for at in changes if at[0] != TABLE + sheet)
+        said = (f"{counted(n, 'row')} of {name.capitalize()}" for name, n in tables.items())
+        notes = [f"That also changed or deleted {listed(said)}."] if tables else []
+        return Step(f"Delete from {sheet.capitalize()}", changes, notes)
+
+    def _without(self, links: set[str]) -> Iterator[tuple[Key, Value]]:
+        """A list loses these names. A row goes if that leaves it about nobody."""
+        for sheet, rows in tables_in(self.plan.tables).items():
+            for (_, row, column), value in cells_of({sheet: live(rows)}):
+                if isinstance(value, str) and not links.isdisjoint(map(link, links_in(value))):
+                    items = (item.strip() for item in re.split("[,;|]", value))
+                    left = ", ".join(item for item in items if item not in links)
+                    is_kept = left or sheet in self.plan.schema
+                    yield (TABLE + sheet, row, column if is_kept else PLACE), left
 
     def _rows(self, sheet: str) -> tuple[str, Sheet]:
         if (name := cells.key(sheet)) not in self.columns:
@@ -182,7 +203,7 @@ class Tables:
             return list(plan.rule_forms())
         if known and known.read is cells.yes_no:
             return ["yes", "no"]
-        choices = list(_CHOICES.get(f"{sheet}.{column}") or _CHOICES.get(column, ()))
+        choices = list(_CHOICES.get(f"{sheet}.{column}") or _CHOICES.get(column, []))
         for table, named in plan.schema.items():
             if column in named.used_in and (table, named.column) != (sheet, column):
                 choices += map(plan.names.name, live(plan.tables.get(TABLE + table, {})))

@@ -57,7 +57,8 @@ class Ward(WardPlan):
     def request(self, who: Several, days: Several, words: str = "") -> Step:
         """Make a request, such as "like off" or "not N". With no words, withdraw requests."""
         places, words = self._places(who, days), cells.tidy(words)
-        changes = self.asking(places, words) if words else {(WISHES, *at): "" for at in places}
+        withdrawn: Changes = {(WISHES, *at): "" for at in places}
+        changes = self.asking(places, words) if words else withdrawn
         return Step(f"Request for {self._in_words(places)}", changes)
 
     @action

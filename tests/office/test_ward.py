@@ -175,8 +175,11 @@ def test_tables_are_checked_by_the_readers_and_a_doubt_can_be_confirmed(opened):
     assert rule["sentence"] == "Ada works Day on at most 2 days in a row."
     assert len(record.schedule.score.of(Severity.BROKEN, Severity.CHANGE)) == 2
     assert len(record.do("changes")["changes"]) == 7
-    with pytest.raises(boa.InputError, match="Rules, row 1"):
-        record.do("delete", sheet="staff", rows="Ada")
+    record.do("add", sheet="rules", rule="never works", who="Ada, Cy", shifts="N")
+    assert "2 rows of Rules" in record.do("delete", sheet="staff", rows="Ada")["notes"][0]
+    assert [own["sentence"] for own in record.do("table", sheet="rules")["rows"]] == [
+        "Cy never works N."
+    ]
 
 
 def test_a_fault_that_only_the_merge_makes_is_mended_on_the_page(opened, tmp_path):

@@ -48,3 +48,13 @@ def test_the_editors_work_is_there(tmp_path):
         row = record.plan.view()["cells"][0]
         assert record.store.labels()["undo"] == "Request for Alder, Fri 5 Mar"
     assert (row[2]["pinned"], row[4]["absence"]) == ("N", "leave")
+
+
+@pytest.mark.parametrize(("name", "changes"), [("ward", 2), ("exams", 57)])
+def test_the_editors_publications_are_there(tmp_path, name, changes):
+    shutil.copy(STORED / f"{name}.xlsx", tmp_path)
+    shutil.copy(STORED / f"editor-published-{name}", tmp_path / f"{name}.xlsx.boa")
+    with boa.open_record(tmp_path / f"{name}.xlsx") as record:
+        assert len(record.do("changes")["changes"]) == changes
+        record.do("undo")
+        assert (record.do("changes")["changes"], len(record.plan.publications)) == ([], 2)

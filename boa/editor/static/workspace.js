@@ -88,7 +88,8 @@ export class Workspace {
     const confirm = claims?.length > 0 && (() => act("edit", { sheet: this.view.sheets[0], rows: [], confirm: claims }));
     fill(this.faults,
       blocked.length > 0 && [h("h2", {}, `${name} cannot be used as it is`), list(blocked),
-        h("p", {}, "Mend these in your spreadsheet program and save. This page will follow, and your work here is kept.")],
+        h("p", {}, "Mend these in your spreadsheet program and save. This page will follow, and your work here is kept. " +
+          "The workbook must make sense by itself: it does not have what you added on this page.")],
       questions.length > 0 && [h("h2", {}, "About the workbook that you saved"),
         form(answer, questions.map((own, at) => field(own.sentence, choices[at])), h("button", { className: "main" }, "Go on"))],
       faults.length > 0 && [h("h2", {}, "Mend this in the tables, or press Undo"), refusal(faults, confirm)]);

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 
 import numpy as np
 
@@ -76,6 +76,8 @@ class DatedTimetable:
         session, start, room = self.dated.session, runs[0].start, runs[0].room
         listed = session.rooms[self.dated.room_numbers[room]].seats
         last = max(listed, sum(len(run.students) for run in runs))
+        if self._are_as_told(runs):
+            return {}
         claims = []
         for run in runs:
             told = self.published_seats.get(session.exams[run.exam].name, {})
@@ -86,6 +88,16 @@ class DatedTimetable:
                 if seat and seat.number and same_place and exists:
                     claims.append((seat.start != start, seat.number, run.exam, student))
         return {number: (exam, who) for _, number, exam, who in sorted(claims, reverse=True)}
+
+    def _are_as_told(self, runs: list[Seats]) -> bool:
+        """Whether numbering from 1 gives everyone her published seat, as in nearly every room."""
+        session, numbers = self.dated.session, count(1)
+        for run in runs:
+            told = self.published_seats.get(session.exams[run.exam].name, {})
+            seats = [told.get(session.students[student].name) for student in run.students]
+            if seats != [(run.start, run.end, run.room, next(numbers)) for _ in seats]:
+                return False
+        return True
 
     def _runs(self) -> list[Seats]:
         session, found = self.dated.session, []

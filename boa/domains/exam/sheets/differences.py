@@ -73,7 +73,7 @@ class Differences:
         past = {session.exams[exam].name for exam in session.frozen}
         changes = []
         for exam in self._after | self._before:
-            if exam not in past:
+            if exam not in past and seats[exam] != self.published.seats.get(exam):
                 alike = defaultdict(list)
                 for student, was, now in self._student_changes(exam, seats[exam]):
                     alike[was, now].append(student)
