@@ -31,8 +31,10 @@ class Board:
         self.best: Best | None = None
         """The best that was seen. With noise, that is partly luck."""
         self.best_fitness = math.inf
-        self.finder = ""
-        """The strategy that proposed `best`."""
+        self.finder, self.best_at = "", 0
+        self.shared: Best | None = None
+        """The best of the points that were given, or that a model or the annealer found."""
+        self.shared_fitness = math.inf
         self.network: Boltzmann | None = None
         """The last that was sampled."""
 

@@ -38,7 +38,7 @@ from boa.model.arrays import Array, Floats, Strings
 
 GIVEN = "given"
 """The proposer of a point that was told without being asked for."""
-MOST_LISTED = 1_000_000
+MOST_LISTED, MOST_TESTS = 1_000_000, 2_000
 
 
 class Engine:
@@ -145,12 +145,14 @@ class Engine:
             fitness = INFEASIBLE * (1 + answer[1]) if answer[1] > 0 else answer[0]
             if proposer and fitness < proposer.best_fitness:
                 proposer.note_best(rows[row].copy(), fitness)
+            if fitness < self.board.shared_fitness and (not proposer or proposer.is_shared):
+                self.board.shared, self.board.shared_fitness = Best(rows[row].copy(), *answer), fitness
             if fitness < self.board.best_fitness or not (
                 self.board.best or np.isnan(given[row, 0])
             ):
                 violation = answer[1] if fitness < math.inf else 1 + given[row, 1]
                 self.board.best = Best(rows[row].copy(), answer[0], violation)
-                self.board.best_fitness = fitness
+                self.board.best_fitness, self.board.best_at = fitness, self.record.total + row
                 self.board.finder = proposer.name if proposer else GIVEN
         self.record.add(rows, given, proposers)
 
@@ -180,9 +182,17 @@ class Engine:
 
     def model(self) -> CostModel:
         """Of the cost, from all that was told."""
-        if self.probing and self.probing.is_exact:
-            return self.probing.model()
-        return fit_model(self.variables, self.record.points, self.record.costs)
+        record, probed = self.record, None
+        if self.probing and self.probing.is_whole and not self.noise:
+            probed, rows = self.probing.model(), record.finite_rows()
+            is_unseen = record.proposers[rows] != self._numbers[self.probing]
+            rows = rows[is_unseen][:: 1 + len(rows) // MOST_TESTS]
+            probed.test(record.points[rows], record.costs[rows])
+            if self.probing.is_exact and probed.explained > 1 - 1e-9:
+                probed.tested_on += self.probing.clean
+                return probed
+        fitted = fit_model(self.variables, record.points, record.costs)
+        return probed if probed and probed.explained > fitted.explained else fitted
 
 
 class _Rest(Strategy):

@@ -1,5 +1,10 @@
-"""Whose turn it is. The strategies race, and the budget follows their progress."""
+"""Whose turn it is. The strategies race, and the budget follows their measured progress.
 
+A strategy's speed is the fewest evaluations in which any has reached its best cost, over the number
+that it has spent. That needs no scale of cost, and it falls while a strategy stands still.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
 
 from boa.blackbox.board import Board
@@ -8,6 +13,12 @@ from boa.blackbox.strategies.base import Strategy
 from boa.blackbox.tune import T
 
 LONGEST_TURN = 32
+FIRST_STEEPNESS, LAST_STEEPNESS = T("P0", 2.0), T("P1", 5.0)
+"""A share goes by this power of the speed, which rises as the budget is spent."""
+GRACE = T("GRACE", 0.01)
+"""Of the budget: this many evaluations tell nothing yet about a speed."""
+NEXT_BEST = 0.3
+"""With noise, each place in the last contest gets this much of the share of the one above."""
 
 
 class Sharing:
@@ -23,7 +34,7 @@ class Sharing:
                 yield each, length
         if is_mostly_known:
             return
-        weights = self._weights([each for each in self.strategies if each.is_racing])
+        weights = self.weights()
         total = sum(weights.values())
         for each, weight in weights.items():
             self.owed[each] += weight / total
@@ -31,7 +42,18 @@ class Sharing:
             self.owed[each] = max(self.owed[each] - 1, -2)
             yield each, length
 
-    def _weights(self, racers: list[Strategy]) -> dict[Strategy, float]:
-        is_noisy = bool(self.board.record.noise)
-        ranked = sorted(racers, key=lambda each: each.standing if is_noisy else each.best_fitness)
-        return {each: T("RANK", 0.15) ** rank for rank, each in enumerate(ranked)}
+    def weights(self) -> dict[Strategy, float]:
+        racers = [each for each in self.strategies if each.is_racing]
+        if self.board.record.noise:
+            ranks = {each: sum(o.standing < each.standing for o in racers) for each in racers}
+            return {each: each.favour**2 * NEXT_BEST**rank for each, rank in ranks.items()}
+        horizon = self.board.horizon
+        grace = min(GRACE * horizon, 2 * self.board.variables.width)
+        power = FIRST_STEEPNESS + (LAST_STEEPNESS - FIRST_STEEPNESS) * self.board.record.total / horizon
+        weights = {}
+        for each in racers:
+            fewest = min(other.spent_to_reach(each.best_fitness) for other in racers)
+            speed = (min(fewest, each.spent) + grace) / (each.spent + grace)
+            rank = sum(other.best_fitness < each.best_fitness for other in racers)
+            weights[each] = math.pow(each.favour * speed, power) * T("RANK", 0.5) ** rank + 1e-300
+        return weights

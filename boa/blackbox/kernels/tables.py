@@ -8,11 +8,13 @@ import numpy as np
 from boa.blackbox.kernels.moves import SWAP, Layout, move, roulette
 from boa.blackbox.kernels.order_cells import PRECEDENCE, most_cells, net_sum, signed_cells
 from boa.jit.compiled import helper, kernel
-from boa.jit.splitmix import RandomState, tolerance
+from boa.jit.splitmix import RandomState, below, tolerance
 from boa.model.arrays import Array, Floats
 
-HOTTEST, COLDEST = 0.5, 0.01
+HOTTEST, COLDEST = 0.45, 0.04
 """As shares of the mean step."""
+QUENCH = 0.05
+"""In this last share of the steps, it cools far faster."""
 TRIAL_STEPS = 200
 PENALTY_STEPS = 3000
 """In one run, the penalty can change by e to the power of 1/50 so many times."""
@@ -40,6 +42,29 @@ def _set(tables: Tables, cells: Array, stage: int, step: int) -> tuple[float, fl
         violation += change * tables.uses[use, 2]
         cost += change * (1 - tables.uses[use, 2])
     return cost, violation
+
+
+@kernel
+def sweep(tables: Tables, layout: Layout, point: Array, cells: Array, steps: int, rng: RandomState) -> None:
+    """As `anneal`, and several times as fast, where there are only single stages to change."""
+    values, uses, first_use, sweeps = tables.values, tables.uses, tables.first_use, steps // len(layout.free) + 1
+    temperature, cooling = 0.0, (COLDEST / HOTTEST) ** (1 / sweeps)
+    for turn in range(-1, sweeps + 2):
+        mean_step = 0.0
+        for stage in layout.free:
+            others = layout.first[stage + 1] - layout.first[stage] - 1
+            choice = below(rng, others) if others > 1 else 0
+            choice += choice >= point[stage]
+            step, rise = choice - point[stage], 0.0
+            for use in range(first_use[stage], first_use[stage + 1]):
+                cell = cells[uses[use, 0]]
+                rise += values[cell + step * uses[use, 1]] - values[cell]
+            mean_step += abs(rise) / len(layout.free)
+            is_taken = rise <= 0 or (rise < 12 * temperature and rise < tolerance(rng, temperature))
+            if is_taken and layout.odds[layout.first[stage] + choice]:
+                point[stage] = choice
+                _set(tables, cells, stage, step)
+        temperature = HOTTEST * mean_step if turn < 0 else temperature * cooling * (turn < sweeps)
 
 
 @kernel
@@ -103,5 +128,5 @@ def anneal(
                     _set(tables, cells, place, point[place] - trial[place])
                 trial[place] = point[place]
         if step >= 0:
-            temperature *= cooling
+            temperature *= cooling if step < (1 - QUENCH) * steps else cooling**40
             penalty *= firming if violation > 1e-7 * violation_step else 1 / firming

@@ -18,7 +18,7 @@ STATE = np.dtype(
         (name, float)
         for name in (
             *("cost", "violation", "calls"),  # Of the current point.
-            *("temperature", "uphill_share", "rises"),
+            *("temperature", "uphill_share", "rises", "hot", "heat", "mean_rise", "cold", "boost", "blind"),
             *("penalty", "cost_step", "violation_step"),
             *("moved", "candidates", "optimism", "noise", "adaptation", "floor"),
         )
@@ -95,8 +95,8 @@ def next_trial(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[
         return REPEAT, 0.0
     for step in range(MOST_FREE_STEPS):
         kind = roulette(walk.kinds[ODDS], walk.rng)
-        allowed = tolerance(walk.rng, state.temperature)
-        if state.candidates > 1 and step < MOST_FREE_STEPS // 6:
+        allowed = tolerance(walk.rng, state.temperature * state.boost)
+        if state.candidates > 1 and step < MOST_FREE_STEPS // 6 and uniform(walk.rng) > state.blind:
             count = _screened_move(walk, screen, layout, kind, allowed)
         else:
             count = move(layout, kind, walk.trial, walk.changed, walk.rng)
@@ -110,7 +110,7 @@ def next_trial(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[
             state.cost, state.violation, state.calls = cost, violation, memo.answers[slot, CALLS]
         else:
             _undo(walk, count)
-    state.temperature *= 1.5  # All that is near is known.
+    state.boost = min(1.5 * state.boost, 1e12)  # All that is near is known.
     return kind, allowed
 
 
@@ -154,9 +154,13 @@ def _adapt_penalty(state: Any, cost: float, violation: float) -> None:
 def _adapt_temperature(state: Any, rise: float) -> None:
     """Steer towards accepting `uphill_share` of the rises, whatever their scale."""
     state.rises += 1
-    state.temperature = state.temperature or 0.2 * rise
-    surplus = min(math.exp(-rise / state.temperature) / state.uphill_share - 1, 10.0)
-    state.temperature *= math.exp(-(state.adaptation + 0.5 / state.rises) * surplus)
+    state.mean_rise += (rise - state.mean_rise) / min(state.rises, 100)
+    state.cold = state.cold or 0.03 * rise
+    surplus = min(math.exp(-rise / state.cold) / state.uphill_share - 1, 10.0)
+    state.cold *= math.exp(-(state.adaptation + 0.5 / state.rises) * surplus)
+    # With hard rules, most of the mean rise is the penalty.
+    hot = max(state.hot * state.mean_rise / (3 if state.penalty else 1), state.cold)
+    state.temperature = state.cold * (hot / state.cold) ** state.heat
 
 
 @helper
@@ -186,6 +190,7 @@ def hear_trial(
             state.calls += 1
             state.cost += (cost - state.cost) / state.calls
         return
+    state.boost = max(1.0, 0.9 * state.boost)
     rise = -1.0 if state.cost == math.inf else math.inf
     if max(cost, state.cost) < math.inf:
         _adapt_penalty(state, cost, violation)

@@ -16,7 +16,7 @@ import numpy as np
 from boa.model.arrays import Array, Floats, Strings
 
 Scope: TypeAlias = tuple[int, ...]
-MOST_CELLS = 8192
+MOST_CELLS, MOST_PARENTS = 8192, 16
 
 
 class Boltzmann(NamedTuple):
@@ -49,13 +49,16 @@ def eliminate(
     waiting = _Waiting(sizes)
     for scope, table in tables.items():
         waiting.add(scope, table / temperature)
-    queue = [(waiting.width(stage), stage) for stage in range(len(sizes))]
+    queue = [(waiting.fill(stage), stage) for stage in range(len(sizes))]
     heapq.heapify(queue)
     parents: dict[int, Scope] = {}
     conditionals, is_exact = [np.ones(size) for size in sizes], True
     while queue:
-        width, stage = heapq.heappop(queue)
-        if stage in parents or width != waiting.width(stage):
+        fill, stage = heapq.heappop(queue)
+        if stage in parents:
+            continue
+        if (now := waiting.fill(stage)) > fill:
+            heapq.heappush(queue, (now, stage))
             continue
         others, bucket = waiting.take(stage)
         own = parents[stage] = _strongest(stage, others, bucket, sizes)
@@ -69,7 +72,7 @@ def eliminate(
         conditionals[stage] = weights / total
         waiting.add(own, (least - np.log(total))[..., 0])
         for other in others:
-            heapq.heappush(queue, (waiting.width(other), other))
+            heapq.heappush(queue, (waiting.fill(other), other))
     pairs = {pair for scope in tables for pair in combinations(scope, 2)}
     by_stage = [parents[stage] for stage in range(len(sizes))]
     return Boltzmann(list(parents)[::-1], by_stage, conditionals, pairs, temperature, is_exact)
@@ -80,22 +83,31 @@ class _Waiting:
 
     def __init__(self, sizes: Sequence[int]) -> None:
         self.by_stage: list[dict[Scope, Floats]] = [{} for _ in sizes]
+        self.neighbours = [{stage} for stage in range(len(sizes))]
 
     def add(self, scope: Scope, table: Floats) -> None:
         if scope:
             table = table + self.by_stage[scope[0]].get(scope, 0)
         for stage in scope:
             self.by_stage[stage][scope] = table
+            self.neighbours[stage].update(scope)
 
-    def width(self, stage: int) -> int:
-        return len(set().union(*self.by_stage[stage]))
+    def fill(self, stage: int) -> int:
+        """The edges that eliminating it would add. It is a guess where that is far too many."""
+        near = self.neighbours[stage]
+        if len(near) > MOST_PARENTS:
+            return len(near) ** 2
+        return sum(len(near - self.neighbours[other]) for other in near) // 2
 
     def take(self, stage: int) -> tuple[set[int], list[tuple[Scope, Floats]]]:
         bucket = list(self.by_stage[stage].items())
         for scope, _ in bucket:
             for each in scope:
                 del self.by_stage[each][scope]
-        return {each for scope, _ in bucket for each in scope} - {stage}, bucket
+        others = self.neighbours[stage] - {stage}
+        for other in others:
+            self.neighbours[other] = {other}.union(*self.by_stage[other])
+        return others, bucket
 
 
 def _strongest(

@@ -74,6 +74,12 @@ class CostModel:
             costs += self.order.predict(points[:, self.variables.stages :])
         return costs
 
+    def test(self, points: Array, costs: Floats) -> None:
+        """Say how much it explains of points that it was not fitted to."""
+        misses, spread = ((costs - self.predict(points)) ** 2).sum(), costs.var() * len(costs)
+        self.explained = max(0.0, float(1 - misses / spread)) if spread else 0.0
+        self.tested_on = len(costs)
+
     def effects(self) -> list[Effect]:
         """Largest first. Those of the stages are the terms of an analysis of variance."""
         parts: dict[Scope, Floats] = defaultdict(lambda: np.zeros(()))

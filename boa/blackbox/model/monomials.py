@@ -8,7 +8,7 @@ from boa.blackbox.model.cost_model import CostModel
 from boa.blackbox.variables import Variables
 from boa.model.arrays import Array, Floats, Strings
 
-WIDEST = 10
+WIDEST = 8
 """Stages in one table."""
 
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from boa.blackbox.kernels import moves
 from boa.blackbox.kernels.moves import Layout
-from boa.blackbox.kernels.tables import Tables, anneal
+from boa.blackbox.kernels.tables import Tables, anneal, sweep
 from boa.blackbox.model.boltzmann import Boltzmann
 from boa.blackbox.model.cost_model import CostModel
 from boa.blackbox.variables import usual_moves
 from boa.jit import splitmix
 from boa.model.arrays import Array, Strings
 
+SWEEP_SPEED = 3
 BARRED = 1e6
 """What a barred choice costs, as a multiple of all that the tables span."""
 
@@ -31,26 +32,32 @@ class Sampler:
         self.network: Boltzmann = _with_bars(cost, layout).network(near)
         self.is_exact = self.network.is_exact and not cost.order and not violation
 
-    def draw(self, count: int, steps: int, rng: np.random.Generator) -> Strings:
-        """With up to so many `steps` of annealing in all."""
+    def draw(self, count: int, steps: int, rng: np.random.Generator, margin: float = 0) -> Strings:
+        """With up to so many `steps` of annealing in all.
+
+        The last point stays `margin` inside the modelled hard rules, and the others ever less.
+        """
         points = np.tile(self.near, (count, 1))
         points[:, : len(self.network.order)] = self.network.sample(count, rng)
         if not self.is_exact:
-            self._anneal(points, max(100, steps // count), rng)
+            self._anneal(points, max(100, steps // count), margin, rng)
         return points
 
-    def _anneal(self, points: Strings, steps: int, rng: np.random.Generator) -> None:
+    def _anneal(self, points: Strings, steps: int, margin: float, rng: np.random.Generator) -> None:
         tables, cells = self._packed(points)
         kinds = usual_moves(self.layout)
         kinds[[moves.CHANGE_TWO, moves.CHANGE_MANY]] = 0
         kinds[moves.EXCHANGE] *= 3 * bool(self.violation)
         kinds[moves.SWAP :] *= bool(len(tables.orders))
-        violations = self.violation.predict(points) if self.violation else np.zeros(len(points))
+        violations = np.linspace(0, margin, len(points))
+        violations += self.violation.predict(points) if self.violation else 0
+        is_plain = not (self.violation or len(tables.orders) or len(self.layout.ordered))
         for point, own, violation in zip(points, cells, violations, strict=True):
-            if kinds.any():
-                anneal(
-                    tables, self.layout, kinds, point, own, violation, steps, splitmix.seeded(rng)
-                )
+            state = splitmix.seeded(rng)
+            if is_plain:
+                sweep(tables, self.layout, point, own, SWEEP_SPEED * steps, state)
+            elif kinds.any():
+                anneal(tables, self.layout, kinds, point, own, violation, steps, state)
 
     def _packed(self, points: Strings) -> tuple[Tables, Array]:
         """The tables as the kernel takes them, and each point's cell of each."""

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from boa.blackbox.board import Board
+from boa.blackbox.board import Best, Board
 from boa.blackbox.kernels import order_cells, screen, walk
 from boa.blackbox.kernels.screen import Screen
 from boa.blackbox.kernels.walk import Walk
@@ -18,11 +18,13 @@ from boa.blackbox.tune import T
 from boa.jit import splitmix
 from boa.model.arrays import Array
 
-HOT, COLD = T("HOT", 0.12), T("COLD", 0.008)
-"""The share of rises that are accepted, when a cooling begins and when it ends."""
-EARLIER = T("EARLIER", 0.4)
+HOT, COLD = T("HOT", 0.3), T("COLD", 0.02)
+"""A cooling begins at this share of the mean rise, and ends accepting this share of the rises."""
+LAST_SHARE = T("LAST", 0.06)
+"""In this last part of the budget, it goes on from the best point of any strategy."""
+EARLIER = T("EARLIER", 0.27)
 """Each cooling ends at this share of the evaluations at which the next does."""
-CANDIDATES = T("CANDIDATES", 24)
+CANDIDATES = T("CANDIDATES", 16)
 STAGE_DRIFTS, ORDER_DRIFTS = (0.002, 0.02, 0.2), (0.001, 0.05)
 MOST_CELLS = 2**17
 STEPS_A_JOB = 20
@@ -41,8 +43,10 @@ class Annealing(Strategy):
         self.walk = Walk(state, point, point.copy(), changed, kinds, splitmix.seeded(self.rng))
         self.screen, self.state = _new_screen(board), state[0]
         self.state["candidates"] = CANDIDATES if is_learning else 1
-        self.state["optimism"], self.state["adaptation"] = T("OPT", 0.7), T("ADAPT", 0.02)
-        self.state["floor"] = T("FLOOR", 0.1)
+        self.state["optimism"], self.state["adaptation"] = T("OPT", 1.2), T("ADAPT", 0.02)
+        self.state["floor"] = T("FLOOR", 0.04)
+        self.state["hot"], self.state["uphill_share"], self.state["boost"] = HOT, COLD, 1
+        self.state["blind"] = T("BLIND", 0.1)
         self.cooling = 0, 0
         """The evaluations, of all strategies together, at which this cooling began and ends."""
         self.started_from = math.inf
@@ -62,31 +66,27 @@ class Annealing(Strategy):
     def steer(self) -> None:
         """Set how hot it is, and begin the next cooling when it is time."""
         board, total = self.board, self.board.record.total
-        is_news = board.finder in ("given", "probing", "model", "survey", "evolution")
-        if total >= self.cooling[1] or self.cooling[1] > board.horizon:
+        is_ending = total >= (1 - LAST_SHARE) * board.horizon
+        best, fitness = (board.best, board.best_fitness) if is_ending else (board.shared, board.shared_fitness)
+        is_due = total >= self.cooling[1] or self.cooling[1] > board.horizon
+        if is_due:
             end, shortest = float(board.horizon), total + 2 * board.variables.width
             while end * EARLIER > max(shortest, 1.3 * total):
                 end *= EARLIER
             self.cooling = total, max(int(end), total + 1)
-            self._go_to_best()
-        elif board.best_fitness < self.started_from and is_news and not board.record.noise:
-            self._go_to_best()
+        is_news = fitness < min(self.started_from, self.best_fitness)
+        if not self.spent or ((is_due or is_news) and not board.record.noise):
+            self._go_to(best or Best(board.best_point(), math.inf, 0))
+            self.started_from = fitness
         began, end = self.cooling
-        hot = HOT * min(1.0, (end - began) / (T("HOTLEN", 40) * board.variables.width))
-        hot = max(hot, COLD)
-        self.state["uphill_share"] = hot * (COLD / hot) ** ((total - began) / (end - began))
+        heat = min(1.0, (end - began) / (T("HOTLEN", 20) * board.variables.width))
+        self.state["heat"] = heat * (end - total) / (end - began)
         self.state["noise"] = board.record.noise
 
-    def _go_to_best(self) -> None:
-        board, state = self.board, self.state
-        if board.record.noise and self.spent:
-            return
-        point = board.best_point()
-        state["moved"] += np.count_nonzero(point != self.walk.point)
-        self.walk.point[:], self.started_from, state["calls"] = point, board.best_fitness, 1
-        state["cost"], state["violation"] = board.best[1:] if board.best else (math.inf, 0)
-        if state["cost"] == math.inf:
-            state["violation"] = 0
+    def _go_to(self, best: Best) -> None:
+        self.state["moved"] += np.count_nonzero(best.point != self.walk.point)
+        self.walk.point[:], self.state["calls"] = best.point, 1
+        self.state["cost"], self.state["violation"] = best.cost, best.violation
 
 
 def _new_screen(board: Board) -> Screen:

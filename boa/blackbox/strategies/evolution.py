@@ -28,6 +28,7 @@ TRUSTED = T("TRUSTED", 0.85)
 
 class Evolution(Strategy):
     name = "evolution"
+    is_shared = False
     uses_algebra = True
 
     def __init__(self, board: Board) -> None:
@@ -35,6 +36,7 @@ class Evolution(Strategy):
         self.stages = board.layout.ordered
         self.highest = np.array(board.variables.sizes)[self.stages] - 1
         count = len(self.stages)
+        self.favour = T("FE", 3.0) * (count / (len(board.layout.free) + board.variables.items)) ** 2
         self.pairs = np.triu_indices(count) if count <= MOST_CROSSED else (np.arange(count),) * 2
         self.seen: deque[tuple[Floats, float]] = deque(maxlen=2 * (len(self.pairs[0]) + count + 1))
         self.rest = np.empty(0, np.int32)

@@ -22,7 +22,7 @@ STARTS, CANDIDATES, ROUNDS = 6, T("GPC", 120), T("GPR", 5)
 
 class ExpectedImprovement(Strategy):
     name = "Gaussian process"
-    uses_algebra = True
+    uses_algebra, favour = True, T("FG", 2.0)
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)

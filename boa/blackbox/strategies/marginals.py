@@ -20,10 +20,15 @@ GENERATIONS = T("UGEN", 6.0)
 
 class Marginals(Strategy):
     name = "marginals"
+    favour, is_shared = T("FM", 1.0), False
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self.shares = self._normalised(board.layout.odds)
+
+    @property
+    def is_racing(self) -> bool:
+        return bool(self.board.record.noise or T("MARG", 0))
 
     def champion(self) -> Array | None:
         rows = np.split(self.shares, self.board.layout.first[1:-1])

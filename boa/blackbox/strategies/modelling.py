@@ -1,5 +1,8 @@
 """Now and then, fit a model to all the evaluations, and sample its network if it predicts."""
 
+import numpy as np
+
+from boa.blackbox.tune import T
 from boa.blackbox.board import Board
 from boa.blackbox.model.regression import QUICK, fit_model
 from boa.blackbox.model.sampling import Sampler
@@ -8,11 +11,11 @@ from boa.blackbox.strategies.probing import Probing
 from boa.model.arrays import Array
 
 FIRST_FIT = 40
-SOON, LATER = 1.3, 2.2
+SOON, LATER, MUCH_LATER = 1.4, 2.0, 3.0
 """The record grows by one of these before the next fit, by whether this one found a new best."""
 LEAST_EXPLAINED = 0.1
-SAMPLES = 4
-ANNEALING_STEPS, MOST_STEPS = 300, 1_000_000
+SAMPLES, MARGIN = 4, T("MARGIN", 3.0)
+ANNEALING_STEPS, MOST_STEPS = 100, 400_000
 """On the model: for each evaluation so far, and in all."""
 
 
@@ -41,14 +44,20 @@ class Modelling(Strategy):
         self.fitted_at, self.growth = record.total, SOON if record.noise else LATER
         seed, before = int(self.rng.integers(2**32)), board.best_fitness
         cost = fit_model(board.variables, record.points, record.costs, seed, QUICK)
-        violation, is_broken = None, record.violations > 0
-        if is_broken.any():  # Where no hard rule is broken, nothing shows how nearly one is.
-            broken = record.points[is_broken], record.violations[is_broken]
-            violation = fit_model(board.variables, *broken, seed, QUICK)
-        if max(cost.explained, violation.explained if violation else 0) < LEAST_EXPLAINED:
+        violation, margin = None, 0.0
+        # Where no hard rule is broken, nothing shows how nearly one is.
+        if len(rows := np.flatnonzero(record.violations > 0)):
+            rows = rows[-max(len(rows) // 2, 4 * int(board.variables.first[-1])) :]
+            violation = fit_model(board.variables, record.points[rows], record.violations[rows], seed, QUICK)
+            misses = record.violations[rows] - violation.predict(record.points[rows])
+            margin = MARGIN * float(np.nanstd(misses))
+        explained = max(cost.explained, violation.explained if violation else 0)
+        if explained < LEAST_EXPLAINED:
+            self.growth = max(self.growth, LATER if record.noise else MUCH_LATER)
             return
         sampler = Sampler(cost, violation, board.layout, board.best_point())
-        points = sampler.draw(SAMPLES, min(ANNEALING_STEPS * record.total, MOST_STEPS), self.rng)
+        steps = min(ANNEALING_STEPS * record.total, MOST_STEPS)
+        points = sampler.draw(SAMPLES * (1 + bool(violation)), steps, self.rng, margin)
         board.network, self.latest = sampler.network, points[cost.predict(points).argmin()]
         yield points
         if board.best_fitness < before:

@@ -29,6 +29,7 @@ ADAPTATION = 0.1
 
 class Niches(Strategy):
     name = "niches"
+    favour, is_shared = T("FN", 1.2), False
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)

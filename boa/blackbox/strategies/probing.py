@@ -4,7 +4,7 @@
 2. Predict a random point that differs from the base only in those stages.
 3. On a miss, bisect its changes down to the few that the miss needs, and measure their table.
 4. Try the tables that overlap that one, for as long as such guesses pay.
-5. With all the stages in, sample the model's network. A miss there is traced in the same way.
+5. With all the stages in, sample the model's network. Go on testing, and sample again.
 
 The first few stages show how many tables there will be. If that is beyond the budget, it waits.
 """
@@ -23,6 +23,7 @@ from boa.blackbox.model.cost_model import CostModel
 from boa.blackbox.model.monomials import WIDEST, Monomials
 from boa.blackbox.model.sampling import Sampler
 from boa.blackbox.strategies.base import Job, Strategy
+from boa.blackbox.tune import T
 from boa.blackbox.variables import allowed_choices, random_points
 from boa.model.arrays import Array, Floats, Strings
 
@@ -32,14 +33,19 @@ GuessKind: TypeAlias = tuple[int, bool]
 """The number of stages, and whether each two of them are known to interact."""
 
 MOST_CELLS = 2_500
-AFFORDABLE = 0.75
+AFFORDABLE = 0.7
 """The share of the budget that the model may take."""
-CLEAN_TESTS, CHECKING_SHARE = 3, 0.1
+EXPLORING, DOUBT = 0.02, 1.5
+"""Within this share of the budget, the forecast gets the benefit of so many standard errors."""
+SURPRISE, SPARE = 2.5, 0.25
+"""It waits if it has spent this many times what it foresaw with half the stages in."""
+CLEAN_TESTS, CHECKING_SHARE = 3, 0.25
 """Random points that must be predicted in a row: at least so many, and this share of its spending."""
 GUESS_ODDS = 8
 """A kind of guess is made while one in so many finds a table. Bisecting costs about as much."""
 MOST_SETBACKS = 6
-ANNEALING_STEPS = 1_000
+RESAMPLING_GROWTH, MOST_EFFORT = 1.15, 20_000
+ANNEALING_STEPS = 700
 """On the model, for each evaluation that it took."""
 
 
@@ -59,6 +65,10 @@ class Probing(Strategy):
         self.active, self.stride = 0, 1
         """How many of `stages` are in, and how many come in next."""
         self.measured: set[Scope] = set()
+        self.noted: set[Scope] = set()
+        self.in_widest: set[int] = set()
+        self.is_too_wide = False
+        """Whether two of the widest tables overlap, as the pieces of a wider one would."""
         self.neighbours: dict[int, set[int]] = defaultdict(set)
         self.guesses: dict[GuessKind, dict[Scope, None]] = defaultdict(dict)
         self.guessed: Counter[GuessKind] = Counter()
@@ -71,7 +81,7 @@ class Probing(Strategy):
         self.clean, self.setbacks, self.sampled_count, self.sampled_at = 0, 0, 0, 0
         """Tests in a row that it predicted. Failed calls, and misses too wide to measure."""
         self.sampler: Sampler | None = None
-        self.spent_when_whole = math.inf
+        self.foreseen, self.is_right_at_best = math.inf, False
 
     @property
     def is_whole(self) -> bool:
@@ -89,31 +99,49 @@ class Probing(Strategy):
     @property
     def is_urgent(self) -> bool:
         record = self.board.record
-        if record.noise or self.setbacks > MOST_SETBACKS + self.spent // 50 or not self.board.best:
+        if record.noise or self.is_too_wide or self.setbacks > MOST_SETBACKS + self.spent // 500 or not self.board.best:
             return False
         if self.is_whole:
-            is_checked = self.clean >= max(CLEAN_TESTS, CHECKING_SHARE * self.spent)
-            is_paying = self.spent < 2 * max(self.spent_when_whole, self.improved_at)
-            if not is_paying or (is_checked and self.sampler):
+            if self._is_time_to_sample():
+                return True
+            # Wide tables are rarely hit and dear to measure, and they hint at wider ones.
+            share = CHECKING_SHARE * (max(self.tables_of, default=0) < WIDEST - 1)
+            is_checked = self.clean >= max(CLEAN_TESTS, share * self.spent)
+            if self.sampler and (is_checked or not share):
                 return False
-        return self.forecast() <= AFFORDABLE * (self.board.horizon - record.total)
+        horizon, spent = self.board.horizon, self.spent + self.owed
+        is_exploring = spent <= EXPLORING * horizon
+        total = spent + self.forecast(DOUBT if is_exploring else 0)
+        if 2 * self.active <= len(self.stages):
+            self.foreseen = total
+        is_as_foreseen = spent <= max(SURPRISE * self.foreseen, SPARE * horizon)
+        room = min(AFFORDABLE * horizon, self.spent + horizon - record.total)
+        return is_as_foreseen and total <= room
 
-    def forecast(self) -> float:
-        """The evaluations that the rest of the model will take, at the least."""
+    def forecast(self, doubt: float) -> float:
+        """The evaluations that the stages to come will take, less so many standard errors."""
         stages, active = len(self.stages), self.active
-        total = self.owed + (self.singles / stages + 0.2) * (stages - active)
+        total = (self.singles / stages + 0.2) * (stages - active)
         for width, tables in self.tables_of.items():
             seen, possible = math.comb(active, width), math.comb(stages, width)
-            sure = max(0.0, tables - 1.5 * math.sqrt(tables))
+            # One wide table among a few stages may be luck, and so may be all its subsets.
+            sure = max(0.0, tables - doubt * math.sqrt(tables) - (width > 2))
             bisecting = math.log2(max(1, seen / tables)) + 1 if width == 2 else 0.3
             total += sure * (possible / seen - 1) * (self.cells_of[width] / tables + bisecting)
         return total
 
     def model(self, part: int = 0) -> CostModel:
         assert self.monomials
-        model = self.monomials.model(part)
-        model.explained, model.tested_on = 1.0, self.clean
-        return model
+        return self.monomials.model(part)
+
+    def unsettled_stages(self) -> list[int]:
+        """All but the blocks that lie in one table, and share no stage with any other block."""
+        blocks = {stage: tuple(sorted(near)) for stage, near in self.neighbours.items() if near}
+        return [
+            stage
+            for stage, block in blocks.items()
+            if block not in self._model.scopes or any(blocks[other] != block for other in block)
+        ]
 
     def job(self) -> Job:
         try:
@@ -160,7 +188,7 @@ class Probing(Strategy):
         self.active += len(new)
         yield from self._fill([(stage,) for stage in new])
         point, clean, found = self._random_point(), 0, self._model.count
-        while clean < 2 and self.active > 1 and self.setbacks <= MOST_SETBACKS + self.spent // 50:
+        while clean < 2 and self.active > 1 and self.setbacks <= MOST_SETBACKS + self.spent // 500:
             # The second point differs from the first everywhere, so that the two try every pair.
             point = self._other_choices(point, self.stages[: self.active])
             point[new] = self._other_choices(self._model.base, np.array(new))[new]
@@ -168,8 +196,6 @@ class Probing(Strategy):
             clean = clean + 1 if (yield from self._test(point, new)) or is_binary else 0
         self.stride = 2 * self.stride if self._model.count == found else 1
         self.clean = 0
-        if self.is_whole:
-            self.spent_when_whole = min(self.spent_when_whole, self.spent)
 
     def _other_choices(self, point: Array, stages: Array) -> Array:
         other, sizes = point.copy(), np.diff(self.board.layout.first)[stages]
@@ -184,7 +210,9 @@ class Probing(Strategy):
         changed, is_clean = active[point[active] != self._model.base[active]].tolist(), True
         while (yield from self._misses(point, changed)):
             count, is_clean, self.clean = self._model.count, False, 0
-            yield from self._measure((yield from self._culprits(point, changed, len(new))))
+            scope = yield from self._culprits(point, changed, len(new))
+            self._note_table(scope)
+            yield from self._measure(scope)
             if self._model.count == count:
                 self.setbacks += 1
                 break
@@ -241,12 +269,18 @@ class Probing(Strategy):
         self.measured.update(scopes)
         for row in np.flatnonzero(residuals.any(axis=1)).tolist():
             scope = cells[row][0]
-            if scope not in self._model.scopes and len(scope) > 1:
-                self._note_table(scope, math.prod(len(others[stage]) for stage in scope))
+            self._note_table(scope)
             self._model.add(scope, points[row], residuals[row])
 
-    def _note_table(self, scope: Scope, cells: int) -> None:
+    def _note_table(self, scope: Scope) -> None:
+        if scope in self.noted or not 1 < len(scope) <= WIDEST:
+            return
+        self.noted.add(scope)
+        cells = math.prod(len(self.allowed[stage]) - 1 for stage in scope)
         self.tables_of[len(scope)] += 1
+        if len(scope) == WIDEST:
+            self.is_too_wide |= not self.in_widest.isdisjoint(scope)
+            self.in_widest.update(scope)
         self.cells_of[len(scope)] += cells
         for stage in scope:
             self.neighbours[stage].update(scope)
@@ -268,7 +302,7 @@ class Probing(Strategy):
         while kinds := [kind for kind, own in self.guesses.items() if own and self._pays(kind)]:
             kind = max(kinds, key=lambda k: (self.guessed_right[k] + 1) / (self.guessed[k] + 2))
             scope, _ = self.guesses[kind].popitem()
-            if scope in self.measured:
+            if scope in self.measured or len(scope) > WIDEST:
                 continue
             self.guessed[kind] += 1
             if (yield from self._misses(self._changed, list(scope))):
@@ -276,21 +310,22 @@ class Probing(Strategy):
                 yield from self._measure(scope)
 
     def _is_time_to_sample(self) -> bool:
+        total = self.board.record.total
         if self.sampled_count != self._model.count:
-            return self.clean >= CLEAN_TESTS and self.spent > 1.03 * self.sampled_at
-        assert self.sampler
-        return not self.sampler.is_exact and self.spent > 1.1 * self.sampled_at
+            return self.clean >= CLEAN_TESTS and total > 1.03 * self.sampled_at
+        is_rough = self.is_right_at_best and self.sampler and not self.sampler.is_exact
+        return bool(is_rough and total > RESAMPLING_GROWTH * self.sampled_at)
 
     def _sample(self) -> Job:
+        total = self.board.record.total
         if self.sampled_count != self._model.count or not self.sampler:
             violation = self.model(1) if self._model.coefficients[:, 1].any() else None
             self.sampler = Sampler(
                 self.model(), violation, self.board.layout, self.board.best_point()
             )
-        self.sampled_count, self.sampled_at = self._model.count, self.spent
+        steps = ANNEALING_STEPS * min(total - self.sampled_at, total // 3, MOST_EFFORT)
+        self.sampled_count, self.sampled_at = self._model.count, total
         self.board.network = self.sampler.network
-        points = self.sampler.draw(2, ANNEALING_STEPS * self.spent, self.rng)
-        yield points
-        clean = self.clean
-        if (yield from self._test(points[0], [])):
-            self.clean = clean
+        points = self.sampler.draw(2, steps, self.rng)
+        # A miss here is not traced. Terms that only the best points have are mostly too wide.
+        self.is_right_at_best = not self._model.residuals(points, (yield points))[1]

@@ -13,15 +13,19 @@ import numpy as np
 
 from boa.blackbox.board import Board
 from boa.blackbox.kernels.populations import donate
+from boa.blackbox.model.sampling import Sampler
 from boa.blackbox.record import fitness_of_one
 from boa.blackbox.strategies.base import Job, Strategy
 from boa.blackbox.strategies.linkage import Linkage, by_position, learn_linkage
 from boa.blackbox.strategies.probing import Probing, Step
+from boa.blackbox.tune import T
 from boa.jit import splitmix
 from boa.model.arrays import Array, Strings
 
 RELEARNING_GROWTH = 1.15
 """A level learns its blocks again when it has grown by this factor."""
+PATIENCE = T("PAT", 60)
+"""Evaluations for each stage."""
 CLIMBS_AGAIN = 0.25
 """Single changes are tried again if this share of them gained."""
 
@@ -35,6 +39,7 @@ class Level:
 
 class Pyramid(Strategy):
     name = "pyramid"
+    favour, is_shared = T("FP", 1.5), False
 
     def __init__(self, board: Board, probing: Probing | None, is_learning: bool) -> None:
         super().__init__(board)
@@ -43,6 +48,21 @@ class Pyramid(Strategy):
         self.members: set[bytes] = set()
         self.random_state = splitmix.seeded(self.rng)
         self.starts: list[Array] = []
+
+    @property
+    def is_racing(self) -> bool:
+        """It needs many local optima, so it waits until they are cheap or nothing else gains."""
+        board = self.board
+        if board.record.noise:
+            return False
+        is_stuck = board.record.total > max(2 * board.best_at, PATIENCE * board.variables.width)
+        has_blocks = self.probing and (self._sampler or self.probing.is_too_wide)
+        return bool(self.spent or has_blocks or is_stuck)
+
+    @property
+    def _sampler(self) -> Sampler | None:
+        sampler = self.probing.sampler if self.probing else None
+        return sampler if sampler and sampler.is_exact else None
 
     def job(self) -> Job:
         point, fitness = yield from self._local_optimum()
@@ -60,10 +80,8 @@ class Pyramid(Strategy):
                 self._join(height + 1, point)
 
     def _local_optimum(self) -> Step[tuple[Array, float]]:
-        point = self._drawn()
-        is_climbed = point is not None
-        point = self.board.random_points(1)[0] if point is None else point
-        fitness, free = fitness_of_one((yield point[None])), self.board.layout.free
+        point, free = self._start()
+        fitness, is_climbed = fitness_of_one((yield point[None])), not len(free)
         while not is_climbed:
             others, gains = self.board.other_choices(point), 0
             for stage in self.rng.permutation(free).tolist():
@@ -75,14 +93,16 @@ class Pyramid(Strategy):
             is_climbed = gains <= CLIMBS_AGAIN * len(free) or max(self.board.variables.sizes) == 2
         return point, fitness
 
-    def _drawn(self) -> Array | None:
-        sampler = self.probing.sampler if self.probing else None
-        if not sampler or not sampler.is_exact:
-            return None
-        if not self.starts:
-            self.starts = list(sampler.draw(20, 0, self.rng))
-        point = self.starts.pop()
-        return None if point.tobytes() in self.members else point
+    def _start(self) -> tuple[Array, Array]:
+        """A point, and the stages in which it is still random."""
+        point, free = self.board.random_points(1)[0], self.board.layout.free
+        is_stuck = self.spent > 3 * self.improved_at + PATIENCE * self.board.variables.width
+        if not self.probing or not (sampler := self._sampler) or is_stuck:
+            return point, free
+        self.starts = self.starts or list(sampler.draw(20, 0, self.rng))
+        drawn, unsettled = self.starts.pop(), np.array(self.probing.unsettled_stages(), np.int64)
+        drawn[unsettled] = point[unsettled]
+        return (point, free) if drawn.tobytes() in self.members else (drawn, unsettled)
 
     def _join(self, height: int, point: Array) -> None:
         if point.tobytes() in self.members:
