@@ -146,7 +146,10 @@ class Engine:
             if proposer and fitness < proposer.best_fitness:
                 proposer.note_best(rows[row].copy(), fitness)
             if fitness < self.board.shared_fitness and (not proposer or proposer.is_shared):
-                self.board.shared, self.board.shared_fitness = Best(rows[row].copy(), *answer), fitness
+                self.board.shared, self.board.shared_fitness = (
+                    Best(rows[row].copy(), *answer),
+                    fitness,
+                )
             if fitness < self.board.best_fitness or not (
                 self.board.best or np.isnan(given[row, 0])
             ):

@@ -12,7 +12,7 @@ from boa.blackbox.jobs import Jobs
 from boa.blackbox.strategies.base import Strategy
 from boa.blackbox.tune import T
 
-LONGEST_TURN = 32
+LONGEST_TURN, LEAST_RACING = 32, 0.07
 FIRST_STEEPNESS, LAST_STEEPNESS = T("P0", 2.0), T("P1", 5.0)
 """A share goes by this power of the speed, which rises as the budget is spent."""
 GRACE = T("GRACE", 0.01)
@@ -30,6 +30,8 @@ class Sharing:
         """The strategies in the order in which to ask them, each with the length of its turn."""
         length = min(1 + self.board.record.total // 100, LONGEST_TURN)
         for each in self.strategies[: 1 if is_mostly_known else None]:
+            if each.is_urgent and not each.must_finish and self._is_race_due(each):
+                continue
             if each.is_urgent or (each.must_finish and self.jobs.has_work(each)):
                 yield each, length
         if is_mostly_known:
@@ -42,6 +44,11 @@ class Sharing:
             self.owed[each] = max(self.owed[each] - 1, -2)
             yield each, length
 
+    def _is_race_due(self, urgent: Strategy) -> bool:
+        """So that a search which is stopped during a long measurement still has a fair answer."""
+        raced = self.board.record.total - urgent.spent
+        return raced < LEAST_RACING * urgent.spent
+
     def weights(self) -> dict[Strategy, float]:
         racers = [each for each in self.strategies if each.is_racing]
         if self.board.record.noise:
@@ -49,11 +56,16 @@ class Sharing:
             return {each: each.favour**2 * NEXT_BEST**rank for each, rank in ranks.items()}
         horizon = self.board.horizon
         grace = min(GRACE * horizon, 2 * self.board.variables.width)
-        power = FIRST_STEEPNESS + (LAST_STEEPNESS - FIRST_STEEPNESS) * self.board.record.total / horizon
+        power = (
+            FIRST_STEEPNESS + (LAST_STEEPNESS - FIRST_STEEPNESS) * self.board.record.total / horizon
+        )
         weights = {}
         for each in racers:
             fewest = min(other.spent_to_reach(each.best_fitness) for other in racers)
             speed = (min(fewest, each.spent) + grace) / (each.spent + grace)
             rank = sum(other.best_fitness < each.best_fitness for other in racers)
             weights[each] = math.pow(each.favour * speed, power) * T("RANK", 0.5) ** rank + 1e-300
+        for each in racers:
+            others = sum(weights.values()) - weights[each]
+            weights[each] = max(weights[each], others * each.least_share / (1 - each.least_share))
         return weights

@@ -45,9 +45,16 @@ def _set(tables: Tables, cells: Array, stage: int, step: int) -> tuple[float, fl
 
 
 @kernel
-def sweep(tables: Tables, layout: Layout, point: Array, cells: Array, steps: int, rng: RandomState) -> None:
+def sweep(
+    tables: Tables, layout: Layout, point: Array, cells: Array, steps: int, rng: RandomState
+) -> None:
     """As `anneal`, and several times as fast, where there are only single stages to change."""
-    values, uses, first_use, sweeps = tables.values, tables.uses, tables.first_use, steps // len(layout.free) + 1
+    values, uses, first_use, sweeps = (
+        tables.values,
+        tables.uses,
+        tables.first_use,
+        steps // len(layout.free) + 1,
+    )
     temperature, cooling = 0.0, (COLDEST / HOTTEST) ** (1 / sweeps)
     for turn in range(-1, sweeps + 2):
         mean_step = 0.0

@@ -18,7 +18,17 @@ STATE = np.dtype(
         (name, float)
         for name in (
             *("cost", "violation", "calls"),  # Of the current point.
-            *("temperature", "uphill_share", "rises", "hot", "heat", "mean_rise", "cold", "boost", "blind"),
+            *(
+                "temperature",
+                "uphill_share",
+                "rises",
+                "hot",
+                "heat",
+                "mean_rise",
+                "cold",
+                "boost",
+                "blind",
+            ),
             *("penalty", "cost_step", "violation_step"),
             *("moved", "candidates", "optimism", "noise", "adaptation", "floor"),
         )

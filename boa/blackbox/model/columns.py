@@ -14,8 +14,8 @@ from boa.model.arrays import Array, Floats
 Term: TypeAlias = tuple[int, ...]
 """The contrasts that it multiplies, in ascending order."""
 HIGHEST_DEGREE = 4
-MOST_LABELS = 40
-"""More numbers than this are taken to be ordered, and get no contrast each."""
+MOST_STEPS = 24
+"""Among a stage's numbers: the places at which the cost may jump."""
 MOST_POOLED = 200
 WIDEST_TERM = 6
 
@@ -30,6 +30,7 @@ class Columns:
         self.sizes = variables.sizes
         self.stages: list[list[int]] = []
         self.contrasts: list[Floats] = []
+        is_plain: list[bool] = []
         pools, parts = defaultdict(list), [np.empty((0, len(points)))]
         for stage, size in enumerate(variables.sizes):
             numbers = variables.numbers[stage] if variables.numbers else None
@@ -38,6 +39,7 @@ class Columns:
                 pools[variables.alphabet_of[stage], numbers, at].append(len(self.contrasts))
                 self.stages.append([stage])
                 self.contrasts.append(contrast)
+                is_plain.append(not numbers or at < 2)
             parts.append(own[:, points[:, stage]])
         self.singles = len(self.contrasts)
         values = np.vstack(parts)
@@ -45,6 +47,9 @@ class Columns:
         for members in pooled:
             self.stages.append([self.stages[member][0] for member in members])
             self.contrasts.append(self.contrasts[members[0]])
+            is_plain.append(is_plain[members[0]])
+        self.is_offered = np.array(is_plain, bool)
+        """At first, numbers have only slopes and curves. Finer contrasts would mimic products."""
         self.values = np.vstack([values, *(values[members].sum(axis=0) for members in pooled)])
         """By contrast and point."""
 
@@ -65,10 +70,11 @@ class Columns:
     ) -> list[Term]:
         """Of a chosen term or a contrast, with one more stage. `residual` is of the first points."""
         known = [t for t in chosen if len(t) < WIDEST_TERM and t[0] < self.singles]
-        room = max(1, int(work / max(1, self.singles * len(residual))))
-        parents = list(dict.fromkeys([*known, *((each,) for each in range(self.singles))]))[:room]
+        offered = np.flatnonzero(self.is_offered[: self.singles]).tolist()
+        room = max(1, int(work / max(1, len(offered) * len(residual))))
+        parents = list(dict.fromkeys([*known, *((each,) for each in offered)]))[:room]
         left = self.of(parents)[:, : len(residual)].astype(np.float32)
-        right = self.values[: self.singles, : len(residual)].astype(np.float32)
+        right = self.values[offered, : len(residual)].astype(np.float32)
         # Centring keeps a product from standing in for a factor whose partner hardly varies.
         for side in left, right:
             side -= side.mean(axis=1, keepdims=True)
@@ -78,7 +84,7 @@ class Columns:
         best = np.argpartition(-promise, min(4 * count, len(promise) - 1))[: 4 * count]
         found: dict[Term, None] = {}
         for at in best[np.argsort(-promise[best], kind="stable")].tolist():
-            term = tuple(sorted((*parents[at // self.singles], at % self.singles)))
+            term = tuple(sorted((*parents[at // len(offered)], offered[at % len(offered)])))
             stages = {self.stages[contrast][0] for contrast in term}
             if len(stages) == len(term) and math.prod(self.sizes[s] for s in stages) <= most_cells:
                 found[term] = None
@@ -93,7 +99,7 @@ class Columns:
 
 @cache
 def _contrasts(size: int, numbers: tuple[float, ...] | None) -> Floats:
-    """Each choice against the rest and, for numbers, orthogonal polynomials."""
+    """For numbers, orthogonal polynomials and then steps. Otherwise, each choice against the rest."""
     rows = np.empty((0, size))
     if numbers and size > 2:
         values, degree = np.array(numbers, float), min(size - 1, HIGHEST_DEGREE)
@@ -101,7 +107,10 @@ def _contrasts(size: int, numbers: tuple[float, ...] | None) -> Floats:
             values = np.arange(size, dtype=float)  # They were spaced by their ratios.
         powers = np.vander((values - values.mean()) / values.std(), degree + 1, increasing=True)
         rows = np.linalg.qr(powers)[0].T[1:] * math.sqrt(size)
-    if size > 1 and (not numbers or size <= MOST_LABELS):
-        apart = (size * np.eye(1 if size == 2 else size, size) - 1) / math.sqrt(size - 1)
-        rows = np.vstack([rows, apart])
+        cuts = np.unique(np.linspace(1, size - 1, MOST_STEPS).round())
+        steps = (np.arange(size) >= cuts[:, None]).astype(float)
+        steps = (steps - steps.mean(axis=1, keepdims=True)) / steps.std(axis=1, keepdims=True)
+        return np.vstack([rows, steps])
+    if size > 1:
+        rows = (size * np.eye(1 if size == 2 else size, size) - 1) / math.sqrt(size - 1)
     return rows

@@ -15,12 +15,12 @@ from boa.blackbox.tune import T
 from boa.blackbox.variables import Variables
 from boa.model.arrays import Array, Floats
 
-LABEL, NUMBER_AS_LABEL, NUMBER, USES, PLACE, NEIGHBOURS = range(6)
-FIRST_WEIGHTS = np.log([0.5, 0.1, 1.0, 0.1, 0.5, 0.3])
+LABEL, NUMBER_AS_LABEL, NUMBER, USES, PLACE, SAME_PLACE, NEIGHBOURS = range(7)
+FIRST_WEIGHTS = np.log([0.5, 0.1, 1.0, 0.1, 0.3, 0.2, 0.2])
 KIND_DOUBT, STAGE_DOUBT, NOISE_DOUBT = 1.5, T("DOUBT", 0.8), 3.0
 """The deviations of the priors on the logarithms of the weights."""
 FIRST_NOISE, LEAST_NOISE = math.log(2e-3), 1e-6
-MOST_LABELS, MOST_NEIGHBOURS = 40, 40
+MOST_LABELS, MOST_NEIGHBOURS = 40, 32
 
 
 class Likeness:
@@ -43,7 +43,8 @@ class Likeness:
                 groups += [(USES, 1)] * size
         groups += [(PLACE, 1)] * variables.items
         self.pairs = np.triu_indices(variables.items * (variables.items <= MOST_NEIGHBOURS), 1)
-        groups += [(NEIGHBOURS, len(self.pairs[0]))] * bool(len(self.pairs[0]))
+        if len(self.pairs[0]):
+            groups += [(SAME_PLACE, variables.items**2), (NEIGHBOURS, len(self.pairs[0]))]
         self.kinds, widths = np.array(groups, np.int64).reshape(-1, 2).T
         self.group_of = np.repeat(np.arange(len(widths)), widths)
         self.shares = 1 / np.bincount(self.kinds)[self.kinds]
@@ -57,7 +58,10 @@ class Likeness:
         if items := self.variables.items:
             places = points[:, -items:].argsort(axis=1)
             apart = np.abs(places[:, self.pairs[0]] - places[:, self.pairs[1]])
-            parts += [2.4 * places / items, (apart == 1) / math.sqrt(2 * items)]
+            parts.append(2.4 * places / items)
+            if apart.size:
+                same = np.eye(items)[places].reshape(len(points), -1)
+                parts += [each / math.sqrt(2 * items) for each in (same, apart == 1)]
         return np.hstack(parts)
 
     def first_settings(self) -> Floats:

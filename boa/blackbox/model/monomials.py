@@ -41,6 +41,13 @@ class Monomials:
         self.scopes.setdefault(scope, []).append(self.count)
         self.count += 1
 
+    def pair_table(self, pair: Scope) -> Floats:
+        """What the two stages add together: to the cost or, if that is nothing, to the violation."""
+        table = np.zeros((2, *(self.variables.sizes[stage] for stage in pair)))
+        for row in self.scopes.get(pair, ()):
+            table[:, self.rows[row, 2], self.rows[row, 4]] += self.coefficients[row]
+        return table[0] if table[0].any() else table[1]
+
     def model(self, part: int) -> CostModel:
         """Of the cost if `part` is 0, and otherwise of the violation."""
         model = CostModel(self.variables, float(self.coefficients[0, part]))

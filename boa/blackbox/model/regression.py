@@ -1,7 +1,7 @@
 """A model of the cost from any evaluations: sparse least squares, checked on points held out.
 
-Terms grow by a stage at a time, for as long as that predicts the held-out points better. For a
-reader, only the terms that chance cannot explain are then kept.
+Terms grow by a stage at a time, for as long as that predicts the held-out points better. Only
+the terms that chance cannot explain are then kept.
 """
 
 import math
@@ -14,6 +14,7 @@ from boa.blackbox.model import stepwise
 from boa.blackbox.model.columns import Columns, Term
 from boa.blackbox.model.cost_model import CostModel, OrderTable
 from boa.blackbox.model.order_tables import best_order_regression, families_for
+from boa.blackbox.model.spacing import far_apart, nearest_earlier
 from boa.blackbox.threads import one_thread
 from boa.blackbox.variables import Variables
 from boa.model.arrays import Array, Floats
@@ -23,6 +24,9 @@ BLOCKS, HELD_OUT_BLOCKS = 20, 4
 """Points are held out in runs, since each point of a search is much like the one before it."""
 FALSE_ALARMS = 0.01
 """The chance that noise alone gives some term, for each number of stages in a term."""
+DRIFTING = 1.1
+"""Residuals drift if those of near points differ by less than this times their own size."""
+LEAST_BREADTH = 9
 LEAST_PROGRESS = 0.97
 MOST_VALUES = 30_000_000
 MOST_TABLE_CELLS = 10_000_000
@@ -42,7 +46,7 @@ class Effort(NamedTuple):
 
 
 THOROUGH = Effort(10_000, 2_000, 1_200, 14, 5e9, 1_000_000, True)
-QUICK = Effort(1_500, 1_300, 300, 5, 1e8, 4_096, False)
+QUICK = Effort(1_500, 1_300, 300, 6, 1e8, 4_096, False)
 
 
 def fit_model(
@@ -87,6 +91,8 @@ class _Fit:
         order, final_order = self._order_tables(fitted)
         self.left = self.costs - (order.predict(self.orders) if order else 0)
         terms, error = self._grown(fitted)
+        if self.effort.is_for_reader:
+            terms, error = self._without_drift(terms, fitted, error)
         trial = self._model(self._beyond_chance(terms, fitted, error), order, fitted)
         unseen = self.costs[fitted:]
         misses = ((unseen - trial.predict(self.points[fitted:])) ** 2).mean()
@@ -133,11 +139,11 @@ class _Fit:
         return costs - stepwise.solved(columns, costs)[0] @ columns
 
     def _singles(self, terms: list[Term], fitted: int) -> list[Term]:
-        values = self.columns.values[:, :fitted]
-        best = np.arange(len(values))
+        best = np.flatnonzero(self.columns.is_offered)
         if len(best) > self.effort.terms:
+            values = self.columns.values[best, :fitted]
             promise = np.abs(values @ self._residual(terms, fitted)) / (values.std(axis=1) + 1e-9)
-            best = np.sort(np.argsort(-promise, kind="stable")[: self.effort.terms])
+            best = best[np.sort(np.argsort(-promise, kind="stable")[: self.effort.terms])]
         return [(each,) for each in best.tolist()]
 
     def _additions(self, terms: list[Term], candidates: list[Term], fitted: int) -> list[Term]:
@@ -154,15 +160,19 @@ class _Fit:
         terms: list[Term] = []
         error, stalls = math.inf, 0
         for turn in range(self.effort.rounds):
-            candidates, residual = self._singles(terms, fitted), self._residual(terms, fitted)
+            residual = self._residual(terms, fitted)
             if residual.var() <= stepwise.EXACT * self.costs.var():
                 break
+            if stalls > self.effort.is_for_reader or turn == self.effort.rounds - 2:
+                if stalls > self.effort.is_for_reader and self.columns.is_offered.all():
+                    break
+                self.columns.is_offered[:], stalls = True, 0
+            candidates = self._singles(terms, fitted)
             if turn and self.columns.singles > 1:
                 room = min(self.effort.terms // 2, fitted), self.effort.products, self.effort.cells
                 candidates += self.columns.promising_products(terms, residual, *room)
+            stalls += bool(turn)
             if not (longer := terms + self._additions(terms, candidates, fitted)):
-                if turn:
-                    break
                 continue
             columns, costs = self._centred(longer, fitted)
             errors = stepwise.errors_along(columns, costs, fitted)[len(terms) :]
@@ -170,15 +180,13 @@ class _Fit:
             size = len(terms) + int(errors.argmin()) if turn else len(longer)
             needed = np.full(size, stepwise.WORTH_TRYING)
             kept = stepwise.backward(columns[:size, :fitted], costs[:fitted], needed, 0)
-            stalls = 0 if errors.min() < LEAST_PROGRESS * error else stalls + 1
+            stalls *= bool(errors.min() >= LEAST_PROGRESS * error)
             terms, error = [longer[at] for at in kept], min(error, float(errors.min()))
-            if stalls > self.effort.is_for_reader:
-                break
         return terms, error if error < math.inf else 0.0
 
     def _beyond_chance(self, terms: list[Term], fitted: int, error: float) -> list[Term]:
         """`error` is the held-out one. The fitted points' own is too low, after so much choosing."""
-        if not self.effort.is_for_reader or not terms:
+        if not terms:
             return terms
         from scipy.special import stdtrit
 
@@ -188,7 +196,35 @@ class _Fit:
         needed = stdtrit(max(3, fitted - len(terms) - 1), tails) ** 2
         is_product = np.array([len(term) > 1 for term in terms])
         needed[is_product] *= stepwise.inflation(columns, costs)[is_product]
-        return [terms[at] for at in stepwise.backward(columns, costs, needed, 0.7 * error)]
+        if not self.effort.is_for_reader:  # A search gains from a main effect that is only likely.
+            needed[~is_product] = 1
+        kept = stepwise.backward(columns, costs, needed, 0.7 * error)
+        if error > 1e-9 * costs.var():
+            is_broad = stepwise.breadth(columns[kept], costs) > LEAST_BREADTH
+            kept = kept[is_broad | ~is_product[kept]]
+        return [terms[at] for at in kept]
+
+    def _without_drift(self, terms: list[Term], fitted: int, error: float) -> tuple[list[Term], float]:
+        """A search moves in small steps, and a false product can follow its drift.
+
+        So if near points miss alike, products are taken only from points that are far apart.
+        """
+        residual, singles = self._residual(terms, fitted), [t for t in terms if len(t) == 1]
+        if len(singles) == len(terms) or error < 1e-9 * self.costs.var():
+            return terms, error
+        nearest = nearest_earlier(self.points)
+        pairs = np.flatnonzero(nearest[:fitted] >= 0)
+        steps = residual[pairs] - residual[nearest[pairs]]
+        if 2 * len(pairs) < fitted or np.abs(steps).mean() > DRIFTING * np.abs(residual[pairs]).mean():
+            return terms, error
+        far, products = far_apart(self.points), []
+        if len(far) >= LEAST_POINTS:
+            far = far[np.argsort(np.arange(len(far)) % 5 == 0, kind="stable")]
+            fit, most = _Fit(self.variables, self.points[far], self.left[far], self.effort), 4 * len(far) // 5
+            found, own_error = fit._grown(most)
+            products = [t for t in fit._beyond_chance(found, len(far), own_error) if len(t) > 1]
+        terms = self._additions([], [*products, *self._singles([], fitted)], fitted)
+        return terms, float(stepwise.errors_along(*self._centred(terms, fitted), fitted)[-1]) if terms else error
 
     def _model(self, terms: list[Term], order: OrderTable | None, fitted: int) -> CostModel:
         columns, costs = self._centred(terms, fitted)

@@ -93,6 +93,14 @@ def inflation(columns: Floats, costs: Floats) -> Floats:
     return (clustered / (inverse.diagonal() * (residual**2).mean() + 1e-300)).clip(1)
 
 
+def breadth(columns: Floats, costs: Floats) -> Floats:
+    """About how many points speak for each column. One or two can fit anything."""
+    coefficients, _ = solved(columns, costs)
+    without = costs - coefficients @ columns + coefficients[:, None] * columns
+    votes = columns * without
+    return votes.sum(axis=1) ** 2 / ((votes**2).sum(axis=1) + 1e-300)
+
+
 def _gram(columns: Floats) -> Floats:
     gram = columns @ columns.T
     gram[np.diag_indices_from(gram)] *= 1 + 1e-11

@@ -24,6 +24,8 @@ LAST_SHARE = T("LAST", 0.06)
 """In this last part of the budget, it goes on from the best point of any strategy."""
 EARLIER = T("EARLIER", 0.27)
 """Each cooling ends at this share of the evaluations at which the next does."""
+PATIENCE = T("APAT", 3.0)
+"""Evaluations for each stage or item. It is not heated while it finds a new best this often."""
 CANDIDATES = T("CANDIDATES", 16)
 STAGE_DRIFTS, ORDER_DRIFTS = (0.002, 0.02, 0.2), (0.001, 0.05)
 MOST_CELLS = 2**17
@@ -47,7 +49,7 @@ class Annealing(Strategy):
         self.state["floor"] = T("FLOOR", 0.04)
         self.state["hot"], self.state["uphill_share"], self.state["boost"] = HOT, COLD, 1
         self.state["blind"] = T("BLIND", 0.1)
-        self.cooling = 0, 0
+        self.cooling = 0, 1
         """The evaluations, of all strategies together, at which this cooling began and ends."""
         self.started_from = math.inf
 
@@ -67,8 +69,12 @@ class Annealing(Strategy):
         """Set how hot it is, and begin the next cooling when it is time."""
         board, total = self.board, self.board.record.total
         is_ending = total >= (1 - LAST_SHARE) * board.horizon
-        best, fitness = (board.best, board.best_fitness) if is_ending else (board.shared, board.shared_fitness)
-        is_due = total >= self.cooling[1] or self.cooling[1] > board.horizon
+        best, fitness = (
+            (board.best, board.best_fitness) if is_ending else (board.shared, board.shared_fitness)
+        )
+        patience = min(PATIENCE * board.variables.width, board.horizon // 12)
+        is_gaining = self.spent - self.improved_at < patience and not board.record.noise
+        is_due = (total >= self.cooling[1] and not is_gaining) or self.cooling[1] > board.horizon
         if is_due:
             end, shortest = float(board.horizon), total + 2 * board.variables.width
             while end * EARLIER > max(shortest, 1.3 * total):
@@ -80,7 +86,7 @@ class Annealing(Strategy):
             self.started_from = fitness
         began, end = self.cooling
         heat = min(1.0, (end - began) / (T("HOTLEN", 20) * board.variables.width))
-        self.state["heat"] = heat * (end - total) / (end - began)
+        self.state["heat"] = heat * max(0, end - total) / (end - began)
         self.state["noise"] = board.record.noise
 
     def _go_to(self, best: Best) -> None:

@@ -52,6 +52,11 @@ class Strategy(ABC):
     def is_racing(self) -> bool:
         return True
 
+    @property
+    def least_share(self) -> float:
+        """Of the race, however slow it is."""
+        return 0.0
+
     def note_best(self, point: Array, fitness: float) -> None:
         self.best_point, self.best_fitness, self.improved_at = point, fitness, self.spent
         self._merits.append(-fitness)

@@ -74,7 +74,11 @@ class Evolution(Strategy):
         outside = ((drawn - drawn.clip(0, 1)) ** 2).sum(axis=1) / search._sigma**2
         if search is self.search:
             search.tell(list(zip(drawn, ranks + outside, strict=True)))
-            if not np.ptp(points[:-1, self.stages], axis=0).any() or search.should_stop() or (drawn[:-1].std(axis=0) * self.highest).max() < SETTLED:
+            if (
+                not np.ptp(points[:-1, self.stages], axis=0).any()
+                or search.should_stop()
+                or (drawn[:-1].std(axis=0) * self.highest).max() < SETTLED
+            ):
                 self.search, self.size = None, min(2 * self.size, 200)
 
     def _prepare(self) -> None:

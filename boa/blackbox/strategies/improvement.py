@@ -16,7 +16,7 @@ MOST_HORIZON, MOST_COLUMNS = T("GPH", 1_000), 2_000
 """It takes milliseconds for each point, which only a small budget repays."""
 LEAST_POINTS, MOST_POINTS = 6, 200
 REFITTING_GROWTH, FITTING_STEPS = 1.15, 12
-STARTS, CANDIDATES, ROUNDS = 6, T("GPC", 120), T("GPR", 5)
+STARTS, CANDIDATES, ROUNDS = 6, T("GPC", 90), T("GPR", 7)
 """Of the search for the most promising point."""
 
 
@@ -62,9 +62,11 @@ class ExpectedImprovement(Strategy):
             return total
 
         starts, found = points[ranking[:STARTS]], {}
-        for _ in range(ROUNDS):
+        for turn in range(ROUNDS):
             candidates = starts[(len(starts) * self.rng.random(CANDIDATES) ** 2).astype(int)]
             mutate(self.board.layout, self.board.moves, candidates, 1, splitmix.seeded(self.rng))
+            if not turn:
+                candidates[: CANDIDATES // 2] = self.board.random_points(CANDIDATES // 2)
             keys, known = self.board.record.look_up(candidates)
             is_new = np.isnan(known[:, 0]).tolist()
             for key, point, own, fresh in zip(

@@ -48,7 +48,9 @@ class Modelling(Strategy):
         # Where no hard rule is broken, nothing shows how nearly one is.
         if len(rows := np.flatnonzero(record.violations > 0)):
             rows = rows[-max(len(rows) // 2, 4 * int(board.variables.first[-1])) :]
-            violation = fit_model(board.variables, record.points[rows], record.violations[rows], seed, QUICK)
+            violation = fit_model(
+                board.variables, record.points[rows], record.violations[rows], seed, QUICK
+            )
             misses = record.violations[rows] - violation.predict(record.points[rows])
             margin = MARGIN * float(np.nanstd(misses))
         explained = max(cost.explained, violation.explained if violation else 0)

@@ -33,6 +33,8 @@ GuessKind: TypeAlias = tuple[int, bool]
 """The number of stages, and whether each two of them are known to interact."""
 
 MOST_CELLS = 2_500
+LEAST_ROOM = 3
+"""It begins only if the budget is so many times the number of single changes."""
 AFFORDABLE = 0.7
 """The share of the budget that the model may take."""
 EXPLORING, DOUBT = 0.02, 1.5
@@ -66,6 +68,9 @@ class Probing(Strategy):
         """How many of `stages` are in, and how many come in next."""
         self.measured: set[Scope] = set()
         self.noted: set[Scope] = set()
+        self.pair_tables: dict[Scope, Floats] = {}
+        """The last that was measured, by the alphabets of its two stages."""
+        self.copied: set[Scope] = set()
         self.in_widest: set[int] = set()
         self.is_too_wide = False
         """Whether two of the widest tables overlap, as the pieces of a wider one would."""
@@ -93,23 +98,37 @@ class Probing(Strategy):
         return self.is_whole and self.clean >= CLEAN_TESTS and not self.board.record.noise
 
     @property
+    def has_wide_tables(self) -> bool:
+        """Whether the cost is of blocks that are too wide to measure, rather than just dense."""
+        pairs = math.comb(self.active, 2)
+        is_sparse = sum(map(len, self.neighbours.values())) < pairs / 2
+        return max(self.tables_of, default=0) >= WIDEST - 1 and is_sparse
+
+    @property
     def is_racing(self) -> bool:
         return self.is_exact
 
     @property
     def is_urgent(self) -> bool:
         record = self.board.record
-        if record.noise or self.is_too_wide or self.setbacks > MOST_SETBACKS + self.spent // 500 or not self.board.best:
+        if (
+            record.noise
+            or self.is_too_wide
+            or self.setbacks > MOST_SETBACKS + self.spent // 500
+            or not self.board.best
+        ):
             return False
         if self.is_whole:
             if self._is_time_to_sample():
                 return True
             # Wide tables are rarely hit and dear to measure, and they hint at wider ones.
-            share = CHECKING_SHARE * (max(self.tables_of, default=0) < WIDEST - 1)
+            share = CHECKING_SHARE * (not self.has_wide_tables)
             is_checked = self.clean >= max(CLEAN_TESTS, share * self.spent)
             if self.sampler and (is_checked or not share):
                 return False
         horizon, spent = self.board.horizon, self.spent + self.owed
+        if not self.spent and LEAST_ROOM * self.singles > horizon:
+            return False
         is_exploring = spent <= EXPLORING * horizon
         total = spent + self.forecast(DOUBT if is_exploring else 0)
         if 2 * self.active <= len(self.stages):
@@ -212,7 +231,7 @@ class Probing(Strategy):
             count, is_clean, self.clean = self._model.count, False, 0
             scope = yield from self._culprits(point, changed, len(new))
             self._note_table(scope)
-            yield from self._measure(scope)
+            yield from self._measure(scope, point)
             if self._model.count == count:
                 self.setbacks += 1
                 break
@@ -240,13 +259,49 @@ class Probing(Strategy):
             suspects, likely = first + [stage for stage in rest if stage not in near], len(first)
         return tuple(sorted(culprits))
 
-    def _measure(self, scope: Scope) -> Job:
+    def _measure(self, scope: Scope, missed: Array) -> Job:
         """The table of these stages, after those of each subset."""
         cells = math.prod(len(self.allowed[stage]) for stage in scope)
         if len(scope) > WIDEST or cells > MOST_CELLS:
             return
+        is_new_pair = len(scope) == 2 and scope not in self.measured and cells > 6
+        if is_new_pair and scope not in self.copied and (yield from self._copy(scope, missed)):
+            return
         for width in range(1, len(scope) + 1):
             yield from self._fill([s for s in combinations(scope, width) if s not in self.measured])
+        if is_new_pair:
+            self.pair_tables[self._alphabets(scope)] = self._model.pair_table(scope)
+
+    def _alphabets(self, scope: Scope) -> Scope:
+        return tuple(self.board.variables.alphabet_of[list(scope)].tolist())
+
+    def _copy(self, pair: Scope, missed: Array) -> Step[bool]:
+        """Many pairs may share one table, up to a factor. Two more cells show if this pair does."""
+        if (table := self.pair_tables.get(self._alphabets(pair))) is None:
+            return False
+        base, stages = self._model.base, list(pair)
+        row, column = base[stages]
+        table = table - table[row] - table[:, [column]] + table[row, column]
+        cells = np.argwhere(np.abs(table) > 1e-9 * np.abs(table).max())
+        if len(cells) < 2 or not table[tuple(missed[stages])] or not self.board.layout.odds.all():
+            return False
+        points = np.tile(base, (len(cells), 1))
+        points[:, stages] = cells
+        is_missed = (cells == missed[stages]).all(axis=1)
+        checked = np.argsort(self.rng.random(len(cells)) - is_missed)[:2]
+        residuals, _ = self._model.residuals(
+            points[checked], (yield from self._answers(points[checked]))
+        )
+        guesses = table[tuple(cells.T)][:, None]
+        guesses = guesses * residuals[0] / guesses[checked[0]]
+        if not residuals.any() or not np.allclose(guesses[checked], residuals, 1e-9, 0):
+            return False
+        self._note_table(pair)
+        self.copied.add(pair)
+        self.cells_of[2] -= (len(table) - 1) * (table.shape[1] - 1) - len(checked)
+        for point, guess in zip(points, guesses, strict=True):
+            self._model.add(pair, point, guess)
+        return True
 
     def _fill(self, scopes: list[Scope]) -> Job:
         """The cells in which all the stages of a scope are changed."""
@@ -302,12 +357,12 @@ class Probing(Strategy):
         while kinds := [kind for kind, own in self.guesses.items() if own and self._pays(kind)]:
             kind = max(kinds, key=lambda k: (self.guessed_right[k] + 1) / (self.guessed[k] + 2))
             scope, _ = self.guesses[kind].popitem()
-            if scope in self.measured or len(scope) > WIDEST:
+            if scope in self.measured or scope in self.copied or len(scope) > WIDEST:
                 continue
             self.guessed[kind] += 1
             if (yield from self._misses(self._changed, list(scope))):
                 self.guessed_right[kind] += 1
-                yield from self._measure(scope)
+                yield from self._measure(scope, self._changed)
 
     def _is_time_to_sample(self) -> bool:
         total = self.board.record.total

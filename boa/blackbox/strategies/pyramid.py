@@ -26,6 +26,7 @@ RELEARNING_GROWTH = 1.15
 """A level learns its blocks again when it has grown by this factor."""
 PATIENCE = T("PAT", 60)
 """Evaluations for each stage."""
+LONG_SEARCH, MOST_BACKING = 600, 0.8
 CLIMBS_AGAIN = 0.25
 """Single changes are tried again if this share of them gained."""
 
@@ -56,8 +57,17 @@ class Pyramid(Strategy):
         if board.record.noise:
             return False
         is_stuck = board.record.total > max(2 * board.best_at, PATIENCE * board.variables.width)
-        has_blocks = self.probing and (self._sampler or self.probing.is_too_wide)
+        has_blocks = self.probing and self.probing.has_wide_tables
         return bool(self.spent or has_blocks or is_stuck)
+
+    @property
+    def least_share(self) -> float:
+        """It is slow until its levels fill, so a long search, or a sign of wide blocks, backs it."""
+        total = self.board.record.total
+        length = (total / (LONG_SEARCH * self.board.variables.width)) ** 2
+        need = 1.0 if self.probing and self.probing.has_wide_tables else min(1.0, length)
+        is_ahead = self.best_fitness <= self.board.best_fitness
+        return MOST_BACKING * need * (is_ahead or min(1.0, 3 * (1 - self.board.best_at / total)))
 
     @property
     def _sampler(self) -> Sampler | None:

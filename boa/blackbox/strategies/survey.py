@@ -12,7 +12,7 @@ from boa.blackbox.strategies.base import Job, Strategy
 from boa.blackbox.variables import random_points
 from boa.model.arrays import Array, Floats
 
-POINTS_A_RULE, MOST_POINTS, LEAST_POINTS, MOST_SHARE = 16, 200, 6, 0.05
+POINTS_A_RULE, MOST_POINTS, LEAST_POINTS, MOST_SHARE = 16, 200, 10, 0.05
 LEAST_STAGES, MOST_RULES = 8, 30
 LOPSIDEDNESS = 0.5
 """Of the Dirichlet distribution of mixes. Below 1, most mixes are mainly one or two rules."""
