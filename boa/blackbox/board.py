@@ -35,6 +35,8 @@ class Board:
         self.shared: Best | None = None
         """The best of the points that were given, or that a model or the annealer found."""
         self.shared_fitness = math.inf
+        self.usual_fitness = math.inf
+        """Of a random point."""
         self.network: Boltzmann | None = None
         """The last that was sampled."""
 

@@ -14,7 +14,7 @@ from boa.blackbox.model import stepwise
 from boa.blackbox.model.columns import Columns, Term
 from boa.blackbox.model.cost_model import CostModel, OrderTable
 from boa.blackbox.model.order_tables import best_order_regression, families_for
-from boa.blackbox.model.spacing import far_apart, nearest_earlier
+from boa.blackbox.model.spacing import far_apart, isolated, nearest_earlier
 from boa.blackbox.threads import one_thread
 from boa.blackbox.variables import Variables
 from boa.model.arrays import Array, Floats
@@ -24,8 +24,8 @@ BLOCKS, HELD_OUT_BLOCKS = 20, 4
 """Points are held out in runs, since each point of a search is much like the one before it."""
 FALSE_ALARMS = 0.01
 """The chance that noise alone gives some term, for each number of stages in a term."""
-DRIFTING = 1.1
-"""Residuals drift if those of near points differ by less than this times their own size."""
+DRIFTING = 1.5
+"""With only noise, near points' residuals would differ by twice the held-out error, squared."""
 LEAST_BREADTH = 9
 LEAST_PROGRESS = 0.97
 MOST_VALUES = 30_000_000
@@ -64,13 +64,28 @@ def fit_model(
     if len(rows) < LEAST_POINTS or not np.ptp(values[rows]):
         return CostModel(variables, float(values[rows].mean()) if len(rows) else 0.0)
     blocks = np.arange(len(rows)) * min(BLOCKS, len(rows)) // len(rows)
-    count = blocks[-1] + 1
-    held = np.random.default_rng(seed).choice(count, count * HELD_OUT_BLOCKS // BLOCKS, False)
-    is_held = np.isin(blocks, held)
-    rows = np.concatenate([rows[~is_held], rows[is_held]])
-    with one_thread():
+    count, rng = blocks[-1] + 1, np.random.default_rng(seed)
+    held = rows[np.isin(blocks, rng.choice(count, count * HELD_OUT_BLOCKS // BLOCKS, False))]
+
+    def fit_to(rows: Array, held: Array, effort: Effort) -> tuple[CostModel, bool]:
+        rows = np.concatenate([np.setdiff1d(rows, held), held])
         fit = _Fit(variables, every[rows].astype(np.int32), values[rows], effort)
-        return fit.checked_model(len(rows) - int(is_held.sum()))
+        return fit.checked_model(len(rows) - len(held))
+
+    with one_thread():
+        model, is_drifting = fit_to(rows, held, effort)
+        if not is_drifting:
+            return model
+        # A false term can follow a search's drift, and predict the steps of the same search. So
+        # only points that are far apart may then test the model, or speak for an interaction.
+        far = rows[far_apart(every[rows])]
+        if len(far) < LEAST_POINTS:
+            return CostModel(variables, float(values[rows].mean()))
+        alone = np.intersect1d(far, rows[isolated(every[rows])])
+        tests = alone if len(alone) >= 2 * LEAST_POINTS else far
+        held = np.sort(rng.choice(tests, min(len(far) // 3, len(tests) // 2), False))
+        models = fit_to(far, held, effort)[0], fit_to(rows, held, effort._replace(products=0))[0]
+        return max(models, key=lambda each: each.explained)
 
 
 def _thinned(rows: Array, most: int) -> Array:
@@ -87,12 +102,11 @@ class _Fit:
         self.left = costs
         """What the table over the order leaves for the stages to explain."""
 
-    def checked_model(self, fitted: int) -> CostModel:
+    def checked_model(self, fitted: int) -> tuple[CostModel, bool]:
+        """And whether a reader should doubt it, because the points drift."""
         order, final_order = self._order_tables(fitted)
         self.left = self.costs - (order.predict(self.orders) if order else 0)
         terms, error = self._grown(fitted)
-        if self.effort.is_for_reader:
-            terms, error = self._without_drift(terms, fitted, error)
         trial = self._model(self._beyond_chance(terms, fitted, error), order, fitted)
         unseen = self.costs[fitted:]
         misses = ((unseen - trial.predict(self.points[fitted:])) ** 2).mean()
@@ -108,7 +122,7 @@ class _Fit:
             )
             model.explained = float(explained) * bool(model.tables or model.order)
         model.tested_on = len(unseen)
-        return model
+        return model, self.effort.is_for_reader and self._is_drifting(trial, fitted)
 
     def _order_tables(self, fitted: int) -> tuple[OrderTable | None, OrderTable | None]:
         """Fitted to the first points, and to all."""
@@ -168,7 +182,7 @@ class _Fit:
                     break
                 self.columns.is_offered[:], stalls = True, 0
             candidates = self._singles(terms, fitted)
-            if turn and self.columns.singles > 1:
+            if turn and self.columns.singles > 1 and self.effort.products:
                 room = min(self.effort.terms // 2, fitted), self.effort.products, self.effort.cells
                 candidates += self.columns.promising_products(terms, residual, *room)
             stalls += bool(turn)
@@ -204,27 +218,16 @@ class _Fit:
             kept = kept[is_broad | ~is_product[kept]]
         return [terms[at] for at in kept]
 
-    def _without_drift(self, terms: list[Term], fitted: int, error: float) -> tuple[list[Term], float]:
-        """A search moves in small steps, and a false product can follow its drift.
-
-        So if near points miss alike, products are taken only from points that are far apart.
-        """
-        residual, singles = self._residual(terms, fitted), [t for t in terms if len(t) == 1]
-        if len(singles) == len(terms) or error < 1e-9 * self.costs.var():
-            return terms, error
-        nearest = nearest_earlier(self.points)
-        pairs = np.flatnonzero(nearest[:fitted] >= 0)
-        steps = residual[pairs] - residual[nearest[pairs]]
-        if 2 * len(pairs) < fitted or np.abs(steps).mean() > DRIFTING * np.abs(residual[pairs]).mean():
-            return terms, error
-        far, products = far_apart(self.points), []
-        if len(far) >= LEAST_POINTS:
-            far = far[np.argsort(np.arange(len(far)) % 5 == 0, kind="stable")]
-            fit, most = _Fit(self.variables, self.points[far], self.left[far], self.effort), 4 * len(far) // 5
-            found, own_error = fit._grown(most)
-            products = [t for t in fit._beyond_chance(found, len(far), own_error) if len(t) > 1]
-        terms = self._additions([], [*products, *self._singles([], fitted)], fitted)
-        return terms, float(stepwise.errors_along(*self._centred(terms, fitted), fitted)[-1]) if terms else error
+    def _is_drifting(self, model: CostModel, fitted: int) -> bool:
+        """Whether most points are small steps from others, and miss as those do."""
+        misses, nearest = (
+            self.costs - model.predict(self.points),
+            nearest_earlier(self.points[:fitted]),
+        )
+        pairs, error = np.flatnonzero(nearest >= 0), (misses[fitted:] ** 2).mean()
+        if 2 * len(pairs) < fitted or error < 1e-9 * self.costs.var():
+            return False
+        return bool(((misses[pairs] - misses[nearest[pairs]]) ** 2).mean() < DRIFTING * error)
 
     def _model(self, terms: list[Term], order: OrderTable | None, fitted: int) -> CostModel:
         columns, costs = self._centred(terms, fitted)

@@ -35,7 +35,7 @@ class Sampler:
     def draw(self, count: int, steps: int, rng: np.random.Generator, margin: float = 0) -> Strings:
         """With up to so many `steps` of annealing in all.
 
-        The last point stays `margin` inside the modelled hard rules, and the others ever less.
+        They stay `margin` inside the modelled hard rules.
         """
         points = np.tile(self.near, (count, 1))
         points[:, : len(self.network.order)] = self.network.sample(count, rng)
@@ -49,7 +49,7 @@ class Sampler:
         kinds[[moves.CHANGE_TWO, moves.CHANGE_MANY]] = 0
         kinds[moves.EXCHANGE] *= 3 * bool(self.violation)
         kinds[moves.SWAP :] *= bool(len(tables.orders))
-        violations = np.linspace(0, margin, len(points))
+        violations = np.full(len(points), margin, float)
         violations += self.violation.predict(points) if self.violation else 0
         is_plain = not (self.violation or len(tables.orders) or len(self.layout.ordered))
         for point, own, violation in zip(points, cells, violations, strict=True):

@@ -19,6 +19,12 @@ def nearest_earlier(points: Array) -> Array:
     return np.where(apart.min(axis=0) <= NEAR * points.shape[1], rows, -1)
 
 
+def isolated(points: Array) -> Array:
+    """The rows of the points that are no step from another, and from which none was taken."""
+    nearest = nearest_earlier(points)
+    return np.setdiff1d(np.flatnonzero(nearest < 0), nearest)
+
+
 def far_apart(points: Array) -> Array:
     """The rows of the points that are not near one that was kept before."""
     kept = [0]

@@ -26,6 +26,8 @@ EARLIER = T("EARLIER", 0.27)
 """Each cooling ends at this share of the evaluations at which the next does."""
 PATIENCE = T("APAT", 3.0)
 """Evaluations for each stage or item. It is not heated while it finds a new best this often."""
+LOST = T("LOST", 0.6)
+"""If it falls back this share of the way to a random point, it returns to the best, half as hot."""
 CANDIDATES = T("CANDIDATES", 16)
 STAGE_DRIFTS, ORDER_DRIFTS = (0.002, 0.02, 0.2), (0.001, 0.05)
 MOST_CELLS = 2**17
@@ -81,7 +83,10 @@ class Annealing(Strategy):
                 end *= EARLIER
             self.cooling = total, max(int(end), total + 1)
         is_news = fitness < min(self.started_from, self.best_fitness)
-        if not self.spent or ((is_due or is_news) and not board.record.noise):
+        is_lost = self.state["cost"] - fitness > LOST * (board.usual_fitness - fitness) > 0
+        if is_lost and self.state["heat"]:
+            self.state["hot"] /= 2
+        if not self.spent or ((is_due or is_news or is_lost) and not board.record.noise):
             self._go_to(best or Best(board.best_point(), math.inf, 0))
             self.started_from = fitness
         began, end = self.cooling

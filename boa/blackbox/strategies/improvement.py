@@ -15,6 +15,8 @@ from boa.model.arrays import Array, Floats, Strings
 MOST_HORIZON, MOST_COLUMNS = T("GPH", 1_000), 2_000
 """It takes milliseconds for each point, which only a small budget repays."""
 LEAST_POINTS, MOST_POINTS = 6, 200
+POINTS_A_PROPOSAL = 120
+"""Each fit gives one more point, for each so many that it has proposed."""
 REFITTING_GROWTH, FITTING_STEPS = 1.15, 12
 STARTS, CANDIDATES, ROUNDS = 6, T("GPC", 90), T("GPR", 7)
 """Of the search for the most promising point."""
@@ -76,8 +78,9 @@ class ExpectedImprovement(Strategy):
                     found[key] = own, point
             best = sorted(found, key=lambda key: -found[key][0])[:STARTS]
             starts = np.array([found[key][1] for key in best]) if best else candidates
-        self.proposed.update(best[:1])
-        yield starts[:1]
+        count = 1 + self.spent // POINTS_A_PROPOSAL
+        self.proposed.update(best[:count])
+        yield starts[:count]
 
     def _evidence(self) -> tuple[Strings, Floats]:
         """The best points and the latest. A failed call counts as the worst that was seen."""

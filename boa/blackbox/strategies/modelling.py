@@ -1,8 +1,9 @@
 """Now and then, fit a model to all the evaluations, and sample its network if it predicts."""
 
+import math
+
 import numpy as np
 
-from boa.blackbox.tune import T
 from boa.blackbox.board import Board
 from boa.blackbox.model.regression import QUICK, fit_model
 from boa.blackbox.model.sampling import Sampler
@@ -14,7 +15,7 @@ FIRST_FIT = 40
 SOON, LATER, MUCH_LATER = 1.4, 2.0, 3.0
 """The record grows by one of these before the next fit, by whether this one found a new best."""
 LEAST_EXPLAINED = 0.1
-SAMPLES, MARGIN = 4, T("MARGIN", 3.0)
+SAMPLES, CORRECTIONS = 4, 10
 ANNEALING_STEPS, MOST_STEPS = 100, 400_000
 """On the model: for each evaluation so far, and in all."""
 
@@ -44,23 +45,26 @@ class Modelling(Strategy):
         self.fitted_at, self.growth = record.total, SOON if record.noise else LATER
         seed, before = int(self.rng.integers(2**32)), board.best_fitness
         cost = fit_model(board.variables, record.points, record.costs, seed, QUICK)
-        violation, margin = None, 0.0
+        violation = None
         # Where no hard rule is broken, nothing shows how nearly one is.
         if len(rows := np.flatnonzero(record.violations > 0)):
             rows = rows[-max(len(rows) // 2, 4 * int(board.variables.first[-1])) :]
             violation = fit_model(
                 board.variables, record.points[rows], record.violations[rows], seed, QUICK
             )
-            misses = record.violations[rows] - violation.predict(record.points[rows])
-            margin = MARGIN * float(np.nanstd(misses))
         explained = max(cost.explained, violation.explained if violation else 0)
         if explained < LEAST_EXPLAINED:
             self.growth = max(self.growth, LATER if record.noise else MUCH_LATER)
             return
         sampler = Sampler(cost, violation, board.layout, board.best_point())
         steps = min(ANNEALING_STEPS * record.total, MOST_STEPS)
-        points = sampler.draw(SAMPLES * (1 + bool(violation)), steps, self.rng, margin)
-        board.network, self.latest = sampler.network, points[cost.predict(points).argmin()]
-        yield points
+        board.network, margin = sampler.network, 0.0
+        for _ in range(CORRECTIONS if violation else 1):
+            count = 1 if violation else SAMPLES
+            points = sampler.draw(count, steps // SAMPLES * count, self.rng, margin)
+            self.latest = points[cost.predict(points).argmin()]
+            excess = float((yield points)[0, 1])
+            # The model of the hard rules is least sure at their edge, so it is moved by the outcome.
+            margin = margin + 1.5 * excess if 0 < excess < math.inf else 0.85 * margin
         if board.best_fitness < before:
             self.growth = SOON

@@ -100,8 +100,8 @@ class Probing(Strategy):
     @property
     def has_wide_tables(self) -> bool:
         """Whether the cost is of blocks that are too wide to measure, rather than just dense."""
-        pairs = math.comb(self.active, 2)
-        is_sparse = sum(map(len, self.neighbours.values())) < pairs / 2
+        linked = [len(near) for near in self.neighbours.values() if near]
+        is_sparse = 2 * len(linked) > self.active > 4 * sum(linked) / (len(linked) or 1)
         return max(self.tables_of, default=0) >= WIDEST - 1 and is_sparse
 
     @property

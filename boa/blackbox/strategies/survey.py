@@ -54,6 +54,7 @@ class Survey(Strategy):
         points = np.vstack([random_points(layout, 1, self.rng, odds) for odds in mixes])
         fitness = fitness_of((yield points))
         ordered = np.sort(fitness)
+        self.board.usual_fitness = ordered[len(ordered) // 2]
         ranks = _standardised(
             ordered.searchsorted(fitness) + ordered.searchsorted(fitness, "right")
         )
