@@ -31,7 +31,8 @@ class Board:
         self.best: Best | None = None
         """The best that was seen. With noise, that is partly luck."""
         self.best_fitness = math.inf
-        self.finder, self.best_at = "", 0
+        self.best_at = 0
+        """The number of the call that gave it."""
         self.shared: Best | None = None
         """The best of the points that were given, or that a model or the annealer found."""
         self.shared_fitness = math.inf
@@ -51,9 +52,9 @@ class Board:
     def random_points(self, count: int) -> Strings:
         return random_points(self.layout, count, self.rng)
 
-    def other_choices(self, point: Array) -> Array:
-        """The point with another choice at every stage that has one."""
-        odds = self.layout.odds.copy()
+    def other_choices(self, point: Array, evenly: bool = False) -> Array:
+        """The point with another choice at every stage that has one, by their odds or `evenly`."""
+        odds = np.ceil(self.layout.odds) if evenly else self.layout.odds.copy()
         odds[self.layout.first[:-1] + point[: self.variables.stages]] *= 1e-6
         return random_points(self.layout, 1, self.rng, odds)[0]
 

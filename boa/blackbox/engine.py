@@ -31,14 +31,14 @@ from boa.blackbox.strategies.modelling import Modelling
 from boa.blackbox.strategies.niches import Niches
 from boa.blackbox.strategies.probing import Probing
 from boa.blackbox.strategies.pyramid import Pyramid
+from boa.blackbox.strategies.rest import Rest
 from boa.blackbox.strategies.survey import Survey
-from boa.blackbox.tune import T
 from boa.blackbox.variables import Variables, allowed_choices, count_points
 from boa.model.arrays import Array, Floats, Strings
 
 GIVEN = "given"
 """The proposer of a point that was told without being asked for."""
-MOST_LISTED, MOST_TESTS = 1_000_000, 2_000
+MOST_TESTS = 2_000
 
 
 class Engine:
@@ -68,22 +68,21 @@ class Engine:
         board = self.board = Board(variables, layout, self.record, np.random.default_rng(seed))
         board.budget = budget or 0
         self._size = count_points(layout)
-        self._rest = _Rest(board, self._size)
-        has_only_stages = variables.items < 2 < len(layout.free)
+        self._rest = Rest(board, self._size)
+        has_only_stages = not variables.items and len(layout.free) > 2
         self.probing = Probing(board) if learning and has_only_stages else None
         self.annealing = Annealing(board, learning)
-        racers = [
-            learning and ExpectedImprovement(board),
+        candidates: list[Strategy | None] = [
+            Modelling(board, self.probing) if learning else None,
+            self.probing,
+            ExpectedImprovement(board) if learning else None,
             self.annealing,
-            learning and 1 < len(layout.ordered) <= MOST_NUMBERS and Evolution(board),
+            Evolution(board) if learning and 1 < len(layout.ordered) <= MOST_NUMBERS else None,
             Niches(board),
-            learning and has_only_stages and not variables.items and Marginals(board),
-            has_only_stages and not variables.items and Pyramid(board, self.probing, learning),
+            Marginals(board) if learning and has_only_stages else None,
+            Pyramid(board, self.probing, learning) if has_only_stages else None,
         ]
-        models = [learning and Modelling(board, self.probing), self.probing]
-        entrants = [each for each in (*models, *racers) if each and self._size > 1]
-        if only := T("ONLY", ""):
-            entrants = [each for each in entrants if each.name[:4] in only]
+        entrants = [each for each in candidates if each and self._size > 1]
         self.contest = Contest(board, entrants, may_repeat)
         strategies = [self.contest, Survey(board, learning), *entrants]
         self.record.proposer_names = (GIVEN, *(each.name for each in strategies), self._rest.name)
@@ -100,9 +99,7 @@ class Engine:
     def ask(self, count: int | None = None) -> Strings:
         """So many new points, or as many as suit it. There are fewer only if no more are left."""
         points = self._next(count)
-        while (
-            count and points and len(points) < count and (more := self._next(count - len(points)))
-        ):
+        while count and (more := self._next(count - len(points))):
             points += more
         return np.array(points, np.int32).reshape(len(points), self.variables.width)
 
@@ -112,11 +109,14 @@ class Engine:
         if self._turn_left > 0 and (points := self._take(self._turn, most)):
             return points
         is_mostly_known = 2 * self.record.distinct >= self._size and not self.noise
-        for self._turn, self._turn_left in self._sharing.turns(is_mostly_known):
-            if points := self._take(self._turn, most):
+        for strategy, length in self._sharing.turns(is_mostly_known):
+            self._turn, self._turn_left = strategy, length
+            if points := self._take(strategy, most):
                 return points
         self._turn_left = 0
-        return self._jobs.take(self._rest, most or 1)
+        while not (points := self._jobs.take(self._rest, most or 1)) and self._rest.has_more:
+            pass  # Those that it came to were already out.
+        return points
 
     def _take(self, strategy: Strategy, most: int | None) -> list[Array]:
         points = self._jobs.take(strategy, min(most or self._turn_left, self._turn_left))
@@ -145,18 +145,13 @@ class Engine:
             fitness = INFEASIBLE * (1 + answer[1]) if answer[1] > 0 else answer[0]
             if proposer and fitness < proposer.best_fitness:
                 proposer.note_best(rows[row].copy(), fitness)
-            if fitness < self.board.shared_fitness and (not proposer or proposer.is_shared):
-                self.board.shared, self.board.shared_fitness = (
-                    Best(rows[row].copy(), *answer),
-                    fitness,
-                )
-            if fitness < self.board.best_fitness or not (
-                self.board.best or np.isnan(given[row, 0])
-            ):
+            board = self.board
+            if fitness < board.shared_fitness and (not proposer or proposer.is_shared):
+                board.shared, board.shared_fitness = Best(rows[row].copy(), *answer), fitness
+            if fitness < board.best_fitness or not (board.best or np.isnan(given[row, 0])):
                 violation = answer[1] if fitness < math.inf else 1 + given[row, 1]
-                self.board.best = Best(rows[row].copy(), answer[0], violation)
-                self.board.best_fitness, self.board.best_at = fitness, self.record.total + row
-                self.board.finder = proposer.name if proposer else GIVEN
+                board.best = Best(rows[row].copy(), answer[0], violation)
+                board.best_fitness, board.best_at = fitness, self.record.total + row
         self.record.add(rows, given, proposers)
 
     @property
@@ -179,6 +174,15 @@ class Engine:
         return (is_known or self._rest.has_ended) and not self.noise and not self._jobs.awaited
 
     @property
+    def is_led_by_model(self) -> bool:
+        """Whether the cost is being measured exactly, or its exact model has the best point."""
+        probing = self.probing
+        if not probing:
+            return False
+        is_ahead = probing.is_right_at_best and probing.best_fitness <= self.board.best_fitness
+        return probing.is_urgent or (probing.is_exact and is_ahead)
+
+    @property
     def network(self) -> Boltzmann | None:
         """The one that was last sampled."""
         return self.board.network
@@ -196,27 +200,3 @@ class Engine:
                 return probed
         fitted = fit_model(self.variables, record.points, record.costs)
         return probed if probed and probed.explained > fitted.explained else fitted
-
-
-class _Rest(Strategy):
-    """For when no other has anything new: random points or, of a small space, each in turn."""
-
-    name = "random"
-
-    def __init__(self, board: Board, size: int) -> None:
-        super().__init__(board)
-        self.has_ended = False
-        self.every: Iterator[tuple[int, ...]] | None = None
-        if size <= MOST_LISTED:
-            choices = [self.rng.permutation(own).tolist() for own in allowed_choices(board.layout)]
-            items = range(board.variables.items)
-            self.every = (a + b for a in product(*choices) for b in permutations(items))
-
-    def job(self) -> Job:
-        if self.every is None or self.board.record.noise:
-            for _ in range(100):
-                yield self.board.random_points(1)
-            return
-        for point in self.every:
-            yield np.array([point], np.int32)
-        self.has_ended = True

@@ -1,4 +1,4 @@
-"""Running the strategies' jobs: known points are answered at once, and new ones wait to be asked for."""
+"""The strategies' jobs: known points are answered at once, and new ones wait to be asked for."""
 
 import math
 from collections import deque
@@ -41,7 +41,8 @@ class Jobs:
 
     def take(self, strategy: Strategy, most: int) -> list[Array]:
         """Up to so many new points of one job, which are then awaited."""
-        queue, answered, idle, taken = self.queues[strategy], self.answered[strategy], 0, []
+        queue, answered, idle = self.queues[strategy], self.answered[strategy], 0
+        taken: list[Array] = []
         while len(taken) < most:
             if queue:
                 key, point = queue.popleft()

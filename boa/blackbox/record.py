@@ -81,7 +81,7 @@ class Record:
         return np.isnan(self.look_up(points)[1][:, 0])
 
     def remember(self, points: Strings, answers: Floats) -> list[int]:
-        """Let these `usable` answers be looked up, and return the points' keys. `add` must follow."""
+        """Let these `usable` answers be looked up, and return their keys. `add` must follow."""
         if self.rows + len(points) > len(self._notes):
             self._make_room(len(points))
         keys, new, repeats, squares = memo.store(*self.memo, points, answers)

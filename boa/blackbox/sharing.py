@@ -10,15 +10,14 @@ from collections.abc import Iterator, Sequence
 from boa.blackbox.board import Board
 from boa.blackbox.jobs import Jobs
 from boa.blackbox.strategies.base import Strategy
-from boa.blackbox.tune import T
 
 LONGEST_TURN, LEAST_RACING = 32, 0.07
-FIRST_STEEPNESS, LAST_STEEPNESS = T("P0", 2.0), T("P1", 5.0)
+FIRST_STEEPNESS, LAST_STEEPNESS = 2.0, 5.0
 """A share goes by this power of the speed, which rises as the budget is spent."""
-GRACE = T("GRACE", 0.01)
+GRACE = 0.01
 """Of the budget: this many evaluations tell nothing yet about a speed."""
-NEXT_BEST = 0.3
-"""With noise, each place in the last contest gets this much of the share of the one above."""
+PLACE, NOISY_PLACE = 0.45, 0.3
+"""Each place behind the leader multiplies a share by this. With noise, places are by contest."""
 
 
 class Sharing:
@@ -53,7 +52,7 @@ class Sharing:
         racers = [each for each in self.strategies if each.is_racing]
         if self.board.record.noise:
             ranks = {each: sum(o.standing < each.standing for o in racers) for each in racers}
-            return {each: each.favour**2 * NEXT_BEST**rank for each, rank in ranks.items()}
+            return {each: each.favour**2 * NOISY_PLACE**rank for each, rank in ranks.items()}
         horizon = self.board.horizon
         grace = min(GRACE * horizon, 2 * self.board.variables.width)
         power = (
@@ -64,7 +63,7 @@ class Sharing:
             fewest = min(other.spent_to_reach(each.best_fitness) for other in racers)
             speed = (min(fewest, each.spent) + grace) / (each.spent + grace)
             rank = sum(other.best_fitness < each.best_fitness for other in racers)
-            weights[each] = math.pow(each.favour * speed, power) * T("RANK", 0.5) ** rank + 1e-300
+            weights[each] = math.pow(each.favour * speed, power) * PLACE**rank + 1e-300
         for each in racers:
             others = sum(weights.values()) - weights[each]
             weights[each] = max(weights[each], others * each.least_share / (1 - each.least_share))

@@ -1,4 +1,4 @@
-"""Linear algebra on one thread. More would be slower at these sizes, and would round differently."""
+"""Linear algebra on one thread. More would be slower at these sizes, and round differently."""
 
 from contextlib import AbstractContextManager
 from functools import cache

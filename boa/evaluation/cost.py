@@ -47,6 +47,11 @@ class UserCost:
     def batch(self) -> int:
         return self._batch
 
+    @property
+    def encoding(self) -> tuple[Array, Array, int]:
+        """The rules' numbers, where each stage's begin, and -1 if the cost is to be maximised."""
+        return self._values, self._offsets, int(self._signs[0])
+
     def arguments(self, points: Array) -> tuple[Any, ...]:
         """One point, or a batch, as the user's functions take it. They may change their copy."""
         if not self._items:

@@ -12,6 +12,7 @@ from boa.evaluation.calls import Calls
 from boa.evaluation.choices import Choices
 from boa.evaluation.reading import Start
 from boa.evaluation.session import Session
+from boa.evaluation.sprint import Sprint
 from boa.evaluation.steering import Steering
 from boa.evaluation.trials import START
 from boa.model.arrays import Strings
@@ -23,6 +24,7 @@ from boa.search.options import Options
 from boa.search.phases import Batch, Phase
 
 BATCH_SECONDS = 0.01
+SPRINT = "compiled annealing"
 ENGINE_SECONDS = 1e-4
 """A first guess at what the engine itself takes for each call."""
 CALLS_BETWEEN_RECOMMENDATIONS = 10
@@ -60,6 +62,9 @@ class Asking(Phase):
         self._others = 0
         """The evaluations that the engine has heard of, and this search did not pay for."""
         self._is_ready = False
+        is_plain = calls.cost.compiled and not calls.cost.batch and calls.timeout is None
+        is_timed = self.seconds and not self.limit and calls.workers == 1
+        self._sprint = Sprint(calls.cost, self.seconds) if is_plain and is_timed else None
 
     def start_from(self, start: Start) -> Found | None:
         for point, answer in zip(start.past, start.answers, strict=True):
@@ -72,13 +77,21 @@ class Asking(Phase):
     def advance(self, best: Found, progress: float, most: int, rng: np.random.Generator) -> Batch:
         if not self._is_ready:
             self._get_ready()
-        if self.seconds:
+        if self.seconds and not (self._sprint and self._sprint.has_begun):
             self._plan_by_the_clock(progress)
         before, left = self.paid, self.limit - self.paid if self.limit else sys.maxsize
         if left <= 0:  # Every call has failed, or the search would have stopped.
             self.done = True
+        if self._sprint and not self._queue and self._sprint.is_due(self.session.engine, progress):
+            calls, point = self._sprint.run(self.session.engine, progress)
+            batch = self._batch(None if point is None else self._call_again(point), before)
+            return batch._replace(evaluations=batch.evaluations + calls)
         found = self._side_by_side(left) if self.calls.workers > 1 else self._in_turn(left)
         return self._batch(found, before)
+
+    def _call_again(self, point: Strings) -> Found | None:
+        answers = self.calls.call(point[None])
+        return self._hear(point[None], answers, SPRINT) if answers else None
 
     def finish(self) -> Batch:
         """Wait for the calls that have begun, since they are paid for."""
@@ -131,6 +144,8 @@ class Asking(Phase):
             if not (answers := calls.call(points)):
                 return None
             left -= len(answers)
+            if self._sprint:
+                self._sprint.quickest = min(self._sprint.quickest, calls.seconds_each)
             found = self._hear(points, answers)
             is_due = self.is_watched or calls.streak or self.paid // self.population > generation
             if found or is_due or time.monotonic() > end:
@@ -166,11 +181,11 @@ class Asking(Phase):
             return queue.popleft()[None]
         return np.array([queue.popleft() for _ in range(min(count, len(queue)))])
 
-    def _hear(self, points: Strings, answers: list[Answer]) -> Found | None:
+    def _hear(self, points: Strings, answers: list[Answer], unasked: str = START) -> Found | None:
         """Return the best schedule, if it may have changed."""
         session, leader = self.session, self.session.leader
         for at, answer in enumerate(answers):
-            session.tell(point := points[at], answer, START)
+            session.tell(point := points[at], answer, unasked)
             if self.starts:
                 self.starts = [each for each in self.starts if not np.array_equal(each, point)]
         self.paid += len(answers)

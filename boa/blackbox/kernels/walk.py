@@ -13,27 +13,23 @@ from boa.jit.compiled import helper, kernel
 from boa.jit.splitmix import RandomState, tolerance, uniform
 from boa.model.arrays import Array, Floats
 
+_OF_POINT = "cost", "violation", "calls"
+_OF_TEMPERATURE = "temperature", "heat", "hot", "cold", "mean_rise", "rises", "boost"
+_OF_PENALTY = "penalty", "cost_step", "violation_step"
 STATE = np.dtype(
     [
         (name, float)
-        for name in (
-            *("cost", "violation", "calls"),  # Of the current point.
-            *(
-                "temperature",
-                "uphill_share",
-                "rises",
-                "hot",
-                "heat",
-                "mean_rise",
-                "cold",
-                "boost",
-                "blind",
-            ),
-            *("penalty", "cost_step", "violation_step"),
-            *("moved", "candidates", "optimism", "noise", "adaptation", "floor"),
-        )
+        for name in (*_OF_POINT, *_OF_TEMPERATURE, *_OF_PENALTY, "moved", "candidates", "noise")
     ]
 )
+"""As `heat` goes from 1 to 0, the temperature falls from `hot` times the mean rise to `cold`."""
+COLD_SHARE, COLD_STEP = 0.01, 0.01
+"""`cold` is steered, in such steps, to where this share of the rises would be accepted."""
+OPTIMISM = 0.85
+"""A move's guessed rise is drawn with this many times its usual miss."""
+BLIND = 0.06
+"""The share of moves that skip the screen, so that it can find out where it is wrong."""
+LEAST_ODDS = 0.03
 MOST_FREE_STEPS = 60
 PENALTY_STEP, MOST_PENALTY = 1.03, 100.0
 KIND_MEMORY = 150
@@ -80,7 +76,7 @@ def _screened_move(walk: Walk, screen: Screen, layout: Layout, kind: int, allowe
         cost, violation, variance = screens.expect(screen, which, gained, end, state.moved)
         luck = 2 * (uniform(rng) + uniform(rng) + uniform(rng)) - 3  # Nearly normal.
         guess = cost + state.penalty * max(violation, -state.violation)
-        guess += state.optimism * doubt * math.sqrt(variance) * luck
+        guess += OPTIMISM * doubt * math.sqrt(variance) * luck
         if end and guess <= allowed:
             return count
         if end and guess < least:
@@ -96,6 +92,8 @@ def _screened_move(walk: Walk, screen: Screen, layout: Layout, kind: int, allowe
 def next_trial(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[int, float]:
     """Walk on over known points, and leave a new one in `trial`.
 
+    With noise, or an empty memo, every point counts as new.
+
     Return the kind of move, and the greatest rise to accept.
     """
     state, kind, allowed = walk.state[0], 0, 0.0
@@ -106,12 +104,14 @@ def next_trial(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[
     for step in range(MOST_FREE_STEPS):
         kind = roulette(walk.kinds[ODDS], walk.rng)
         allowed = tolerance(walk.rng, state.temperature * state.boost)
-        if state.candidates > 1 and step < MOST_FREE_STEPS // 6 and uniform(walk.rng) > state.blind:
+        if state.candidates > 1 and step < MOST_FREE_STEPS // 6 and uniform(walk.rng) > BLIND:
             count = _screened_move(walk, screen, layout, kind, allowed)
         else:
             count = move(layout, kind, walk.trial, walk.changed, walk.rng)
+        if state.noise or not len(memo.keys):
+            return kind, allowed
         slot = slot_of(memo.keys, key_of(memo.codes, walk.trial))
-        if not memo.keys[slot] or state.noise:
+        if not memo.keys[slot]:
             return kind, allowed
         cost, violation = memo.answers[slot, 0], memo.answers[slot, 1]
         if cost < math.inf and _rise(state, cost, violation) <= allowed:
@@ -162,19 +162,18 @@ def _adapt_penalty(state: Any, cost: float, violation: float) -> None:
 
 @helper
 def _adapt_temperature(state: Any, rise: float) -> None:
-    """Steer towards accepting `uphill_share` of the rises, whatever their scale."""
     state.rises += 1
     state.mean_rise += (rise - state.mean_rise) / min(state.rises, 100)
     state.cold = state.cold or 0.03 * rise
-    surplus = min(math.exp(-rise / state.cold) / state.uphill_share - 1, 10.0)
-    state.cold *= math.exp(-(state.adaptation + 0.5 / state.rises) * surplus)
+    surplus = min(math.exp(-rise / state.cold) / COLD_SHARE - 1, 30.0)
+    state.cold *= math.exp(-(COLD_STEP + 0.5 / state.rises) * surplus)
     # With hard rules, most of the mean rise is the penalty.
     hot = max(state.hot * state.mean_rise / (3 if state.penalty else 1), state.cold)
     state.temperature = state.cold * (hot / state.cold) ** state.heat
 
 
 @helper
-def _adapt_kinds(kinds: Floats, kind: int, gain: float, floor: float) -> None:
+def _adapt_kinds(kinds: Floats, kind: int, gain: float) -> None:
     kinds[TRIED, kind] += 1
     kinds[GAIN, kind] += (gain - kinds[GAIN, kind]) / min(kinds[TRIED, kind], KIND_MEMORY)
     most = 1e-300
@@ -182,7 +181,7 @@ def _adapt_kinds(kinds: Floats, kind: int, gain: float, floor: float) -> None:
         most = max(most, kinds[GAIN, each])
     for each in range(KINDS):
         merit = (kinds[GAIN, each] / most) ** 2
-        kinds[ODDS, each] = kinds[USUAL, each] * (floor + merit + 3 / (3 + kinds[TRIED, each]))
+        kinds[ODDS, each] = kinds[USUAL, each] * (LEAST_ODDS + merit + 3 / (3 + kinds[TRIED, each]))
 
 
 @helper
@@ -209,7 +208,7 @@ def hear_trial(
         rise = _rise(state, cost, violation)
         if rise > 1e-12 * abs(cost):
             _adapt_temperature(state, rise)
-    _adapt_kinds(walk.kinds, kind, max(-rise, 0.0), state.floor)
+    _adapt_kinds(walk.kinds, kind, max(-rise, 0.0))
     if rise <= allowed:
         for place in range(len(trial)):
             walk.point[place] = trial[place]

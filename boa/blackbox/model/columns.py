@@ -31,7 +31,7 @@ class Columns:
         self.stages: list[list[int]] = []
         self.contrasts: list[Floats] = []
         is_plain: list[bool] = []
-        pools, parts = defaultdict(list), [np.empty((0, len(points)))]
+        pools = defaultdict(list)
         for stage, size in enumerate(variables.sizes):
             numbers = variables.numbers[stage] if variables.numbers else None
             own = _contrasts(size, numbers and tuple(numbers))
@@ -40,9 +40,7 @@ class Columns:
                 self.stages.append([stage])
                 self.contrasts.append(contrast)
                 is_plain.append(not numbers or at < 2)
-            parts.append(own[:, points[:, stage]])
         self.singles = len(self.contrasts)
-        values = np.vstack(parts)
         pooled = [members for members in pools.values() if len(members) > 2][:MOST_POOLED]
         for members in pooled:
             self.stages.append([self.stages[member][0] for member in members])
@@ -50,8 +48,11 @@ class Columns:
             is_plain.append(is_plain[members[0]])
         self.is_offered = np.array(is_plain, bool)
         """At first, numbers have only slopes and curves. Finer contrasts would mimic products."""
-        self.values = np.vstack([values, *(values[members].sum(axis=0) for members in pooled)])
+        self.values = np.zeros((len(self.contrasts), len(points)))
         """By contrast and point."""
+        by_stage = points.T.copy()
+        for row, stages, contrast in zip(self.values, self.stages, self.contrasts, strict=True):
+            row[:] = contrast[by_stage[stages]].sum(axis=0)
 
     def of(self, terms: list[Term]) -> Floats:
         """By term and point."""
@@ -68,7 +69,7 @@ class Columns:
     def promising_products(
         self, chosen: list[Term], residual: Floats, count: int, work: float, most_cells: int
     ) -> list[Term]:
-        """Of a chosen term or a contrast, with one more stage. `residual` is of the first points."""
+        """A chosen term or a contrast, with one more stage. `residual` is of the first points."""
         known = [t for t in chosen if len(t) < WIDEST_TERM and t[0] < self.singles]
         offered = np.flatnonzero(self.is_offered[: self.singles]).tolist()
         room = max(1, int(work / max(1, len(offered) * len(residual))))
@@ -99,7 +100,7 @@ class Columns:
 
 @cache
 def _contrasts(size: int, numbers: tuple[float, ...] | None) -> Floats:
-    """For numbers, orthogonal polynomials and then steps. Otherwise, each choice against the rest."""
+    """For numbers, orthogonal polynomials and steps. For names, each against the rest."""
     rows = np.empty((0, size))
     if numbers and size > 2:
         values, degree = np.array(numbers, float), min(size - 1, HIGHEST_DEGREE)

@@ -11,13 +11,12 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
 from scipy.optimize import minimize
 
-from boa.blackbox.tune import T
 from boa.blackbox.variables import Variables
 from boa.model.arrays import Array, Floats
 
 LABEL, NUMBER_AS_LABEL, NUMBER, USES, PLACE, SAME_PLACE, NEIGHBOURS = range(7)
 FIRST_WEIGHTS = np.log([0.5, 0.1, 1.0, 0.1, 0.3, 0.2, 0.2])
-KIND_DOUBT, STAGE_DOUBT, NOISE_DOUBT = 1.5, T("DOUBT", 0.8), 3.0
+KIND_DOUBT, STAGE_DOUBT, NOISE_DOUBT = 1.5, 0.8, 3.0
 """The deviations of the priors on the logarithms of the weights."""
 FIRST_NOISE, LEAST_NOISE = math.log(2e-3), 1e-6
 MOST_LABELS, MOST_NEIGHBOURS = 40, 32
@@ -82,7 +81,7 @@ class Likeness:
             value, by_column, by_noise = _surprise(vectors, weights[self.group_of], own[-1], costs)
             by_group = np.bincount(self.group_of, by_column)
             slopes = np.r_[np.bincount(self.kinds, by_group, kinds), by_group, by_noise]
-            return value + scaled @ scaled / 2, slopes * doubts + scaled
+            return value + float(scaled @ scaled) / 2, slopes * doubts + scaled
 
         start, bounds = (settings - first) / doubts, [(-4, 4)] * len(first)
         found = minimize(surprise, start, jac=True, bounds=bounds, options={"maxfun": steps})

@@ -28,7 +28,6 @@ DRIFTING = 1.5
 """With only noise, near points' residuals would differ by twice the held-out error, squared."""
 LEAST_BREADTH = 9
 LEAST_PROGRESS = 0.97
-MOST_VALUES = 30_000_000
 MOST_TABLE_CELLS = 10_000_000
 FAMILY_POINTS = 150
 
@@ -36,6 +35,8 @@ FAMILY_POINTS = 150
 class Effort(NamedTuple):
     points: int
     order_points: int
+    values: int
+    """Points times contrasts."""
     terms: int
     rounds: int
     products: float
@@ -45,8 +46,8 @@ class Effort(NamedTuple):
     is_for_reader: bool
 
 
-THOROUGH = Effort(10_000, 2_000, 1_200, 14, 5e9, 1_000_000, True)
-QUICK = Effort(1_500, 1_300, 300, 6, 1e8, 4_096, False)
+THOROUGH = Effort(10_000, 2_000, 15_000_000, 1_200, 14, 5e9, 1_000_000, True)
+QUICK = Effort(1_500, 1_300, 4_000_000, 300, 6, 1e8, 4_096, False)
 
 
 def fit_model(
@@ -60,7 +61,9 @@ def fit_model(
     every, values = np.asarray(points), np.asarray(costs, float)
     most = effort.order_points if variables.items > 1 else effort.points
     contrasts = sum(min(size, 50) for size in variables.sizes)
-    rows = _thinned(np.flatnonzero(np.isfinite(values)), min(most, MOST_VALUES // (contrasts + 1)))
+    rows = _thinned(
+        np.flatnonzero(np.isfinite(values)), min(most, effort.values // (contrasts + 1))
+    )
     if len(rows) < LEAST_POINTS or not np.ptp(values[rows]):
         return CostModel(variables, float(values[rows].mean()) if len(rows) else 0.0)
     blocks = np.arange(len(rows)) * min(BLOCKS, len(rows)) // len(rows)
@@ -82,8 +85,8 @@ def fit_model(
         if len(far) < LEAST_POINTS:
             return CostModel(variables, float(values[rows].mean()))
         alone = np.intersect1d(far, rows[isolated(every[rows])])
-        tests = alone if len(alone) >= 2 * LEAST_POINTS else far
-        held = np.sort(rng.choice(tests, min(len(far) // 3, len(tests) // 2), False))
+        tests = alone if len(alone) >= LEAST_POINTS else far
+        held = np.sort(rng.choice(tests, min(len(far) // 3, 2 * len(tests) // 3), False))
         models = fit_to(far, held, effort)[0], fit_to(rows, held, effort._replace(products=0))[0]
         return max(models, key=lambda each: each.explained)
 
@@ -111,6 +114,8 @@ class _Fit:
         unseen = self.costs[fitted:]
         misses = ((unseen - trial.predict(self.points[fitted:])) ** 2).mean()
         plain = ((unseen - self.costs[:fitted].mean()) ** 2).mean()
+        if self.effort.is_for_reader:  # It gets no credit for telling them from the fitted points.
+            plain = min(plain, unseen.var(ddof=1))
         explained = max(0.0, 1 - misses / plain) if plain and (trial.tables or order) else 0.0
         model = CostModel(self.variables, float(self.costs.mean()))
         if explained > 1e-9:
@@ -199,7 +204,7 @@ class _Fit:
         return terms, error if error < math.inf else 0.0
 
     def _beyond_chance(self, terms: list[Term], fitted: int, error: float) -> list[Term]:
-        """`error` is the held-out one. The fitted points' own is too low, after so much choosing."""
+        """`error` is the held-out one. After so much choosing, the fitted one is too low."""
         if not terms:
             return terms
         from scipy.special import stdtrit

@@ -61,7 +61,8 @@ class Sampler:
 
     def _packed(self, points: Strings) -> tuple[Tables, Array]:
         """The tables as the kernel takes them, and each point's cell of each."""
-        values, uses, orders, firsts, size = [np.empty(0)], [], [], [], 0
+        values, uses, orders, size = [np.empty(0)], [], [], 0
+        firsts: list[int] = []
         for part, model in enumerate(self.models):
             for scope, table in model.tables.items():
                 stride = table.size
@@ -78,7 +79,7 @@ class Sampler:
         by_stage = np.array(sorted(uses), np.int64).reshape(-1, 4)
         stages, numbers, strides, _ = by_stage.T
         cells = np.tile(np.array(firsts, np.int64), (len(points), 1))
-        np.add.at(cells, (slice(None), numbers), points[:, stages] * strides)
+        np.add.at(cells.T, numbers, (points[:, stages] * strides).T)
         first_use = stages.searchsorted(np.arange(len(self.layout.first)))
         order_tables = np.array(orders, np.int64).reshape(-1, 3)
         return Tables(

@@ -4,12 +4,14 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Generator
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from boa.blackbox.board import Board
 from boa.model.arrays import Array, Floats, Strings
 
-Job: TypeAlias = Generator[Strings, Floats, None]
+Outcome = TypeVar("Outcome")
+Step: TypeAlias = Generator[Strings, Floats, Outcome]
+Job: TypeAlias = Step[None]
 """It yields points, and is sent a row of cost and violation for each. Known points cost nothing.
 
 Several jobs of a strategy may be waiting at once, and any may never be answered.

@@ -12,12 +12,11 @@ import numpy as np
 from boa.blackbox.board import Best, Board
 from boa.blackbox.record import fitness_of
 from boa.blackbox.strategies.base import Job, Strategy
-from boa.blackbox.tune import T
-from boa.model.arrays import Floats, Strings
+from boa.model.arrays import Array, Floats, Strings
 
 CHECKS_GROWTH = 8
-"""Noise in whole numbers can repeat itself by chance, so it is looked for again ever more rarely."""
-SHARE = T("CONTEST", 0.06)
+"""Noise in whole numbers can repeat itself by chance, so it is sought again, ever more rarely."""
+SHARE = 0.06
 """Of the evaluations so far, for each contest."""
 EARLIER, FIRST_CONTEST = 0.5, 50
 """Each contest ends at this share of the evaluations at which the next does."""
@@ -65,7 +64,7 @@ class Contest(Strategy):
         ]
         points, numbers = np.unique(np.array(entries, np.int32), axis=0, return_inverse=True)
         sums, calls = np.zeros((len(points), 2)), np.zeros(len(points))
-        chosen = np.arange(len(points))
+        chosen: Array = np.arange(len(points))
         while len(chosen):
             np.add.at(sums, chosen, (yield points[chosen]))
             np.add.at(calls, chosen, 1)
@@ -73,7 +72,7 @@ class Contest(Strategy):
         for strategy, number in zip(champions, numbers.ravel(), strict=False):
             strategy.standing = float(fitness_of(sums / calls[:, None])[number])
 
-    def _rivals(self, points: Strings, means: Floats, calls: Floats, left: int) -> Floats:
+    def _rivals(self, points: Strings, means: Floats, calls: Floats, left: int) -> Array:
         """Name the winner so far, and return those that may yet be better, with it."""
         fitness, errors = fitness_of(means), self.board.record.noise / np.sqrt(calls)
         leader = int((fitness + errors).argmin())

@@ -6,6 +6,7 @@ most of the evaluations. The other stages, and the order, are those of the best 
 
 import math
 from collections import deque
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -13,16 +14,17 @@ from scipy.linalg import cho_factor, cho_solve
 from boa.blackbox.board import Board
 from boa.blackbox.record import fitness_of
 from boa.blackbox.strategies.base import Job, Strategy
-from boa.blackbox.tune import T
 from boa.model.arrays import Array, Floats, Strings
 
 MOST_NUMBERS, MOST_CROSSED = 100, 20
 """Past 20 numbers, the quadratic has no products of two."""
+FAVOUR = 3.0
+"""In the race, if every stage is a number."""
 FIRST_STEP = 0.25
 """As a share of each stage's range."""
 SETTLED = 0.2
-"""Once steps are below this share of the gap between two numbers, it starts again, twice as large."""
-TRUSTED = T("TRUSTED", 0.85)
+"""Once steps are below this share of the gap between two numbers, it begins again, larger."""
+TRUSTED = 0.85
 """The correlation of the model's guesses with the costs, above which it may stand in."""
 
 
@@ -36,13 +38,13 @@ class Evolution(Strategy):
         self.stages = board.layout.ordered
         self.highest = np.array(board.variables.sizes)[self.stages] - 1
         count = len(self.stages)
-        self.favour = T("FE", 3.0) * (count / (len(board.layout.free) + board.variables.items)) ** 2
+        self.favour = FAVOUR * (count / (len(board.layout.free) + board.variables.items)) ** 2
         self.pairs = np.triu_indices(count) if count <= MOST_CROSSED else (np.arange(count),) * 2
         self.seen: deque[tuple[Floats, float]] = deque(maxlen=2 * (len(self.pairs[0]) + count + 1))
         self.rest = np.empty(0, np.int32)
         """The point whose other stages those in `seen` have."""
         self.size, self.agreement = 4 + int(3 * math.log(count)), 0.0
-        self.search = None
+        self.search: Any = None
 
     def champion(self) -> Array | None:
         return self._points(self.search.mean[None])[0] if self.search else None
@@ -71,14 +73,12 @@ class Evolution(Strategy):
             self.agreement = 0.0
         ranks = np.argsort(np.argsort(guesses, kind="stable")).astype(float)
         ranks[paid] = np.argsort(np.argsort(fitness, kind="stable"))
-        outside = ((drawn - drawn.clip(0, 1)) ** 2).sum(axis=1) / search._sigma**2
+        # What lies outside the range is costed at its edge, so it needs a push back inside.
+        outside = ((drawn - drawn.clip(0, 1)) ** 2).sum(axis=1) / (drawn[:-1].var(axis=0).mean() + 1e-300)
         if search is self.search:
             search.tell(list(zip(drawn, ranks + outside, strict=True)))
-            if (
-                not np.ptp(points[:-1, self.stages], axis=0).any()
-                or search.should_stop()
-                or (drawn[:-1].std(axis=0) * self.highest).max() < SETTLED
-            ):
+            is_settled = (drawn[:-1].std(axis=0) * self.highest).max() < SETTLED
+            if is_settled or search.should_stop() or not np.ptp(points[:-1], axis=0).any():
                 self.search, self.size = None, min(2 * self.size, 200)
 
     def _prepare(self) -> None:
@@ -109,7 +109,7 @@ class Evolution(Strategy):
 
 
 class _Quadratic:
-    def __init__(self, pairs: tuple[Array, ...], centre: Floats, places: Floats, costs: Floats):
+    def __init__(self, pairs: tuple[Array, ...], centre: Floats, places: Floats, costs: Floats) -> None:
         self.pairs, self.centre, self.scale = pairs, centre, places.std(axis=0) + 1e-9
         weights = np.linspace(20, 1, len(costs))[np.argsort(np.argsort(costs, kind="stable"))]
         design = self._design(places) * weights[:, None]

@@ -8,23 +8,22 @@ from boa.blackbox.kernels.moves import mutate
 from boa.blackbox.model.gaussian_process import GaussianProcess, Likeness
 from boa.blackbox.record import fitness_of
 from boa.blackbox.strategies.base import Job, Strategy
-from boa.blackbox.tune import T
 from boa.jit import splitmix
 from boa.model.arrays import Array, Floats, Strings
 
-MOST_HORIZON, MOST_COLUMNS = T("GPH", 1_000), 2_000
+MOST_HORIZON, MOST_COLUMNS = 1_000, 2_000
 """It takes milliseconds for each point, which only a small budget repays."""
 LEAST_POINTS, MOST_POINTS = 6, 200
 POINTS_A_PROPOSAL = 120
 """Each fit gives one more point, for each so many that it has proposed."""
 REFITTING_GROWTH, FITTING_STEPS = 1.15, 12
-STARTS, CANDIDATES, ROUNDS = 6, T("GPC", 90), T("GPR", 7)
+STARTS, CANDIDATES, ROUNDS = 6, 90, 7
 """Of the search for the most promising point."""
 
 
 class ExpectedImprovement(Strategy):
     name = "Gaussian process"
-    uses_algebra, favour = True, T("FG", 2.0)
+    uses_algebra, favour = True, 2.0
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
@@ -121,7 +120,7 @@ def _evened(costs: Floats) -> Floats:
     if not len(costs) or not np.ptp(costs):
         return np.zeros(len(costs))
     excess = costs - costs.min()
-    evened = np.log1p(excess / (T("WARP", 2.0) * (np.median(excess) or excess.mean())))
+    evened = np.log1p(excess / (2 * (np.median(excess) or excess.mean())))
     return (evened - evened.mean()) / evened.std()
 
 

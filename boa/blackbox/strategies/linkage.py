@@ -1,4 +1,4 @@
-"""Blocks of stages that go together in a population: clusters by mutual information (Thierens, 2010)."""
+"""Blocks of stages that go together: clusters by mutual information (Thierens, 2010)."""
 
 from typing import NamedTuple
 

@@ -1,7 +1,7 @@
 """The BOA with no edges: count the choices of the better points, and draw from those counts.
 
-It is Muhlenbein and Paass's UMDA (1996). Counting averages over many points, so it bears noise, and
-ruggedness that is like noise.
+It is Muhlenbein and Paass's UMDA (1996). Counting averages over many points, so it bears noise. It
+races only where there is some.
 """
 
 import numpy as np
@@ -9,18 +9,17 @@ import numpy as np
 from boa.blackbox.board import Board
 from boa.blackbox.record import fitness_of
 from boa.blackbox.strategies.base import Job, Strategy
-from boa.blackbox.tune import T
 from boa.blackbox.variables import random_points
 from boa.model.arrays import Array
 
 POINTS, SELECTED = 20, 6
-GENERATIONS = T("UGEN", 6.0)
+GENERATIONS = 6.0
 """Over the budget, its counts are renewed so many times the square root of the number of stages."""
 
 
 class Marginals(Strategy):
     name = "marginals"
-    favour, is_shared = T("FM", 1.0), False
+    is_shared = False
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
@@ -28,7 +27,7 @@ class Marginals(Strategy):
 
     @property
     def is_racing(self) -> bool:
-        return bool(self.board.record.noise or T("MARG", 0))
+        return bool(self.board.record.noise)
 
     def champion(self) -> Array | None:
         rows = np.split(self.shares, self.board.layout.first[1:-1])
@@ -37,7 +36,7 @@ class Marginals(Strategy):
     def job(self) -> Job:
         board, layout = self.board, self.board.layout
         stages = board.variables.stages
-        floor = self._normalised(layout.odds) * min(0.5, T("UFLOOR", 1.0) / stages)
+        floor = self._normalised(layout.odds) * min(0.5, 1 / stages)
         points = random_points(layout, POINTS, self.rng, self.shares + floor)
         better = points[np.argsort(fitness_of((yield points)), kind="stable")[:SELECTED]]
         counts = np.bincount((better + layout.first[:-1]).ravel(), minlength=len(self.shares))

@@ -64,7 +64,7 @@ class Modelling(Strategy):
             points = sampler.draw(count, steps // SAMPLES * count, self.rng, margin)
             self.latest = points[cost.predict(points).argmin()]
             excess = float((yield points)[0, 1])
-            # The model of the hard rules is least sure at their edge, so it is moved by the outcome.
+            # The model of the hard rules is least sure at their edge, so the outcome moves it.
             margin = margin + 1.5 * excess if 0 < excess < math.inf else 0.85 * margin
         if board.best_fitness < before:
             self.growth = SOON

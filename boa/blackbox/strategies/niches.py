@@ -13,14 +13,13 @@ from boa.blackbox.kernels.moves import CHANGE, CHANGE_MANY, CHANGE_TWO, EXCHANGE
 from boa.blackbox.kernels.populations import cross, replace_nearest
 from boa.blackbox.record import fitness_of
 from boa.blackbox.strategies.base import Job, Strategy
-from boa.blackbox.tune import T
 from boa.jit import splitmix
 from boa.model.arrays import Array
 
-GENERATIONS, LEAST_SIZE, MOST_SIZE = T("GENS", 200), 12, 200
+GENERATIONS, LEAST_SIZE, MOST_SIZE = 200, 12, 200
 """The population is as large as lets it have so many generations."""
 TOURNAMENT = 3
-RIVALS = T("RIVALS", 0.2)
+RIVALS = 0.2
 """A new point challenges the most similar of this share of the population."""
 NO_EFFECT = 0.07
 """If over this share of new points cost just what a parent did, each gets more moves."""
@@ -29,7 +28,7 @@ ADAPTATION = 0.1
 
 class Niches(Strategy):
     name = "niches"
-    favour, is_shared = T("FN", 1.2), False
+    favour, is_shared = 1.2, False
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
@@ -39,7 +38,7 @@ class Niches(Strategy):
         self.kinds[[CHANGE_TWO, CHANGE_MANY, EXCHANGE]] = 0
         self.kinds[CHANGE] *= 1 - 0.7 * len(board.layout.ordered) / max(1, len(board.layout.free))
         self.wins = np.ones(2)
-        """Of crossing by a stretch, and by a random half: children that beat both parents, of late."""
+        """Of crossing by a stretch, and by a random half: recent children that beat both."""
 
     def champion(self) -> Array | None:
         if not len(self.points):
@@ -62,7 +61,7 @@ class Niches(Strategy):
             self.fitness[parents],
             splitmix.seeded(rng),
         )
-        share = np.clip(self.wins[1] ** 2 / (self.wins**2).sum(), 0.1, 0.9) * T("UNIFORM", 1.0)
+        share = np.clip(self.wins[1] ** 2 / (self.wins**2).sum(), 0.1, 0.9)
         is_uniform = rng.random(count) < share
         cross(children, self.points[parents[1]], board.variables.stages, is_uniform, state)
         mutate(board.layout, self.kinds, children, math.ceil(self.moves), state)

@@ -15,18 +15,18 @@ from boa.blackbox.board import Board
 from boa.blackbox.kernels.populations import donate
 from boa.blackbox.model.sampling import Sampler
 from boa.blackbox.record import fitness_of_one
-from boa.blackbox.strategies.base import Job, Strategy
+from boa.blackbox.strategies.base import Job, Step, Strategy
 from boa.blackbox.strategies.linkage import Linkage, by_position, learn_linkage
-from boa.blackbox.strategies.probing import Probing, Step
-from boa.blackbox.tune import T
+from boa.blackbox.strategies.probing import Probing
 from boa.jit import splitmix
 from boa.model.arrays import Array, Strings
 
 RELEARNING_GROWTH = 1.15
 """A level learns its blocks again when it has grown by this factor."""
-PATIENCE = T("PAT", 60)
-"""Evaluations for each stage."""
+PATIENCE = 60
+"""Evaluations for each stage, before anything counts as stuck."""
 LONG_SEARCH, MOST_BACKING = 600, 0.8
+"""By so many evaluations for each stage, it gets this share unless another is gaining."""
 CLIMBS_AGAIN = 0.25
 """Single changes are tried again if this share of them gained."""
 
@@ -40,7 +40,7 @@ class Level:
 
 class Pyramid(Strategy):
     name = "pyramid"
-    favour, is_shared = T("FP", 1.5), False
+    favour, is_shared = 1.5, False
 
     def __init__(self, board: Board, probing: Probing | None, is_learning: bool) -> None:
         super().__init__(board)
@@ -57,15 +57,15 @@ class Pyramid(Strategy):
         if board.record.noise:
             return False
         is_stuck = board.record.total > max(2 * board.best_at, PATIENCE * board.variables.width)
-        has_blocks = self.probing and self.probing.has_wide_tables
+        has_blocks = self.probing and self.probing.has_wide_blocks and not self.probing.is_urgent
         return bool(self.spent or has_blocks or is_stuck)
 
     @property
     def least_share(self) -> float:
-        """It is slow until its levels fill, so a long search, or a sign of wide blocks, backs it."""
+        """It is slow until its levels fill, so it is backed in long searches and wide blocks."""
         total = self.board.record.total
         length = (total / (LONG_SEARCH * self.board.variables.width)) ** 2
-        need = 1.0 if self.probing and self.probing.has_wide_tables else min(1.0, length)
+        need = 1.0 if self.probing and self.probing.has_wide_blocks else min(1.0, length)
         is_ahead = self.best_fitness <= self.board.best_fitness
         return MOST_BACKING * need * (is_ahead or min(1.0, 3 * (1 - self.board.best_at / total)))
 
@@ -110,7 +110,10 @@ class Pyramid(Strategy):
         if not self.probing or not (sampler := self._sampler) or is_stuck:
             return point, free
         self.starts = self.starts or list(sampler.draw(20, 0, self.rng))
-        drawn, unsettled = self.starts.pop(), np.array(self.probing.unsettled_stages(), np.int64)
+        drawn, unsettled = (
+            self.starts.pop(),
+            np.array(self.probing.structure.unsettled_stages(), np.int64),
+        )
         drawn[unsettled] = point[unsettled]
         return (point, free) if drawn.tobytes() in self.members else (drawn, unsettled)
 

@@ -43,8 +43,8 @@ class Survey(Strategy):
 
     @property
     def is_urgent(self) -> bool:
-        # The first points that were told may be all that a user knows of the best ones.
-        return not self.has_begun and self.board.record.total < MOST_POINTS
+        """Past evaluations stand in for it."""
+        return not self.has_begun and self.board.record.total < LEAST_POINTS
 
     def job(self) -> Job:
         self.has_begun, layout = True, self.board.layout
@@ -54,7 +54,7 @@ class Survey(Strategy):
         points = np.vstack([random_points(layout, 1, self.rng, odds) for odds in mixes])
         fitness = fitness_of((yield points))
         ordered = np.sort(fitness)
-        self.board.usual_fitness = ordered[len(ordered) // 2]
+        self.board.usual_fitness = float(ordered[len(ordered) // 2])
         ranks = _standardised(
             ordered.searchsorted(fitness) + ordered.searchsorted(fitness, "right")
         )

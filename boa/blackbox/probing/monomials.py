@@ -1,4 +1,4 @@
-"""A cost measured exactly, as what each set of changes to a base point adds (its Mobius transform)."""
+"""A cost as what each set of changes to a base point adds: its Mobius transform."""
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Monomials:
         self.count += 1
 
     def pair_table(self, pair: Scope) -> Floats:
-        """What the two stages add together: to the cost or, if that is nothing, to the violation."""
+        """What the two add together: to the cost or, if that is nothing, to the violation."""
         table = np.zeros((2, *(self.variables.sizes[stage] for stage in pair)))
         for row in self.scopes.get(pair, ()):
             table[:, self.rows[row, 2], self.rows[row, 4]] += self.coefficients[row]
