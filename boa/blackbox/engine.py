@@ -8,8 +8,7 @@
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +21,7 @@ from boa.blackbox.model.regression import fit_model
 from boa.blackbox.record import INFEASIBLE, Record, usable
 from boa.blackbox.sharing import Sharing
 from boa.blackbox.strategies.annealing import Annealing
-from boa.blackbox.strategies.base import Job, Strategy
+from boa.blackbox.strategies.base import Strategy
 from boa.blackbox.strategies.contest import Contest
 from boa.blackbox.strategies.evolution import MOST_NUMBERS, Evolution
 from boa.blackbox.strategies.improvement import ExpectedImprovement
@@ -33,7 +32,7 @@ from boa.blackbox.strategies.probing import Probing
 from boa.blackbox.strategies.pyramid import Pyramid
 from boa.blackbox.strategies.rest import Rest
 from boa.blackbox.strategies.survey import Survey
-from boa.blackbox.variables import Variables, allowed_choices, count_points
+from boa.blackbox.variables import Variables, count_points
 from boa.model.arrays import Array, Floats, Strings
 
 GIVEN = "given"

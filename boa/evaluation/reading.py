@@ -108,7 +108,9 @@ class Reader:
             costs = [cells for _, cells in frame.reindex(columns=names[width:]).items()]
         values = np.transpose(list(map(_numbers, costs)))
         violations = _numbers(frame[violation]) if violation in frame else np.zeros(len(frame))
-        errors = frame[error].fillna("").tolist() if error in frame else [""] * len(frame)
+        errors = (
+            frame[error].astype(object).fillna("").tolist() if error in frame else [""] * len(frame)
+        )
         missing = GAVE_NAN * needs_costs
         untried, past, answers = [], [], []
         for at, label in enumerate(frame.index):

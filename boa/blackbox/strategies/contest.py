@@ -20,6 +20,8 @@ SHARE = 0.06
 """Of the evaluations so far, for each contest."""
 EARLIER, FIRST_CONTEST = 0.5, 50
 """Each contest ends at this share of the evaluations at which the next does."""
+LEAST_CALLS, ENOUGH_CALLS = 4, 20
+"""To be named the winner, and to have its expected cost stated."""
 DOUBT = 2.0
 """Standard errors by which a champion must trail, to get no more calls."""
 
@@ -36,6 +38,8 @@ class Contest(Strategy):
         self.next_check = 1 if may_repeat else math.inf
         self.held_until = 0
         self.winner: Best | None = None
+        self._winners_calls = np.zeros(2), 0.0
+        """Their sum and their number, which count in the next contest too."""
 
     @property
     def is_urgent(self) -> bool:
@@ -64,6 +68,8 @@ class Contest(Strategy):
         ]
         points, numbers = np.unique(np.array(entries, np.int32), axis=0, return_inverse=True)
         sums, calls = np.zeros((len(points), 2)), np.zeros(len(points))
+        if self.winner:
+            sums[numbers.flat[-1]], calls[numbers.flat[-1]] = self._winners_calls
         chosen: Array = np.arange(len(points))
         while len(chosen):
             np.add.at(sums, chosen, (yield points[chosen]))
@@ -77,7 +83,8 @@ class Contest(Strategy):
         fitness, errors = fitness_of(means), self.board.record.noise / np.sqrt(calls)
         leader = int((fitness + errors).argmin())
         is_close = fitness - DOUBT * np.hypot(errors, errors[leader]) <= fitness[leader]
-        is_done = is_close.sum() == 1 and calls[leader] >= 4
-        if is_done or left < is_close.sum() or calls[leader] >= 4 or not self.winner:
+        is_done = is_close.sum() == 1 and calls[leader] >= ENOUGH_CALLS
+        if is_done or left < is_close.sum() or calls[leader] >= LEAST_CALLS or not self.winner:
             self.winner = Best(points[leader], *means[leader].tolist())
+            self._winners_calls = means[leader] * calls[leader], calls[leader]
         return np.flatnonzero(is_close & (not is_done))[: max(0, left)]

@@ -74,7 +74,9 @@ class Evolution(Strategy):
         ranks = np.argsort(np.argsort(guesses, kind="stable")).astype(float)
         ranks[paid] = np.argsort(np.argsort(fitness, kind="stable"))
         # What lies outside the range is costed at its edge, so it needs a push back inside.
-        outside = ((drawn - drawn.clip(0, 1)) ** 2).sum(axis=1) / (drawn[:-1].var(axis=0).mean() + 1e-300)
+        outside = ((drawn - drawn.clip(0, 1)) ** 2).sum(axis=1) / (
+            drawn[:-1].var(axis=0).mean() + 1e-300
+        )
         if search is self.search:
             search.tell(list(zip(drawn, ranks + outside, strict=True)))
             is_settled = (drawn[:-1].std(axis=0) * self.highest).max() < SETTLED
@@ -109,7 +111,9 @@ class Evolution(Strategy):
 
 
 class _Quadratic:
-    def __init__(self, pairs: tuple[Array, ...], centre: Floats, places: Floats, costs: Floats) -> None:
+    def __init__(
+        self, pairs: tuple[Array, ...], centre: Floats, places: Floats, costs: Floats
+    ) -> None:
         self.pairs, self.centre, self.scale = pairs, centre, places.std(axis=0) + 1e-9
         weights = np.linspace(20, 1, len(costs))[np.argsort(np.argsort(costs, kind="stable"))]
         design = self._design(places) * weights[:, None]

@@ -57,6 +57,7 @@ class Probing(Strategy):
         self.setbacks = 0
         """Failed calls, and misses that were too wide to measure."""
         self.foreseen = math.inf
+        self.running, self.most_running = 0, 1
         self.sampler: Sampler | None = None
         self.sampled_count = self.sampled_at = 0
         self.is_right_at_best = False
@@ -105,7 +106,8 @@ class Probing(Strategy):
         )
         if 2 * self.active <= stages:
             self.foreseen = total
-        is_as_foreseen = spent <= max(SURPRISE * self.foreseen, SPARE * horizon)
+        waste = 1 + math.log2(self.most_running) / 3  # Jobs side by side trace the same misses.
+        is_as_foreseen = spent <= waste * max(SURPRISE * self.foreseen, SPARE * horizon)
         room = min(AFFORDABLE * horizon, self.spent + horizon - self.board.record.total)
         return (is_as_foreseen or self.clean_share > NEARLY_THERE) and total <= room
 
@@ -113,6 +115,8 @@ class Probing(Strategy):
         return self.tracing.model.model(0)
 
     def job(self) -> Job:
+        self.running += 1
+        self.most_running = max(self.most_running, self.running)
         try:
             if not self.has_base:
                 yield from self._take_base()
@@ -124,6 +128,7 @@ class Probing(Strategy):
                 yield from self._test(self._random_point(), 0)
         except FailedCallError:
             self.setbacks += 1
+        self.running -= 1
 
     def _take_base(self) -> Job:
         points = self.board.best_point()[None]
