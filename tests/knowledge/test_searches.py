@@ -106,7 +106,7 @@ def test_a_searchs_own_choices_do_not_take_the_credit_for_its_progress():
     kin = np.where(rng.random((600, 60)) < 0.02, rng.integers(3, size=(600, 60)), drawn[0])
     points, is_random = np.vstack([drawn, kin]), np.arange(680) < 80
     costs = (points == 2).sum(axis=1) + rng.normal(0, 6, 680) - 30 * ~is_random
-    model, _ = most_general(fit_model(variables, points, costs), points, costs, is_random)
+    model, *_ = most_general(fit_model(variables, points, costs), points, costs, is_random)
     for effect in model.effects():
         assert effect.table[2] - effect.table[:2].mean() == pytest.approx(1, abs=0.2)
     assert len(model.effects()) == 60

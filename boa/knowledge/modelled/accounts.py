@@ -8,6 +8,7 @@ import numpy as np
 
 from boa.blackbox import CostModel, Effect, fit_model
 from boa.blackbox.model.regression import LEAST_POINTS
+from boa.knowledge.modelled.generality import EXACT
 from boa.knowledge.modelled.interactions import interaction_patterns
 from boa.knowledge.modelled.main_effects import patterns_of
 from boa.knowledge.modelled.observed import Observed, Outcome
@@ -21,7 +22,6 @@ from boa.knowledge.pattern import Pattern
 from boa.model.arrays import Array
 from boa.model.words import counted, listed
 
-EXACT = 0.9999
 ROUGH = 0.5
 """A model that explains less than this leaves out more than it says."""
 
@@ -62,7 +62,9 @@ class Account:
         """The largest first."""
         if not self.model:
             return []
-        points = self.observed.points[self.known]
+        points = self.observed.points[
+            self.known if self.outcome.rows is None else self.outcome.rows
+        ]
         words = Wording(
             self.observed, self.outcome, points, self.explained > EXACT, self.best, self.ties
         )

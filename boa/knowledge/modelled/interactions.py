@@ -151,5 +151,5 @@ def _worth_comparing(stage: int, words: Wording) -> Array:
         low, high = uses.cumsum().searchsorted([0.1 * uses.sum(), 0.9 * uses.sum()])
         usual = np.arange(low, high + 1)
     else:
-        usual = np.arange(len(uses))
+        usual = np.arange(len(uses))[words.known_range([stage])]
     return usual if len(usual) > 1 else np.arange(len(uses))

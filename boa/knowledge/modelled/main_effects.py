@@ -47,9 +47,12 @@ class MainEffect(NamedTuple):
 def patterns_of(effect: MainEffect, words: Wording) -> list[Pattern]:
     numbers = words.observed.numbers(effect.stages[0])
     if numbers is not None:
-        is_straight = share_fitted(effect.table, numbers - numbers.mean())[1] > STRAIGHT
-        if len(numbers) > MOST_RANKED or (is_straight and not effect.where):
-            return [_of_numbers(effect, numbers, is_straight, words)]
+        known = words.known_range(effect.stages)
+        table, values = effect.table[known], numbers[known]
+        slope, share = share_fitted(table - table.mean(), values - values.mean())
+        if len(numbers) > MOST_RANKED or (share > STRAIGHT and not effect.where):
+            own = slope if share > STRAIGHT else None
+            return [_of_numbers(effect, numbers, known, own, words)] if np.ptp(table) else []
     if gapped := words.observed.gap_markers.get(effect.stages[0]):
         return [_of_gaps(effect, gapped, words)]
     ranking = _Ranking(effect, words)
@@ -165,19 +168,25 @@ def _unnamed(words: Wording) -> set[int]:
     return {*words.observed.binned, *made_up}
 
 
-def _of_numbers(effect: MainEffect, numbers: Floats, is_straight: bool, words: Wording) -> Pattern:
-    stage, harms = effect.stages[0], effect.table - effect.table.min()
+def _of_numbers(
+    effect: MainEffect, numbers: Floats, known: slice, slope: float | None, words: Wording
+) -> Pattern:
+    stage, places = effect.stages[0], np.arange(len(numbers))
+    harms = effect.table[places.clip(known.start, known.stop - 1)] - effect.table[known].min()
     subject = f"the choice at {effect.where}" if effect.where else words.name(stage)
+    names = [words.choice(stage, at) for at in places[known]]
     is_good = harms <= max(effect.error, NEAR_BEST * harms.max())
-    if is_straight:
-        slope, step = share_fitted(effect.table, numbers - numbers.mean())[0], _step(numbers)
+    if slope is None:
+        says = _of_curve(harms[known], names, effect.error, subject, words)
+    else:
+        step = _step(numbers[known])
         says = (
             f"Each increase of {figure(step)} in {subject} "
             f"{words.moves(slope * step, effect.error * step / numbers.std())}, "
-            f"between {words.choice(stage, 0)} and {words.choice(stage, len(numbers) - 1)}."
+            f"between {names[0]} and {names[-1]}."
         )
-    else:
-        says = _of_curve(effect, harms, subject, words)
+    if words.best is not None:
+        says += words.dissent(harms[words.best[effect.stages]].mean() > harms.max() / 3)
     advice = {}
     if stage not in _unnamed(words):
         is_followed = words.best is not None and is_good[words.best[effect.stages]].mean() > 0.8
@@ -188,18 +197,18 @@ def _of_numbers(effect: MainEffect, numbers: Floats, is_straight: bool, words: W
     return words.pattern(says, effect.size, harms.max(), error, stages=stages, **advice)
 
 
-def _of_curve(effect: MainEffect, harms: Floats, subject: str, words: Wording) -> str:
+def _of_curve(
+    harms: Floats, names: Sequence[str], error: float, subject: str, words: Wording
+) -> str:
     """Its optimum or its level stretch, against its ends and its worst."""
-    stage, best = effect.stages[0], int(harms.argmin())
-    slight = np.clip(3 * SURE * effect.error, FLAT * harms.max(), harms.max() / 8)
+    best = int(harms.argmin())
+    slight = np.clip(3 * SURE * error, FLAT * harms.max(), harms.max() / 8)
     walls = np.r_[-1, np.flatnonzero(harms > slight), len(harms)]
     first, last = walls[walls < best].max() + 1, walls[walls > best].min() - 1
-    where = words.choice(stage, best)
-    if last - first >= len(harms) / 2:
-        where = f"from {words.choice(stage, first)} to {words.choice(stage, last)}"
+    is_level = last - first >= len(harms) / 2 or (harms == 0).sum() > 1
+    where = f"from {names[first]} to {names[last]}" if is_level and last > first else names[best]
     losses = [
-        f"by {words.amount(harms[at], error_of(harms[at], harms, effect.error))} at "
-        + words.choice(stage, at)
+        f"by {words.amount(harms[at], error_of(harms[at], harms, error))} at {names[at]}"
         for at in sorted({0, int(harms.argmax()), len(harms) - 1})
         if harms[at] > slight
     ]

@@ -28,6 +28,8 @@ class Outcome(NamedTuple):
     """Of a change, if the values are percentages."""
     model: CostModel | None = None
     """If a search has one already."""
+    rows: Array | None = None
+    """By evaluation: whether that model rests on it."""
 
     def shown(self, values: Any) -> Any:
         return 0 - values if self.maximises else values

@@ -33,9 +33,9 @@ def observed_by(source: Any) -> Observed:
     best, note = None, ""
     if len(outcomes) == 1 and len(points):
         is_random = np.isin(trials.proposer_names, _AT_RANDOM)[trials.proposers]
-        model, note = most_general((session or trials).model(), points, costs[0], is_random)
+        model, rows, note = most_general((session or trials).model(), points, costs[0], is_random)
         measure = source.problem.measure if search else measures[0]
-        outcomes = [outcomes[0]._replace(measure=measure, model=model)]
+        outcomes = [outcomes[0]._replace(measure=measure, model=model, rows=rows)]
         best = found[0] if (found := (session or trials).best()) else None
     return Observed(
         choices.variables,

@@ -20,15 +20,15 @@ def cross_validated(variables: Variables, points: Strings, costs: Floats) -> Cos
     fold_of, guesses = np.arange(len(costs)) % FOLDS, np.empty(len(costs))
     for fold in range(FOLDS):
         is_held = fold_of == fold
-        model = _first_that_predicts(variables, points[~is_held], costs[~is_held])
+        model = first_that_predicts(variables, points[~is_held], costs[~is_held])
         guesses[is_held] = model.predict(points[is_held])
-    model = _first_that_predicts(variables, points, costs)
+    model = first_that_predicts(variables, points, costs)
     explained = max(0.0, 1 - float(((costs - guesses) ** 2).mean() / costs.var()))
     model.explained, model.tested_on = explained * (model.explained > 0), len(costs)
     return model
 
 
-def _first_that_predicts(variables: Variables, points: Strings, costs: Floats) -> CostModel:
+def first_that_predicts(variables: Variables, points: Strings, costs: Floats) -> CostModel:
     """`fit_model` gives nothing if the few rows that it held out happen to be odd ones."""
     for seed in range(3):
         if (model := fit_model(variables, points, costs, seed)).explained:

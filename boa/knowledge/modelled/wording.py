@@ -16,6 +16,7 @@ from boa.model.space import Space
 
 SURE = 1.96
 """Standard errors in half a 95% interval."""
+LEAST_USES = 3
 SLIGHT = 0.02
 """A difference of less than this part of its effect's span is not worth a word."""
 
@@ -50,6 +51,13 @@ class Wording:
 
     def uses(self, stage: int) -> Array:
         return np.bincount(self.points[:, stage], minlength=len(self.space.states(stage)))
+
+    def known_range(self, stages: Sequence[int]) -> slice:
+        """Of a number's values. A rough model knows nothing of the ends that were hardly tried."""
+        uses = np.sum([self.uses(stage) for stage in stages], axis=0).cumsum()
+        low, high = uses.searchsorted([LEAST_USES, uses[-1] - LEAST_USES + 1]).tolist()
+        is_whole = self.is_exact or self.observed.is_table or high - low < 2
+        return slice(0, len(uses)) if is_whole else slice(low, high + 1)
 
     def amount(self, change: float, error: float = 0) -> str:
         """Without its sign."""
