@@ -6,15 +6,13 @@ from pathlib import Path
 import numba
 import numpy as np
 from black_boxes import job_shop
-from scipy.stats import mannwhitneyu
 
 import boa
 from boa.knowledge import Pattern
-from boa.knowledge.evidence import weigh_learning
 from boa.model.arrays import Array
 
 SHORT, LONG = 2_000, 20_000
-NOISY_RUNS = 100
+NOISY_RUNS, NOISY_EVALUATIONS = 20, 500
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 LEARNING_SEED = 1_000
 """No search that is judged has the seed of one that was learned from."""
@@ -26,7 +24,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds jobshop/")
     parser.add_argument("--shop", default="la21")
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=6)
     arguments = parser.parse_args()
     problem = job_shop(arguments.data / "jobshop" / f"{arguments.shop}.txt").problem()
     problem.measure = "makespan"
@@ -55,15 +53,11 @@ def main() -> None:
         print(f"Knowledge {source}:")
         print(*(f"  {'fixed' if each.fix else '     '}  {each}" for each in patterns), sep="\n")
 
-    rival = makespans("boa", LONG, None)
-    print(f"\n| Method | Knowledge | {SHORT:,} | p | {LONG:,} |\n|---|---|--:|--:|--:|")
+    print(f"\n| Method | {' | '.join(knowledge)} |")
     for method in LESSONS:
-        for source, known in knowledge.items():
-            short = makespans(method, SHORT, known)
-            long = rival if (method, known) == ("boa", None) else makespans(method, LONG, known)
-            chance = mannwhitneyu(short, rival, alternative="less").pvalue
-            cells = f"{np.mean(short):,.0f} | {chance:.2g} | {np.mean(long):,.0f}"
-            print(f"| `{method}` | {source} | {cells} |", flush=True)
+        means = (np.mean(makespans(method, SHORT, known)) for known in knowledge.values())
+        print(f"| `{method}` | {' | '.join(f'{mean:,.0f}' for mean in means)} |", flush=True)
+    print(f"{LONG:,} evaluations of `boa` alone: {np.mean(makespans('boa', LONG, None)):,.0f}")
     count_false_alarms()
 
 
@@ -77,18 +71,17 @@ def noise(string: Array, codes: Array) -> float:
 
 
 def count_false_alarms() -> None:
-    print(
-        f"\nOf {NOISY_RUNS} runs on pure noise, those with a pattern, and with a claim of learning:"
-    )
+    print(f"\nOf {NOISY_RUNS} runs on pure noise, those with a pattern:")
     for method in LESSONS:
-        alarms = np.zeros(2, int)
+        alarms = 0
         for seed in range(NOISY_RUNS):
             codes = np.random.default_rng(seed).integers(2**64, size=(40, 4), dtype=np.uint64)
             problem = boa.CustomProblem(40, "ABCD", noise, data=[codes], kinds="xy" * 20)
-            run = boa.solve(problem, method=method, evaluations=SHORT, seed=seed, runs=1)
-            building = weigh_learning(run)["build"]
-            alarms += bool(building.patterns), building.learned
-        print(f"  `{method}`: {alarms[0]} and {alarms[1]}", flush=True)
+            run = boa.solve(
+                problem, method=method, evaluations=NOISY_EVALUATIONS, seed=seed, runs=1
+            )
+            alarms += bool(boa.find_patterns([run]))
+        print(f"  `{method}`: {alarms}", flush=True)
 
 
 if __name__ == "__main__":
