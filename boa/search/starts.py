@@ -27,10 +27,10 @@ def read_start(problem: Problem[Any], start: Any) -> Start | Schedule:
 
 
 def schedule_of(problem: Problem[Any], start: Any) -> Schedule:
-    if isinstance(start, str | Path):
-        start = with_files(problem).read(Path(start))
     if isinstance(problem, OwnProblem):
         return _own_schedule(problem, start)
+    if isinstance(start, str | Path):
+        start = with_files(problem).read(Path(start))
     if not problem.accepts(schedule := _array(start.solution if isinstance(start, Run) else start)):
         raise InputError(
             f"`start` is no schedule of '{problem.name}'. Give a result of this problem, its "
@@ -42,6 +42,11 @@ def schedule_of(problem: Problem[Any], start: Any) -> Schedule:
 def _own_schedule(problem: OwnProblem, start: Any) -> Schedule:
     """Whole numbers are the user's own values if they can be, unless they are a `solution`."""
     choices = problem.choices
+    if isinstance(start, str | Path):
+        raise InputError(
+            f"`start` is the text '{start}'. Give a list of choices or, for a file, what "
+            "`pandas.read_csv` or `boa.load_run` makes of it."
+        )
     if isinstance(start, Run):
         trials, solution = start.searches[start.best_search].trials, start.solution
         # The choices may have been listed anew, so they go by their values.

@@ -37,7 +37,7 @@ def fingerprint(value: Any) -> str:
 def solver_digest(domain: str) -> str:
     """Of the code that solves this domain's problems, which changes between releases too."""
     shared = "model", "jit", "network", "tables", "learners", "search", "custom"
-    folders = (*shared, "blackbox", "pareto", f"domains/{domain}")
+    folders = (*shared, "blackbox", "evaluation", "pareto", f"domains/{domain}")
     sources = sorted(path for folder in folders for path in (_PACKAGE / folder).rglob("*.py"))
     return fingerprint([path.read_bytes() for path in sources])
 

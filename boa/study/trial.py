@@ -82,6 +82,8 @@ class Trial:
             result = solve(problem, seed=self.seed, spent=reading, **self.options)
         if result.stopped == "interrupted":
             raise KeyboardInterrupt  # A run that was cut short must not pass for a finished one.
+        if result.stopped == "failed":
+            return self.failed(result.score.notices[0])
         if any(finding.rule == "objectives" for finding in result.score.findings):
             raise InputError(SEVERAL_OBJECTIVES)
         elsewhere = isinstance(problem, CustomProblem) and not problem.cost.compiled
