@@ -151,6 +151,7 @@ class Calls:
                 has_success = True
             else:
                 self.failure, self.failed_on = failure, points[at]
+                answers[at] = failed(Failure(failure.message))  # A traceback holds on to memory.
         if has_success:
             self.successes, self.streak, self.has_worked = self.successes + 1, 0, True
         elif self.why_stop() == INTERRUPTED:  # Ctrl-C reaches any program that the cost runs, too.
