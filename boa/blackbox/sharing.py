@@ -1,7 +1,9 @@
 """Whose turn it is. The strategies race, and the budget follows their measured progress.
 
 A strategy's speed is the fewest evaluations in which any has reached its best cost, over the number
-that it has spent. That needs no scale of cost, and it falls while a strategy stands still.
+that it has spent. That needs no scale of cost, and it falls while a strategy stands still. Its lag
+is how far its best is behind the leader's, as a share of the way from a random point. Shares rise
+with speed and fall with lag, ever more steeply as the budget is spent.
 """
 
 import math
@@ -11,60 +13,66 @@ from boa.blackbox.board import Board
 from boa.blackbox.jobs import Jobs
 from boa.blackbox.strategies.base import Strategy
 
-LONGEST_TURN, LEAST_RACING = 32, 0.07
-FIRST_STEEPNESS, LAST_STEEPNESS = 2.0, 5.0
-"""A share goes by this power of the speed, which rises as the budget is spent."""
+LONGEST_TURN = 32
+LEAST_RACING = 0.07
+"""Of what probing spends, so that a search which is stopped meanwhile has a fair answer."""
+FIRST_POWER, LAST_POWER = 2.0, 5.0
+"""A share goes by this power of the speed."""
+FIRST_LAG, LAST_LAG, MOST_LAGS = 0.2, 0.03, 4.0
+"""Each such lag divides a share by e, up to so many times."""
 GRACE = 0.01
 """Of the budget: this many evaluations tell nothing yet about a speed."""
-PLACE, NOISY_PLACE = 0.45, 0.3
+PLACE, NOISY_PLACE = 0.55, 0.3
 """Each place behind the leader multiplies a share by this. With noise, places are by contest."""
 
 
 class Sharing:
+    """The first of the strategies is the one that looks for noise."""
+
     def __init__(self, board: Board, strategies: Sequence[Strategy], jobs: Jobs) -> None:
         self.board, self.strategies, self.jobs = board, strategies, jobs
         self.owed = dict.fromkeys(strategies, 0.0)
+        """Turns."""
 
     def turns(self, is_mostly_known: bool) -> Iterator[tuple[Strategy, int]]:
         """The strategies in the order in which to ask them, each with the length of its turn."""
-        length = min(1 + self.board.record.total // 100, LONGEST_TURN)
+        total = self.board.record.total
+        length = min(1 + total // 100, LONGEST_TURN)
         for each in self.strategies[: 1 if is_mostly_known else None]:
-            if each.is_urgent and not each.must_finish and self._is_race_due(each):
-                continue
-            if each.is_urgent or (each.must_finish and self.jobs.has_work(each)):
+            if each.must_finish:
+                is_first = each.is_urgent or self.jobs.has_work(each)
+            else:
+                is_first = each.is_urgent and total >= (1 + LEAST_RACING) * each.spent
+            if is_first:
                 yield each, length
-        if is_mostly_known:
-            return
-        weights = self.weights()
-        total = sum(weights.values())
+        weights = {} if is_mostly_known else self.weights()
         for each, weight in weights.items():
-            self.owed[each] += weight / total
+            self.owed[each] += weight / sum(weights.values())
         for each in sorted(weights, key=lambda each: -self.owed[each]):
             self.owed[each] = max(self.owed[each] - 1, -2)
             yield each, length
 
-    def _is_race_due(self, urgent: Strategy) -> bool:
-        """So that a search which is stopped during a long measurement still has a fair answer."""
-        raced = self.board.record.total - urgent.spent
-        return raced < LEAST_RACING * urgent.spent
-
     def weights(self) -> dict[Strategy, float]:
         racers = [each for each in self.strategies if each.is_racing]
         if self.board.record.noise:
-            ranks = {each: sum(o.standing < each.standing for o in racers) for each in racers}
-            return {each: each.favour**2 * NOISY_PLACE**rank for each, rank in ranks.items()}
-        horizon = self.board.horizon
-        grace = min(GRACE * horizon, 2 * self.board.variables.width)
-        power = (
-            FIRST_STEEPNESS + (LAST_STEEPNESS - FIRST_STEEPNESS) * self.board.record.total / horizon
-        )
-        weights = {}
+            places = {each: sum(o.standing < each.standing for o in racers) for each in racers}
+            return {each: each.favour**2 * NOISY_PLACE**place for each, place in places.items()}
+        weights = {each: self._weight(each, racers) for each in racers}
         for each in racers:
-            fewest = min(other.spent_to_reach(each.best_fitness) for other in racers)
-            speed = (min(fewest, each.spent) + grace) / (each.spent + grace)
-            rank = sum(other.best_fitness < each.best_fitness for other in racers)
-            weights[each] = math.pow(each.favour * speed, power) * PLACE**rank + 1e-300
-        for each in racers:
-            others = sum(weights.values()) - weights[each]
-            weights[each] = max(weights[each], others * each.least_share / (1 - each.least_share))
+            others, least = sum(weights.values()) - weights[each], each.least_share
+            weights[each] = max(weights[each], others * least / (1 - least))
         return weights
+
+    def _weight(self, own: Strategy, racers: list[Strategy]) -> float:
+        board = self.board
+        progress = board.record.total / board.horizon
+        grace = min(GRACE * board.horizon, 2 * board.variables.width)
+        fewest = min(other.spent_to_reach(own.best_fitness) for other in racers)
+        speed = own.favour * (min(fewest, own.spent) + grace) / (own.spent + grace)
+        least = min(other.best_fitness for other in racers)
+        way = (board.usual_fitness - least) * (FIRST_LAG + (LAST_LAG - FIRST_LAG) * progress)
+        is_measured = 0 < way < math.inf and own.spent > grace
+        lags = min((own.best_fitness - least) / way, MOST_LAGS) if is_measured else 0
+        place = sum(other.best_fitness < own.best_fitness for other in racers)
+        power = FIRST_POWER + (LAST_POWER - FIRST_POWER) * progress
+        return math.pow(speed, power) * math.exp(-lags) * PLACE**place + 1e-300

@@ -11,7 +11,7 @@ from boa.blackbox.kernels.walk import Walk
 from boa.blackbox.model.order_tables import families_for
 from boa.jit import splitmix
 
-HOT = 0.22
+HOT = 0.26
 """At first: the temperature at full heat, as a share of the mean rise."""
 CANDIDATES = 24
 """The most moves that are screened for one evaluation."""

@@ -14,7 +14,7 @@ from boa.model.arrays import Array
 
 EARLIER = 0.27
 """Each cooling ends at this share of the evaluations at which the next does."""
-PATIENCE, FULL_HEAT = 3, 30
+PATIENCE, FULL_HEAT = 3, 15
 """Evaluations for each stage or item. It is not heated while it finds a new best as often as the
 first, and a cooling that is shorter than the second begins cooler."""
 LOST = 0.6

@@ -13,7 +13,7 @@ from boa.model.arrays import Array
 
 FIRST_FIT = 40
 SOON, LATER, MUCH_LATER = 1.4, 2.0, 3.0
-"""The record grows by one of these before the next fit, by whether this one found a new best."""
+"""The record grows by one of these before the next fit, by how lately it found a new best."""
 LEAST_EXPLAINED = 0.1
 SAMPLES, CORRECTIONS = 4, 10
 ANNEALING_STEPS, MOST_STEPS = 100, 400_000
@@ -42,7 +42,10 @@ class Modelling(Strategy):
 
     def job(self) -> Job:
         board, record = self.board, self.board.record
-        self.fitted_at, self.growth = record.total, SOON if record.noise else LATER
+        self.fitted_at, self.growth = (
+            record.total,
+            SOON if record.noise else LATER if self.growth == SOON else MUCH_LATER,
+        )
         seed, before = int(self.rng.integers(2**32)), board.best_fitness
         cost = fit_model(board.variables, record.points, record.costs, seed, QUICK)
         violation = None

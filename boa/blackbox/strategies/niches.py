@@ -24,11 +24,13 @@ RIVALS = 0.2
 NO_EFFECT = 0.07
 """If over this share of new points cost just what a parent did, each gets more moves."""
 ADAPTATION = 0.1
+PLATEAU_FAVOUR, MOST_FAVOUR = 0.25, 1.8
+"""Where it needs many moves to change the cost at all, it overtakes the annealer late."""
 
 
 class Niches(Strategy):
     name = "niches"
-    favour, is_shared = 1.2, False
+    is_shared = False
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
@@ -75,6 +77,7 @@ class Niches(Strategy):
             self.moves + ADAPTATION * ((parents_fitness == fitness).any(axis=0) - NO_EFFECT).sum()
         )
         self.moves = max(1.0, min(moves, board.variables.width / 4))
+        self.favour = min(1 + PLATEAU_FAVOUR * (self.moves - 1), MOST_FAVOUR)
 
     def _fill(self, size: int) -> Job:
         """With random points, and the best of those that the user gave."""

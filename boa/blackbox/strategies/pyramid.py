@@ -25,7 +25,7 @@ RELEARNING_GROWTH = 1.15
 """A level learns its blocks again when it has grown by this factor."""
 PATIENCE = 60
 """Evaluations for each stage, before anything counts as stuck."""
-LONG_SEARCH, MOST_BACKING = 600, 0.8
+LONG_SEARCH, MOST_BACKING = 1_000, 0.8
 """By so many evaluations for each stage, it gets this share unless another is gaining."""
 CLIMBS_AGAIN = 0.25
 """Single changes are tried again if this share of them gained."""
@@ -40,7 +40,7 @@ class Level:
 
 class Pyramid(Strategy):
     name = "pyramid"
-    favour, is_shared = 1.5, False
+    is_shared = False
 
     def __init__(self, board: Board, probing: Probing | None, is_learning: bool) -> None:
         super().__init__(board)
