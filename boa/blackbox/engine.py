@@ -23,6 +23,7 @@ from boa.blackbox.sharing import Sharing
 from boa.blackbox.strategies.annealing import Annealing
 from boa.blackbox.strategies.base import Strategy
 from boa.blackbox.strategies.contest import Contest
+from boa.blackbox.strategies.design import Design
 from boa.blackbox.strategies.evolution import MOST_NUMBERS, Evolution
 from boa.blackbox.strategies.improvement import ExpectedImprovement
 from boa.blackbox.strategies.marginals import Marginals
@@ -79,6 +80,7 @@ class Engine:
             Evolution(board) if learning and 1 < len(layout.ordered) <= MOST_NUMBERS else None,
             Niches(board),
             Marginals(board) if learning and has_only_stages else None,
+            Design(board) if learning and has_only_stages else None,
             Pyramid(board, self.probing, learning) if has_only_stages else None,
         ]
         entrants = [each for each in candidates if each and self._size > 1]

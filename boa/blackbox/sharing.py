@@ -56,8 +56,9 @@ class Sharing:
         racers = [each for each in self.strategies if each.is_racing]
         if self.board.record.noise:
             places = {each: sum(o.standing < each.standing for o in racers) for each in racers}
-            return {each: each.favour**2 * NOISY_PLACE**place for each, place in places.items()}
-        weights = {each: self._weight(each, racers) for each in racers}
+            weights = {each: each.favour**2 * NOISY_PLACE**at for each, at in places.items()}
+        else:
+            weights = {each: self._weight(each, racers) for each in racers}
         for each in racers:
             others, least = sum(weights.values()) - weights[each], each.least_share
             weights[each] = max(weights[each], others * least / (1 - least))

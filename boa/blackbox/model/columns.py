@@ -46,7 +46,8 @@ class Columns:
             self.stages.append([self.stages[member][0] for member in members])
             self.contrasts.append(self.contrasts[members[0]])
             is_plain.append(is_plain[members[0]])
-        self.is_offered = np.array(is_plain, bool)
+        self.is_plain = np.array(is_plain, bool)
+        self.is_offered = self.is_plain.copy()
         """At first, numbers have only slopes and curves. Finer contrasts would mimic products."""
         self.values = np.zeros((len(self.contrasts), len(points)))
         """By contrast and point."""
@@ -64,7 +65,9 @@ class Columns:
 
     def rivals(self, term: Term) -> float:
         """About how many terms of its kind there are, any of which may stand out by chance."""
-        return len(self.contrasts) ** len(term) / math.factorial(len(term))
+        plain = int(self.is_plain.sum())
+        factors = (plain if self.is_plain[each] else len(self.contrasts) for each in term)
+        return math.prod(factors) / math.factorial(len(term)) + 1
 
     def promising_products(
         self, chosen: list[Term], residual: Floats, count: int, work: float, most_cells: int

@@ -225,10 +225,8 @@ class _Fit:
 
     def _is_drifting(self, model: CostModel, fitted: int) -> bool:
         """Whether most points are small steps from others, and miss as those do."""
-        misses, nearest = (
-            self.costs - model.predict(self.points),
-            nearest_earlier(self.points[:fitted]),
-        )
+        misses = self.costs - model.predict(self.points)
+        nearest = nearest_earlier(self.points[:fitted])
         pairs, error = np.flatnonzero(nearest >= 0), (misses[fitted:] ** 2).mean()
         if 2 * len(pairs) < fitted or error < 1e-9 * self.costs.var():
             return False

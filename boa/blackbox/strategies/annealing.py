@@ -40,7 +40,7 @@ class Annealing(Strategy):
 
     @property
     def least_share(self) -> float:
-        return 0.6 * self.is_ending
+        return 0.6 * (self.is_ending and not self.board.record.noise)
 
     def champion(self) -> Array | None:
         return self.walker.walk.point.copy() if self.spent else None

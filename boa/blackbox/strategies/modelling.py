@@ -14,6 +14,8 @@ from boa.model.arrays import Array
 FIRST_FIT = 40
 SOON, LATER, MUCH_LATER = 1.4, 2.0, 3.0
 """The record grows by one of these before the next fit, by how lately it found a new best."""
+NOISY = QUICK._replace(points=3_000, terms=600, rounds=8, products=5e8)
+"""With noise, the regression is the only model, and so gets more time."""
 LEAST_EXPLAINED = 0.1
 SAMPLES, CORRECTIONS = 4, 10
 ANNEALING_STEPS, MOST_STEPS = 100, 400_000
@@ -47,7 +49,8 @@ class Modelling(Strategy):
             SOON if record.noise else LATER if self.growth == SOON else MUCH_LATER,
         )
         seed, before = int(self.rng.integers(2**32)), board.best_fitness
-        cost = fit_model(board.variables, record.points, record.costs, seed, QUICK)
+        effort = NOISY if record.noise else QUICK
+        cost = fit_model(board.variables, record.points, record.costs, seed, effort)
         violation = None
         # Where no hard rule is broken, nothing shows how nearly one is.
         if len(rows := np.flatnonzero(record.violations > 0)):
