@@ -70,7 +70,7 @@ def backward(columns: Floats, costs: Floats, needed: Floats, least_variance: flo
     left, is_kept = float(((costs - coefficients @ columns) ** 2).sum()), np.ones(len(needed), bool)
     floor = max(least_variance, EXACT * float(costs.var()))
     for size in range(len(needed), 0, -1):
-        losses = coefficients**2 / inverse.diagonal().clip(1e-300)
+        losses = (coefficients * is_kept) ** 2 / inverse.diagonal().clip(1e-300)
         weakest = int(np.where(is_kept, losses / needed, np.inf).argmin())
         if losses[weakest] > needed[weakest] * max(left / (len(costs) - size - 1), floor):
             break
