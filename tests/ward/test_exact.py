@@ -12,7 +12,9 @@ from boa.domains.ward.exact import Programme
 from boa.domains.ward.model import HARD
 from boa.domains.ward.musts import Musts, Tally
 from boa.domains.ward.problem import WardProblem
+from boa.domains.ward.quick_rows import quick_row
 from boa.domains.ward.reach import Reach
+from boa.domains.ward.rolling import WeekendWindow, Window
 from tests.ward.test_kernels import assert_meets_enumeration, assert_rebuilds_agree, seeds
 from tests.ward.wards import least_cost, random_ward
 
@@ -67,3 +69,18 @@ def test_odd_days_and_hard_maxima_cost_the_same_in_the_kernels(seed, replanned):
 @given(seeds, st.sampled_from([(1, 5, 2), (2, 4, 1)]))
 def test_a_solve_with_them_meets_enumeration(seed, size):
     assert_meets_enumeration(WardProblem(uneven(random_ward(seed, *size))))
+
+
+@settings(max_examples=60)
+@given(seeds, st.sampled_from([0, 0.5]))
+def test_a_quick_row_is_legal(seed, patience):
+    ward = uneven(random_ward(seed, 1, 9, 2, hard=0.4))
+    musts = [
+        replace(r, least=0) if isinstance(r, Limit | Window | WeekendWindow) else r
+        for r in ward.rules
+        if r.weight is HARD
+    ]
+    ward = replace(ward, rules=tuple(musts), cover=())
+    goal = Tally(dict.fromkeys(range(9), (0, 3, 2)), least=15)
+    row = quick_row(Musts(ward, 0, musts), [goal], patience)
+    assert row is None or scorer.score(ward, [row]).feasible

@@ -270,3 +270,21 @@ def test_the_past_excuses_no_more_than_it_must():
     assert problem.ward.notices == (
         "After the days already worked, A cannot keep 'fewest in a row (N): 2' at first.",
     )
+
+
+@pytest.mark.parametrize(
+    "floor", [("most days off in a row", 5), ("fewest shifts in any 7 days", 2)]
+)
+def test_hours_are_not_spent_before_the_later_floors(floor, monkeypatch):
+    """With no exact method, as for the last people of a large ward, nothing is eased wrongly."""
+    monkeypatch.setattr("boa.domains.ward.reach._MOST_EXACT_DAYS", 0)
+    problem = boa.ward(
+        "2027-03-01",
+        "2027-04-11",
+        staff=[boa.Employee("A"), boa.Employee("B")],
+        shifts=[boa.ShiftType("D", "08:00", "16:00")],
+        cover=[boa.Requirement("D", 1)],
+        rules=[boa.WorkRule(*floor), boa.WorkRule("most shifts", 20, "A")],
+        requests={"A": {"2027-04-11": "D"}},
+    )
+    assert not problem.ward.notices

@@ -1,21 +1,15 @@
-"""One person's hard rules as open cells, machines and tallies, and a quick row that keeps them.
+"""One person's hard rules as open cells, machines and tallies.
 
 This serves questions about what she could work at all. The search for a roster does not use it.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from boa.domains.ward.model import OFF, Constraint, Ward
+from boa.domains.ward.model import Constraint, Ward
 from boa.domains.ward.terms import CellTerm, Either, Machine, SumTerm, Term, WeekendTerm
-
-_MOST_STEPS_A_DAY = 30
-"""Past this much backtracking, an exact method is quicker."""
-
-Steps = dict[tuple[Machine, ...], dict[Hashable, tuple[Hashable, ...]]]
-"""For each set of machines, what follows a day, their states and a choice. People share them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +28,11 @@ class Tally:
         least, most = term.bounds[:2]
         if isinstance(term, SumTerm):
             days = range(len(ward.days)) if term.days is None else sorted(term.days)
-            return cls({day: term.on(day) for day in days}, least, most)
-        duties = {day: ward.weekend_duties(day) for days in ward.weekends for day in days}
-        amounts = {d: tuple(int(c in duties[d]) for c in sorted(ward.choices)) for d in duties}
+            amounts = dict.fromkeys(days, term.amounts)
+            amounts.update(odd for odd in term.odd_days if odd[0] in amounts)
+            return cls(amounts, least, most)
+        weekends = (day for span in ward.weekends for day in span)
+        amounts = {day: _ones(ward.weekend_duties(day), len(ward.choices)) for day in weekends}
         return cls(amounts, least, most, ward.weekends)
 
     @cached_property
@@ -47,23 +43,15 @@ class Tally:
     def units(self) -> Sequence[Sequence[int]]:
         return self.spans or [(day,) for day in self.amounts]
 
-    def added(self, row: Sequence[int], choice: int) -> int:
-        """By the choice that follows the beginning of a row."""
-        day = len(row)
-        if not self.spans:
-            return self.amounts[day][choice]
-        earlier = next((range(span.start, day) for span in self.spans if day in span), ())
-        return 0 if any(self.amounts[d][row[d]] for d in earlier) else self.amounts[day][choice]
-
     def total(self, row: Sequence[int]) -> int:
-        return self.fullest([(choice,) for choice in row])
+        if self.spans:
+            return self.fullest([(choice,) for choice in row])
+        return sum([amounts[row[day]] for day, amounts in self.amounts.items()])
 
-    def fullest(self, choices: Sequence[Iterable[int]]) -> int:
+    def fullest(self, choices: Sequence[Collection[int]]) -> int:
         """The largest total, given each day's choices and nothing else."""
-        return sum(
-            max((self.amounts[day][c] for day in days for c in choices[day]), default=0)
-            for days in self.units
-        )
+        most = {day: _largest(own, choices[day]) for day, own in self.amounts.items()}
+        return sum(max(map(most.__getitem__, days)) for days in self.spans) or sum(most.values())
 
     def lies_within(self, other: "Tally") -> bool:
         return bool(self.spans) >= bool(other.spans) and all(
@@ -72,12 +60,22 @@ class Tally:
         )
 
 
+@lru_cache(maxsize=4096)
+def _largest(amounts: tuple[int, ...], choices: Iterable[int]) -> int:
+    return max((amounts[choice] for choice in choices), default=0)
+
+
+@lru_cache(maxsize=256)
+def _ones(choices: frozenset[int], count: int) -> tuple[int, ...]:
+    return tuple(int(choice in choices) for choice in range(count))
+
+
 class Musts:
     """What these rules leave someone. Their terms about pairs are left to the caller."""
 
     def __init__(self, ward: Ward, person: int, rules: Iterable[Constraint]) -> None:
         self.ward, self.person = ward, person
-        self.open = [set(ward.choices) for _ in ward.days]
+        self.open = [ward.choices] * len(ward.days)
         self.machines: list[Machine] = []
         self.tallies: list[Tally] = []
         self.either: list[Either] = []
@@ -86,13 +84,13 @@ class Musts:
                 self._take(term)
         for day, choice in enumerate(ward.published[person] if ward.published else ()):
             if day < ward.first_open:
-                self.open[day] = {choice}
+                self.open[day] = frozenset([choice])
 
     @property
     def key(self) -> Hashable:
         """All that decides which rows keep them."""
         machines = (*self.machines, *(either.machine for either in self.either))
-        cells, history = tuple(map(frozenset, self.open)), self.ward.people[self.person].history
+        cells, history = tuple(self.open), self.ward.people[self.person].history
         return (
             cells,
             machines,
@@ -100,6 +98,16 @@ class Musts:
             self.ward.first_open,
             *(own.key for own in self.tallies),
         )
+
+    def keeping(self, machines: Iterable[Machine], rules: Iterable[Constraint]) -> "Musts":
+        """With these as well."""
+        more = copy(self)
+        more.open, more.machines = [*self.open], [*self.machines, *machines]
+        more.tallies, more.either = [*self.tallies], [*self.either]
+        for rule in rules:
+            for term in rule.terms(self.ward):
+                more._take(term)
+        return more
 
     def _take(self, term: Term) -> None:
         match term:
@@ -124,68 +132,3 @@ class Musts:
     def upper_bound(self, tally: Tally) -> int:
         ceilings = (t.most for t in self.tallies if t.most is not None and tally.lies_within(t))
         return min([tally.fullest(self.open), *ceilings])
-
-    def greedy_row(self, goals: Sequence[Tally], known: Steps) -> list[int] | None:
-        """A row that heads for the goals' minimums, and keeps all but her own minimums.
-
-        With None there may still be one, since a state that led nowhere is not tried again.
-        """
-        machines = (*self.machines, *(either.machine for either in self.either))
-        after = known.setdefault(machines, {})
-        tallies = [*goals, *self.tallies]
-        active = defaultdict(list)
-        for at, tally in enumerate(tallies):
-            for day in tally.amounts:
-                active[day].append(at)
-        totals, row, seen = [0] * len(tallies), list[int](), set[Hashable]()
-        ends = [max(goal.amounts, default=0) + 1 for goal in goals]
-
-        def moves(states: tuple[Hashable, ...]) -> Iterator[tuple[Hashable, ...]]:
-            """Takes each choice for the next day in turn, and takes it back."""
-            day = len(row)
-            added = {
-                c: {at: tallies[at].added(row, c) for at in active[day]} for c in self.open[day]
-            }
-
-            def worth(choice: int) -> tuple[float, int]:
-                gain = sum(
-                    amount
-                    * max(0, goals[at].least - totals[at])
-                    / goals[at].least ** 2
-                    / (ends[at] - day)
-                    for at, amount in added[choice].items()
-                    if at < len(goals) and goals[at].least
-                )
-                return -gain, sum(added[choice].values()) + (choice != OFF)
-
-            for choice in sorted(added, key=worth):
-                adding = added[choice].items()
-                if any(_exceeds(tallies[at], totals[at] + amount) for at, amount in adding):
-                    continue
-                if (following := after.get(key := (day, states, choice))) is None:
-                    steps = zip(machines, states, strict=True)
-                    following = after[key] = tuple(self.step(*own, day, choice) for own in steps)
-                if None in following or (day, following) in seen:
-                    continue
-                seen.add((day, following))
-                row.append(choice)
-                for at, amount in adding:
-                    totals[at] += amount
-                yield following
-                row.pop()
-                for at, amount in adding:
-                    totals[at] -= amount
-
-        stack = [moves(tuple(map(self.start, machines)))]
-        while stack and len(seen) < _MOST_STEPS_A_DAY * len(self.open):
-            if (following := next(stack[-1], None)) is None:
-                stack.pop()
-            elif len(row) == len(self.open):
-                return row
-            else:
-                stack.append(moves(following))
-        return None
-
-
-def _exceeds(tally: Tally, total: int) -> bool:
-    return tally.most is not None and total > tally.most

@@ -1,18 +1,23 @@
 """How near each person can come to some minimums, under her own hard rules."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from boa.domains.ward.constraints import Pair
 from boa.domains.ward.exact import Programme
 from boa.domains.ward.model import Constraint, Ward
-from boa.domains.ward.musts import Musts, Steps, Tally
+from boa.domains.ward.musts import Musts, Tally
+from boa.domains.ward.quick_rows import quick_row
 
 _MOST_EXACT_DAYS = 4_000
 """In all the rows that are solved exactly for one ward: a few seconds. Then quick rows must do."""
 _LARGE = 20_000
 """People times days. Past this a row for everyone takes seconds, which only a must is worth."""
+_PATIENCE = 0.5
+"""For a second quick row. An eager one may spend her hours before the later goals begin."""
 
 
 class Reach:
@@ -20,7 +25,6 @@ class Reach:
         """The rules are taken as hard. None of them may be a minimum on a sum."""
         self.ward, self._exact_days = ward, 0
         self.is_large = len(ward.people) * len(ward.days) > _LARGE
-        self._steps: dict[int, Steps] = defaultdict(dict)
         self.own: dict[int, list[Constraint]] = defaultdict(list)
         self._pairs: dict[int, list[Pair]] = defaultdict(list)
         for rule in rules:
@@ -41,33 +45,62 @@ class Reach:
             for day in filter(pair.holds_on, range(self.ward.first_open, len(self.ward.days))):
                 theirs = set[int]().union(*(own[day] for own in others))
                 hers = musts.open[day]
-                musts.open[day] = {
+                musts.open[day] = frozenset(
                     a for a in hers if any((a, b) not in pair.barred for b in theirs)
-                }
+                )
         return musts
 
     def nearest(self, musts: Musts, goals: Sequence[Tally] = ()) -> list[int] | None:
         """A legal row that misses the goals' minimums by the least, or None if none is found."""
-        if not all(musts.open):
-            return None
-        rows = _rows_for((musts.key, tuple(goal.key for goal in goals)))
-        if "quick" not in rows:
-            rows["quick"] = musts.greedy_row(goals, self._steps[musts.ward.first_open])
-        row = rows["quick"]
-        if row and all((n := g.total(row)) >= g.least or n >= musts.upper_bound(g) for g in goals):
-            return row
+        answer = _answer(musts, goals)
+        if answer.is_best:
+            return answer.quick
         self._exact_days += len(self.ward.days)
         if self._exact_days > _MOST_EXACT_DAYS:
-            return row
-        if "exact" not in rows:
+            return answer.quick
+        if answer.exact is None:
             programme = Programme([musts])
             for goal in goals:
                 programme.add_goal(musts.person, goal)
-            rows["exact"] = programme.row()
-        return rows["exact"] or row
+            answer.exact = programme.row() or []
+        return answer.exact or answer.quick
+
+
+def quickly(musts: Musts, goals: Sequence[Tally]) -> list[int] | None:
+    """A legal row that heads for the goals' minimums, if one is found with no exact method."""
+    return _answer(musts, goals).quick
+
+
+@dataclass
+class _Answer:
+    is_asked: bool = False
+    quick: list[int] | None = None
+    is_best: bool = False
+    exact: list[int] | None = None
+    """Empty if the programme found none."""
+
+
+def _answer(musts: Musts, goals: Sequence[Tally]) -> _Answer:
+    if not all(musts.open):
+        return _Answer(is_best=True)
+    answer = _remembered((musts.key, tuple(goal.key for goal in goals)))
+    if answer.is_asked:
+        return answer
+    least_miss = math.inf
+    for patience in (0, _PATIENCE) if goals else (0,):
+        if not (row := quick_row(musts, goals, patience)):
+            continue
+        short = [(goal, n) for goal in goals if (n := goal.total(row)) < goal.least]
+        is_best = all(n >= musts.upper_bound(goal) for goal, n in short)
+        if (miss := sum(1 - n / goal.least for goal, n in short)) < least_miss or is_best:
+            answer.quick, answer.is_best, least_miss = row, is_best, miss
+        if is_best:
+            break
+    answer.is_asked = True
+    return answer
 
 
 @lru_cache(maxsize=4096)
-def _rows_for(question: Hashable) -> dict[str, list[int] | None]:
-    """The answers so far. After an edit to one person's month, the others' are asked again."""
-    return {}
+def _remembered(question: Hashable) -> _Answer:
+    """After an edit to one person's month, the questions about the others are asked again."""
+    return _Answer()

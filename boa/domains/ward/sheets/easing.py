@@ -14,11 +14,11 @@ from functools import cache
 from boa.domains.ward.constraints import Avoid, Limit, Run, Succession
 from boa.domains.ward.model import HARD, OFF, Breach, Constraint, Rows, Ward
 from boa.domains.ward.musts import Musts, Tally
-from boa.domains.ward.reach import Reach
+from boa.domains.ward.reach import Reach, quickly
 from boa.domains.ward.rolling import Window
 from boa.domains.ward.sheets.kinds import MINIMUMS, SHARES, Kind
 from boa.domains.ward.sheets.names import MAX_PATTERN
-from boa.domains.ward.terms import SumTerm, Term, WeekendTerm
+from boa.domains.ward.terms import Either, SumTerm, Term, WeekendTerm
 
 _FLOORS = {*MINIMUMS, Kind.MOST_OFF, Kind.UNDER}
 
@@ -172,6 +172,8 @@ def _from_day(ward: Ward, rule: Constraint, first: int) -> Constraint | None:
 def _lowered(reach: Reach, rules: Sequence[Constraint]) -> Mapping[int, Constraint] | None:
     """Those of one person's minimums that she cannot reach, lowered. None if she has no row."""
     floors = [_as_floor(reach.ward, rule) for rule in rules]
+    if _is_plainly_within_reach(reach, floors):
+        return {}
     goals = [_goals(reach.ward, floor) for floor in floors]
     if not (any(goals) or any(rule.label in SHARES for rule in rules)):
         return {}
@@ -188,6 +190,23 @@ def _lowered(reach: Reach, rules: Sequence[Constraint]) -> Mapping[int, Constrai
                 assert isinstance(limit, Limit)
                 found[id(rule)] = replace(limit, least=floor.least - miss)
     return found
+
+
+def _is_plainly_within_reach(reach: Reach, floors: Sequence[Limit | Window]) -> bool:
+    """A floor with a machine needs no goal for each of its windows, so that is tried first."""
+    ward, machines, others = reach.ward, [], []
+    for floor in floors:
+        if isinstance(term := next(floor.terms(ward), None), Either):
+            machines.append(term.machine)
+        else:
+            others.append(floor)
+    if not machines:
+        return False
+    goals = [goal for floor in others for goal in _goals(ward, floor)]
+    shares = [replace(floor, least=0) for floor in others if floor.label in SHARES]
+    musts = reach.musts(floors[0].person).keeping(machines, shares)
+    row = quickly(musts, goals)
+    return row is not None and all(goal.total(row) >= goal.least for goal in goals)
 
 
 def _within_shares(
@@ -208,9 +227,7 @@ def _within_shares(
     @cache
     def as_good(step: int) -> list[int] | None:
         ceilings = (replace(share, least=0) for share in raised(step))
-        musts = Musts(ward, person, [*reach.own[person], *ceilings])
-        musts.open = reach.musts(person).open
-        other = reach.nearest(musts, goals)
+        other = reach.nearest(reach.musts(person).keeping((), ceilings), goals)
         is_good = other and all(g.total(other) >= min(g.least, g.total(row)) for g in goals)
         return other if is_good else None
 

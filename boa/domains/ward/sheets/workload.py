@@ -13,7 +13,9 @@ Team: TypeAlias = frozenset[int]
 
 _SWEEPS = 25
 """Teams that lie within one another settle in one sweep. Others come close in a few."""
-_BISECTIONS = 40
+_MOST_TRIES = 80
+_EXACT = 1e-10
+"""As a part of the work."""
 _HIGHEST_LEVEL = 1e4
 _NEGLIGIBLE = 1e-3
 
@@ -85,8 +87,17 @@ def _fill(
 
     if (bound := taken(0)).sum() >= work:
         return bound * work / bound.sum()
-    low, high = 0.0, _HIGHEST_LEVEL
-    for _ in range(_BISECTIONS):
-        level = (low + high) / 2
-        low, high = (level, high) if taken(level).sum() < work else (low, level)
-    return taken(high)
+    low, under, high = 0.0, bound.sum() - work, 1.0
+    while (over := (found := taken(high)).sum() - work) < 0:
+        if high >= _HIGHEST_LEVEL:
+            return found
+        low, under, high = high, over, 10 * high
+    for turn in range(_MOST_TRIES):
+        # Loads are straight in pieces, so halving finds the piece and a chord the level in it.
+        level = low + (high - low) * (0.5 if turn % 2 else under / (under - over))
+        if abs(miss := (found := taken(level)).sum() - work) <= _EXACT * work:
+            break
+        low, under, high, over = (
+            (level, miss, high, over) if miss < 0 else (low, under, level, miss)
+        )
+    return found
