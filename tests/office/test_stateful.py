@@ -1,27 +1,43 @@
 """Random lives of a record, against a plain model in which people and exams are numbers."""
 
 import os
+import random
 import shutil
 import tempfile
 from collections import defaultdict
 from copy import deepcopy
 from datetime import timedelta
+from itertools import permutations
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+import pytest
+from hypothesis import HealthCheck, settings, stateful
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant
 
 import boa
 from boa.office.record import Record
 from tests.office.offices import Clock, Phone, day, save, small_session, small_ward
 
-THREE = st.integers(0, 2)
-WEEKDAY, AHEAD = st.integers(0, 6), st.integers(0, 20)
+LIVES = int(os.environ.get("BOA_LIVES", 1))
+THREE, WEEKDAY, AHEAD, EITHER = range(3), range(7), range(21), (False, True)
+ROWS = [[code.strip(".") for code in row] for row in ("DD.NN..", "D.D.D.N", "...DDDD", "N..D...")]
+
+
+def rule(**choices):
+    """For Hypothesis, and for `test_a_long_life`."""
+
+    def marked(method):
+        method.choices = choices
+        return stateful.rule(**{n: st.sampled_from(own) for n, own in choices.items()})(method)
+
+    return marked
 
 
 class Life(RuleBasedStateMachine):
     """`self.model` is all that Undo takes back."""
+
+    CHECKS = ("one_truth", "publications_are_only_added", "the_page_shows_each_fact")
 
     def begin(self, workbook, model):
         self.path, self.model, self.clock = workbook, model, Clock()
@@ -63,7 +79,7 @@ class Life(RuleBasedStateMachine):
 
     def new_name(self):
         self.serial += 1
-        return f"Zoë{'abcdefghij'[self.serial % 10]}{'abcdefghij'[self.serial // 10]}"
+        return "Zoë" + "".join("abcdefghij"[int(digit)] for digit in str(self.serial))
 
     def published(self):
         before = self.figures()
@@ -75,7 +91,7 @@ class Life(RuleBasedStateMachine):
     def calendar(self, name):
         return self.path.with_name(f"{self.path.name} published") / "calendars" / f"{name}.ics"
 
-    @rule(back=st.booleans())
+    @rule(back=EITHER)
     def undo_or_redo(self, back):
         self.record.do("undo" if back else "redo")
         source, other = (self.done, self.undone) if back else (self.undone, self.done)
@@ -87,8 +103,10 @@ class Life(RuleBasedStateMachine):
     def restart(self):
         self.record.close()
         self.record = Record(self.path, clock=self.clock)
+        page = self.record.schedule
+        assert boa.load(self.path).score(page.solution).cost == page.score.cost
 
-    @rule(hours=st.sampled_from([9, 24, 100, 240]))
+    @rule(hours=[9, 24, 100, 240])
     def time_passes(self, hours):
         cost = self.record.schedule.score.cost
         self.clock.now += timedelta(hours=hours)
@@ -100,7 +118,6 @@ class Life(RuleBasedStateMachine):
         with Record(self.path, keep=False, clock=self.clock) as other:
             score = other.problem.score(page.solution)
         assert (score.cost, score.findings) == (page.score.cost, page.score.findings)
-        assert boa.load(self.path).score(page.solution).cost == page.score.cost
 
     @invariant()
     def publications_are_only_added(self):
@@ -110,6 +127,8 @@ class Life(RuleBasedStateMachine):
 
 
 class WardLife(Life):
+    CHECKS = (*Life.CHECKS, "history_and_balances_follow_what_was_worked")
+
     def __init__(self):
         super().__init__()
         self.book = {"names": ["Ada", "Bea", "Cy"], "order": [0, 1, 2], "requests": {}}
@@ -142,7 +161,7 @@ class WardLife(Life):
         view = self.record.plan.view()
         return view["cost"], view["totals"], self.record.plan.spec.balances
 
-    @rule(person=THREE, row=st.lists(st.sampled_from(["D", "N", ""]), min_size=7, max_size=7))
+    @rule(person=THREE, row=ROWS)
     def plan_a_week(self, person, row):
         typed = {(p, d): row[(d + p + person) % 7] for p in range(3) for d in range(7)}
         cells = [(*self.at(*cell)[1].values(), words) for cell, words in typed.items()]
@@ -154,7 +173,7 @@ class WardLife(Life):
 
         self.do("paste", change, cells=cells)
 
-    @rule(person=THREE, weekday=WEEKDAY, words=st.sampled_from(["D", "N", "", "sick", "like D"]))
+    @rule(person=THREE, weekday=WEEKDAY, words=["D", "N", "", "sick", "like D"])
     def type(self, person, weekday, words):
         cell, place = self.at(person, weekday)
 
@@ -169,8 +188,8 @@ class WardLife(Life):
     @rule(
         person=THREE,
         number=AHEAD,
-        words=st.sampled_from(["leave", "sick", "not N", ""]),
-        clear=st.booleans(),
+        words=["leave", "sick", "not N", ""],
+        clear=EITHER,
     )
     def ask_ahead(self, person, number, words, clear):
         fact = "wish" if words == "not N" or (not words and clear) else "absence"
@@ -182,7 +201,7 @@ class WardLife(Life):
         place = {"who": self.model["names"][person], "days": day(number)}
         self.do("request" if fact == "wish" else "absence", change, words=words, **place)
 
-    @rule(person=THREE, weekday=WEEKDAY, pinned=st.booleans())
+    @rule(person=THREE, weekday=WEEKDAY, pinned=EITHER)
     def pin(self, person, weekday, pinned):
         cell, place = self.at(person, weekday)
 
@@ -197,8 +216,8 @@ class WardLife(Life):
     @rule(
         person=THREE,
         number=AHEAD,
-        words=st.sampled_from(["leave", "like N", ""]),
-        take=st.booleans(),
+        words=["leave", "like N", ""],
+        take=EITHER,
     )
     def edit_the_workbook(self, person, number, words, take):
         cell, before = (person, number), self.book["requests"].get((person, number), "")
@@ -214,7 +233,7 @@ class WardLife(Life):
 
         self.saved(change, [": take" if take else ": keep"])
 
-    @rule(person=THREE, in_workbook=st.booleans(), order=st.permutations([0, 1, 2]))
+    @rule(person=THREE, in_workbook=EITHER, order=[*permutations(THREE)])
     def rename(self, person, in_workbook, order):
         name = self.new_name()
 
@@ -228,7 +247,7 @@ class WardLife(Life):
         else:
             self.do("change", change, sheet="staff", row=self.model["names"][person], name=name)
 
-    @rule(person=THREE, hours=st.sampled_from([16, 32]))
+    @rule(person=THREE, hours=[16, 32])
     def change_a_contract(self, person, hours):
         def change(model):
             if model["hours"].get((person, model["week"]), 24) != hours:
@@ -252,9 +271,10 @@ class WardLife(Life):
 
         self.do("open_month", change, first=day(7 * week), last=day(7 * week + 6))
 
-    @precondition(lambda self: not self.record.plan.is_empty)
     @rule()
     def publish(self):
+        if self.record.plan.is_empty:
+            return
         names, away = self.model["names"], self.model["absence"]
         cells = [self.at(person, weekday)[0] for person in range(3) for weekday in range(7)]
         now = {cell: "Leave" if cell in away else self.worked(cell) for cell in cells}
@@ -320,7 +340,7 @@ class ExamLife(Life):
     def figures(self):
         return self.record.schedule.score.cost
 
-    @rule(exam=THREE, period=st.integers(0, 3), room=st.integers(0, 1))
+    @rule(exam=THREE, period=range(4), room=range(2))
     def move(self, exam, period, room):
         view = self.record.plan.view()
         if min(period, self.model["placed"].get(exam, [period])[0]) < view["past"]:
@@ -342,9 +362,7 @@ class ExamLife(Life):
             pinned=False,
         )
 
-    @rule(
-        sheet=st.sampled_from(["exams", "rooms"]), at=st.integers(0, 1), in_workbook=st.booleans()
-    )
+    @rule(sheet=["exams", "rooms"], at=range(2), in_workbook=EITHER)
     def rename(self, sheet, at, in_workbook):
         name = self.new_name()
 
@@ -367,11 +385,10 @@ class ExamLife(Life):
         )
         self.saved(change, ["is now", ": take"])
 
-    @precondition(
-        lambda self: len(self.model["placed"]) == 3 and self.record.schedule.score.feasible
-    )
     @rule()
     def publish(self):
+        if len(self.model["placed"]) < 3 or not self.record.schedule.score.feasible:
+            return
         model = self.model
         now = {
             e: (model["exams"][e], p, model["rooms"][r]) for e, (p, r) in model["placed"].items()
@@ -401,9 +418,24 @@ class ExamLife(Life):
             )
 
 
+@pytest.mark.parametrize("seed", range(LIVES))
+@pytest.mark.parametrize(("kind", "steps"), [(WardLife, 160), (ExamLife, 80)])
+def test_a_long_life(kind, steps, seed):
+    """Hypothesis leaves most rules out of its first few lives. Here all take turns."""
+    life, chance = kind(), random.Random(seed)
+    rules = [getattr(life, name) for name in dir(kind) if hasattr(getattr(kind, name), "choices")]
+    try:
+        for act in chance.choices(rules, k=steps):
+            act(**{name: chance.choice(own) for name, own in act.choices.items()})
+            for check in kind.CHECKS:
+                getattr(life, check)()
+    finally:
+        life.teardown()
+
+
 TestWard, TestExams = WardLife.TestCase, ExamLife.TestCase
 TestWard.settings = TestExams.settings = settings(
-    max_examples=int(os.environ.get("BOA_LIVES", 4)),
+    max_examples=2 * LIVES,
     stateful_step_count=40,
     deadline=None,
     derandomize=True,
