@@ -209,3 +209,91 @@ def test_options_are_kept_as_answers_beside_the_workbook(tmp_path):
     past, output = plain_file(tmp_path, ROWS, JAN, {"": "R"}), tmp_path / "ward.xlsx"
     first = learn_command(past, "--output", output, "--off", "R").stdout
     assert learn_command(past, "--output", output).stdout == first
+
+
+def test_a_rare_code_is_never_a_shift(tmp_path):
+    odd = {QUARTER[40]: "KR", QUARTER[41]: "KR", QUARTER[50]: "E/K"}
+    ward = boa.learn(plain_file(tmp_path, ROWS | {"Elm": ROWS["Elm"] | odd}))
+    read = as_read(ward.past)["Elm"]
+    assert [read[when] for when in odd] == ["leave", "leave", "E"]
+    assert set(ward.past.codes) == set("ELNS")
+    assert "KR" not in ward.past.absences
+    assert any("too rare to tell: KR" in notice for notice in ward.notices)
+
+
+def test_a_rare_code_in_the_last_week_is_asked_about(tmp_path):
+    path = plain_file(tmp_path, ROWS | {"Elm": ROWS["Elm"] | {QUARTER[-1]: "KR"}})
+    assert asked(path) == {"KR": "leave"}
+    assert "KR" in boa.learn(path, work="KR").past.codes
+
+
+def test_a_row_with_no_day_off_is_asked_about(tmp_path):
+    path = plain_file(tmp_path, ROWS | {"Yew": dict.fromkeys(QUARTER, "E")})
+    assert asked(path, work=["E", "L", "N", "S"]) == {"Yew": "staff"}
+
+
+def test_names_in_a_list_lose_their_tags(tmp_path):
+    def tagged(at, day):
+        return f"{NAMES[at % 8]} {'(Sales) ' * (day % 3 > 0)}@t{at % 8}"
+
+    table = [[when, f"{tagged(d, d)}, {tagged(d + 3, d)}"] for d, when in enumerate(JAN)]
+    past = boa.learn(write_csv(tmp_path / "duty.csv", [["Date", "Names"], *table])).past
+    assert (set(past.names), past.codes) == (set(NAMES[:8]), ("duty",))
+    assert (past.cells > 0).sum() == 2 * len(JAN)
+
+
+def test_a_short_list_of_duties_is_known_by_its_names(tmp_path):
+    week, full = JAN[3:10], [f"{name}, Ann" for name in NAMES]
+    duties = [
+        ["Early" if at < 3 else "Late", *(full[(at + d) % 8] for d in range(7))] for at in range(5)
+    ]
+    study = ["Study day", full[5], "", "", "", "", "", ""]
+    table = [["Shift", *week], *duties, [], [], [], ["Other", *week], study]
+    past = boa.learn(write_csv(tmp_path / "duties.csv", table), accept_guesses=True).past
+    assert (set(past.names), set(past.groups)) == (set(full[:8]), {()})
+    assert as_read(past)[full[5]][week[0]] == "Study day"
+
+
+def test_tasks_with_starts_and_ends_make_one_shift_a_day(tmp_path):
+    def line(name, *day):
+        return [name, *day * 5]
+
+    table = [
+        ["", *(cell for when in JAN[3:8] for cell in ("", when, "", ""))],
+        line("Cafe", "", "Start", "End", "Hrs"),
+        line("Alder", "Till Stock", "07:00 13:00", "13:00 15:00", "6.00 2.00 8.00"),
+        line("", "Till", "12:00", "16:00", "4"),
+        ["Aspen"],
+        line("", "Stock", "16:00", "20:00", "4"),
+        line("", "", "", "", "8"),
+        line("Beech", "Holiday", "00:00", "23:59", ""),
+        line("Birch", "Till", "09:00", "17:00", "8"),
+    ]
+    path = write_csv(tmp_path / "week.csv", table)
+    assert set(asked(path)) == {"Aspen"}
+    read = as_read(boa.learn(path, answers={("row", "Aspen"): "staff"}).past)
+    assert {name: set(row.values()) for name, row in read.items()} == {
+        "Alder": {"07:00-15:00"},
+        "Aspen": {"12:00-20:00"},
+        "Beech": {"leave"},
+        "Birch": {"09:00-17:00"},
+    }
+
+
+def test_other_sheets_and_rows_of_zeros_are_asked_about(tmp_path):
+    roster = [
+        ["Name", *JAN],
+        *lines(ROWS, JAN),
+        ["Spare", *[0] * 31],
+        ["Spare too", *[0] * 30, "E"],
+    ]
+    chores = [[task, *(["Mop", "", "Wipe"] * 11)[:31]] for task in ("Fridge", "Oven", "Floor")]
+    path = write_xlsx(tmp_path / "a.xlsx", {"Rota": roster, "Chores": [["Task", *JAN], *chores]})
+    assert asked(path)["a.xlsx, sheet 'Chores', cell B1"] == "skip"
+    past = boa.learn(path, accept_guesses=True).past
+    assert set(past.names) - {"Spare too"} == set(NAMES)
+    assert set(past.codes) == set("ELNS")
+
+
+def test_a_date_is_no_span_of_times():
+    assert times_in("Audit 2024-01-29") is None

@@ -86,7 +86,7 @@ def test_times_are_given_only_where_the_code_is_its_times(tmp_path):
 def test_loads_are_in_hours_if_every_code_is_its_times(tmp_path, rare):
     spell = {"E": "0700-1500", "L": "1300-2100", "N": "2200-0600", "S": ""}
     rows = ROWS | {"Elm": ROWS["Elm"] | {QUARTER[40]: rare}}
-    ward = boa.learn(plain_file(tmp_path, rows, spell=spell))
+    ward = boa.learn(plain_file(tmp_path, rows, spell=spell), work=rare)
     for person, loaded in zip(ward.staff, ward.problem().spec.staff, strict=True):
         assert loaded.in_shifts == (rare == "Study")
         assert loaded.contract / 60 == pytest.approx(8 * person.shifts_a_week, abs=0.1)
@@ -108,7 +108,7 @@ def test_the_command_writes_a_workbook_and_a_page_that_give_nobodys_sickness(tmp
     assert "after N always S" in html
     assert "<b>Elm" not in html
     assert "KRK" not in html + done.stdout + str(sheet(output, "Previous"))
-    assert "N always followed by S" in run(past, "--off", "R").stdout
+    assert "N always followed by S" in run(past, "--off", "R", "--accept-guesses").stdout
 
 
 def test_a_past_roster_is_never_written_over(tmp_path):

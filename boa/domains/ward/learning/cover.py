@@ -8,8 +8,10 @@ import numpy as np
 from scipy.special import bdtr
 
 from boa.domains.ward.learning.evidence import NO_TALLY, Judge, Tally
+from boa.domains.ward.learning.past import LEAVE
 from boa.domains.ward.learning.rows import LearnedCover
 from boa.domains.ward.learning.sample import Sample
+from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 
@@ -20,6 +22,9 @@ _LATEST_DAYS = 13 * WEEK
 _SOMETIMES, _NEARLY_ALWAYS = 0.2, 0.9
 """Of the days: for a shift to be planned on them at all, and for a role to be asked for."""
 _MOST_COMBINED = 6
+_FEWEST_WEEKS = 8
+_THINNEST = 0.1
+"""Of the days."""
 _AT_FLOOR, _OF_IDEAL = 0.3, 0.75
 _SHORT_DAYS = 0.05
 """The share of days on which any ward falls below its minimum, through sickness alone."""
@@ -31,11 +36,12 @@ _LEAST_DIFFERENCE, _STANDARD_ERRORS = 0.5, 4
 def cover_rows(sample: Sample, judge: Judge) -> list[LearnedCover]:
     days = np.flatnonzero(sample.past.planned)[-_LATEST_DAYS:]
     cells, weekdays = sample.cells[:, days], sample.weekdays[days]
-    rows, staffed = [], defaultdict[int, list[int]](list)
+    rows, staffed, thin = [], defaultdict[int, list[int]](list), _thin_days(sample)
     for shift in sample.shifts:
         for alike, counts in _by_weekdays((cells == shift).sum(axis=0), weekdays):
             if ideal := max(int(np.median(counts) + 0.5), int(counts.mean() >= _SOMETIMES)):
-                rows.append(_row(judge, sample.codes[shift], alike, counts, ideal))
+                pressed = (sample.cells[:, thin & np.isin(sample.weekdays, alike)] == shift).sum(0)
+                rows.append(_row(judge, sample.codes[shift], alike, counts, ideal, pressed))
                 staffed[shift] += alike * bool(rows[-1].minimum)
     worked = {s: cells[:, np.isin(weekdays, own)] == s for s, own in staffed.items() if own}
     ensured: list[tuple[set[str], int, int]] = []
@@ -60,6 +66,27 @@ def steadiness(sample: Sample, rows: list[LearnedCover]) -> float:
         if not row.skill and row.shift in sample.codes[1:]
     ]
     return float(np.hstack(hits).mean()) if hits else 0
+
+
+def give(sample: Sample) -> float:
+    """From 0, if the planner keeps her numbers when people are away, to 1 if she keeps their loads.
+
+    It is the share of the scatter in the weeks' work that the number of people there explains.
+    """
+    cells = sample.past.cells[:, sample.past.planned]
+    weeks = cells[:, cells.shape[1] % WEEK :].reshape(len(cells), -1, WEEK)
+    work, there = (weeks > OFF).sum(axis=(0, 2)), (weeks >= OFF).sum(axis=(0, 2))
+    if len(work) < _FEWEST_WEEKS or not work.all() or np.ptp(work) == 0:
+        return 0
+    return max(0, float(1 - np.log(work / there).var() / np.log(work).var()))
+
+
+def _thin_days(sample: Sample) -> Array:
+    """Those with most leave, if the planner lets her numbers give way to it."""
+    past = sample.past
+    away = (past.cells == LEAVE).sum(axis=0)
+    usual, many = np.quantile(away[past.planned], [0.5, 1 - _THINNEST])
+    return past.planned & (away >= many) & (away > usual) & (give(sample) > 1 / 2)
 
 
 def _sets_of_grades(sample: Sample) -> Iterator[tuple[tuple[str, ...], list[int]]]:
@@ -107,7 +134,11 @@ def _alike(heads: Array, weekdays: Array, days: list[int]) -> list[tuple[int, ..
     return [tuple(sorted(days))]
 
 
-def _row(judge: Judge, code: str, days: tuple[int, ...], counts: Array, ideal: int) -> LearnedCover:
+def _row(
+    judge: Judge, code: str, days: tuple[int, ...], counts: Array, ideal: int, pressed: Array
+) -> LearnedCover:
+    """`pressed` has the numbers on thin days. What she often lets go then is no minimum."""
+
     def is_kept(least: int) -> bool:
         short = counts < least
         excused = judge.excuses(short.sum(), least * (counts <= least).sum())
@@ -117,6 +148,8 @@ def _row(judge: Judge, code: str, days: tuple[int, ...], counts: Array, ideal: i
     if np.mean(counts <= least) < _AT_FLOOR or np.mean(counts == ideal) < _AT_FLOOR:
         # Numbers that wander have not shown their floor, and a gap outranks all else.
         least = min(least, max(1, int(_OF_IDEAL * ideal)))
+    if len(pressed) >= WEEK:
+        least = min(least, int(np.quantile(pressed, _SOMETIMES, method="lower")))
     evidence = f"usually {ideal}, and from {counts.min()} to {counts.max()}"
     if least:
         evidence = (

@@ -88,6 +88,8 @@ def shifts_of(
         sizes[heads[name]] += counts[name]
     kept = [head for head, _ in sizes.most_common(_MOST_FAMILIES)]
     roles = [name for name, _ in uses.most_common() if heads[name] in kept and name not in kept]
+    asides = {same[name] for name in codes} - {same[n] for n in codes if not codes[n].is_aside}
+    roles = [name for name in roles if name not in asides]
     if len(kept) + len(roles) > _MOST_CODES:
         roles = [name for name in roles if uses[name] >= _FEWEST_USES][: _MOST_CODES - len(kept)]
     numbers = {name: at for at, name in enumerate([*kept, *roles], 1)}

@@ -144,7 +144,12 @@ def _without_leavers(past: Past, rules: list[LearnedRule]) -> Iterator[LearnedRu
 
 def _doubts(sample: Sample) -> Iterator[str]:
     past = sample.past
-    if rare := [shift.code for shift in past.shifts if shift.family not in sample.heads]:
+    for family, day in past.ended.items():
+        yield (
+            f"Nobody has had {past.codes[family - 1]} since {long_date(past.dates[day])}, so it "
+            "gets no cover, and loads come from the days since."
+        )
+    if rare := [s.code for s in past.shifts if s.family not in (*sample.heads, *past.ended)]:
         yield (
             f"Taken as work, but too rare to get cover or rules: {listed(rare, 20)}. Pin people to "
             "them in Requests. If one is time off, say so, and learn again."

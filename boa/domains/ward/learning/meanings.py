@@ -24,16 +24,19 @@ from boa.domains.ward.learning.codes import (
     shows_24_hours,
     stem,
     times_in,
+    without_times,
     worded_meaning,
 )
 from boa.domains.ward.learning.entries import BLANK, Entries
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 from boa.model.errors import InputError
 from boa.model.words import counted, listed
 from boa.tables.cells import tidy
 
+TOO_RARE = "too rare to tell, so nothing is learned from its days"
 _RARE, _FEWEST_ASKED = 0.005, 4
-"""A code with less of the cells is not planned, so a wrong guess at it changes little."""
+"""A code with less of the cells shows too little of how it behaves."""
 _SLIP_SHARE, _MOST_SLIPS = 0.03, 5
 _LEAST_OFF = 1 / 8
 """Of the cells. With fewer days off written out, the blanks must be days off too."""
@@ -58,6 +61,8 @@ class Code:
     question: str = ""
     kin: str = ""
     """The code of which it is a slip or a variant."""
+    is_aside: bool = False
+    """Whether it is a rare shift with words that nothing explains, which may say "went home"."""
 
 
 def told_codes(
@@ -108,7 +113,13 @@ def read_codes(
         for head in dict.fromkeys(kin.values())
         if head not in codes or not codes[head].reason
     }
-    doubts = _by_behaviour(entries, codes, unknown)
+    fewest = max(_FEWEST_ASKED, _RARE * entries.counts.total())
+    frequent = {head: cells for head, cells in unknown.items() if cells.sum() >= fewest}
+    doubts = {
+        head: _too_rare(cells, entries)
+        for head, cells in unknown.items()
+        if head not in frequent and not _is_usual(head)
+    } | _by_behaviour(entries, codes, unknown, frequent)
     for code, head in kin.items():
         if head not in unknown:
             codes[code] = replace(codes[head], reason=f"like '{head}'", question="", kin=head)
@@ -120,12 +131,16 @@ def read_codes(
             codes[code] = replace(
                 codes[code],
                 meaning=doubts[head].meaning,
-                reason="guessed from how it is used",
+                reason=doubts[head].reason or "guessed from how it is used",
                 question=question,
                 kin=head,
             )
         else:
             codes[code] = replace(codes[code], kin=head)
+    for code, count in entries.counts.items():
+        is_explained = code in key or codes[code].reason.startswith("you")
+        if count < fewest and not is_explained and without_times(code):
+            codes[code] = replace(codes[code], is_aside=True)
     if not codes[BLANK].reason.startswith("you"):
         codes[BLANK] = _blank(entries, codes)
     return codes
@@ -156,6 +171,9 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
     if times and meaning is Meaning.OFF:  # As in "0900-1700 off site".
         meaning = Meaning.WORK
     is_absence = meaning in (Meaning.LEAVE, Meaning.SICK)
+    if code == "0" and is_absence:
+        question = f"It stands beside '{says}', but a formula shows 0 for an empty cell. {_EITHER}"
+        return Code(Meaning.OFF, "its wording", question=question)
     if (
         by_key
         and is_absence
@@ -187,13 +205,21 @@ def _kin(code: str, entries: Entries, codes: Mapping[str, Code]) -> str:
     return head
 
 
+def _too_rare(cells: Array, entries: Entries) -> Code:
+    """It may be sickness, so it is no shift. Only in the latest days does the truth matter."""
+    is_late = cells[:, max(0, np.flatnonzero(entries.busy)[-1] + 1 - WEEK) :].any()
+    question = f"It is rare, but the next roster carries on from a day that has it. {_EITHER}"
+    return Code(Meaning.LEAVE, TOO_RARE, question=question * bool(is_late))
+
+
 def _by_behaviour(
-    entries: Entries, codes: Mapping[str, Code], unknown: Mapping[str, Array]
+    entries: Entries,
+    codes: Mapping[str, Code],
+    unknown: Mapping[str, Array],
+    frequent: Mapping[str, Array],
 ) -> dict[str, Code]:
     """Only a code that a steady number of people have is taken for a shift with no question."""
-    fewest = max(_FEWEST_ASKED, _RARE * entries.counts.total())
-    frequent = {head: cells for head, cells in unknown.items() if cells.sum() >= fewest}
-    doubts = {}
+    frequent, doubts = dict(frequent), {}
     timed = sum(count for code, count in entries.counts.items() if times_in(code))
     if timed > _MOSTLY_TIMED * sum(cells.sum() for cells in unknown.values()):
         question = f"Shifts are written as their times here, and this is not. {_EITHER}"

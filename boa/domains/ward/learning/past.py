@@ -14,6 +14,7 @@ from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array
 
 UNKNOWN, LEAVE = -1, -2
+_DISUSED = 3 * WEEK
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,17 @@ class Past:
     @cached_property
     def weekdays(self) -> Array:
         return (self.dates[0].weekday() + np.arange(len(self.dates))) % WEEK
+
+    @cached_property
+    def ended(self) -> dict[int, int]:
+        """Families that were worked on most days, and then not for weeks, with their last days."""
+        planned, found = np.flatnonzero(self.planned), {}
+        for family in {shift.family for shift in self.shifts}:
+            days = np.flatnonzero((self.families[:, planned] == family).any(axis=0))
+            is_over = len(days) and days[-1] < len(planned) - _DISUSED
+            if is_over and 2 * np.count_nonzero(days > days[-1] - _DISUSED) > _DISUSED:
+                found[family] = int(planned[days[-1]])
+        return found
 
     def before(self, day: int) -> "Past":
         """The earlier days alone, for the people who are there after them."""

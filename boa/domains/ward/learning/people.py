@@ -40,7 +40,10 @@ def usual_loads(sample: Sample) -> list[LearnedPerson]:
     is_timed = is_even and all(shift.times for shift in past.shifts)
     lengths = [0.0, *((s.times[1] - s.times[0]) / 60 if s.times else 0 for s in past.shifts)]
     week_of = (np.arange(len(past.dates)) + past.weekdays[0]) // WEEK
-    there = past.cells >= OFF
+    # Loads change when a shift is given up.
+    there = (past.cells >= OFF) & (
+        np.arange(len(past.dates)) > max(past.ended.values(), default=-1)
+    )
     rates = {}
     for person in past.staying:
         is_whole = np.bincount(week_of, there[person])[week_of] == WEEK

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from boa.domains.ward.learning.behaviour import heads_weeks
+from boa.domains.ward.learning.behaviour import heads_weeks, run_lengths
 from boa.domains.ward.learning.checklist import Checklist, Topic
 from boa.domains.ward.learning.codes import Meaning, plain, times_text, worded_meaning
 from boa.domains.ward.learning.entries import BLANK, Entries, entries_of
@@ -15,7 +15,7 @@ from boa.domains.ward.learning.extent import EMPTY, planned_days, settle_blanks
 from boa.domains.ward.learning.families import families_of, shifts_of
 from boa.domains.ward.learning.grids.lines import Line
 from boa.domains.ward.learning.grids.reader import Rosters
-from boa.domains.ward.learning.meanings import Code, read_codes, told_codes
+from boa.domains.ward.learning.meanings import TOO_RARE, Code, read_codes, told_codes
 from boa.domains.ward.learning.past import LEAVE, UNKNOWN, Past
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.names import EVERYONE
@@ -27,6 +27,7 @@ from boa.tables.calendar_words import folded
 from boa.tables.times import MINUTES_IN_DAY, long_date
 
 _IDLE_DAYS = 10
+_MOST_DAYS_RUNNING = 6 * WEEK
 _FEWEST_REMARKS = 10
 """A code that spare rows have less often is not asked about."""
 _AWAY = (Meaning.LEAVE, Meaning.SICK)
@@ -46,6 +47,7 @@ def read_past(
     _forget_unfilled(entries, codes[BLANK])
     counts = entries.counts + Counter({BLANK: int((entries.cells == 0).sum())})
     work = {name: codes[name] for name, _ in counts.most_common() if codes[name].meaning == "work"}
+    rare = [name for name, code in codes.items() if code.reason == TOO_RARE]
     heads = families_of(work, counts, checklist)
     _note_codes(codes, counts, heads, key, told, checklist)
     if not work:
@@ -89,7 +91,7 @@ def read_past(
         planned,
         frozenset((person, dates[-1] + timedelta(day + 1)) for person, day in ahead),
         max(grid.first for grid in rosters.grids if grid.first <= dates[-1]),
-        {name: codes[name].meaning for name in entries.counts if name not in work},
+        {name: codes[name].meaning for name in entries.counts if name not in (*work, *rare)},
         _rests(entries, work, cells, slice(start, stop)),
     )
     checklist.notices += _remarks(past)
@@ -129,7 +131,7 @@ def _note_codes(
             if name in codes and not checklist.told(Topic.CODE, name).startswith(meaning)
         },
     }
-    assumed: dict[Meaning, list[str]] = {}
+    assumed: dict[str, list[str]] = {}
     for name, count in counts.most_common():
         code, words = codes[name], [codes[name].meaning.value]
         if name in heads:
@@ -140,7 +142,8 @@ def _note_codes(
         detail = f"{counted(count, 'cell')}; {reason}"
         checklist.settle(Topic.CODE, name, " ".join(words), detail, code.question, tuple(Meaning))
         if name != BLANK and code.reason != "you said so" and name not in heads:
-            assumed.setdefault(code.meaning, []).append(name)
+            meant = "unknown, since they are too rare to tell" * (code.reason == TOO_RARE)
+            assumed.setdefault(meant or code.meaning, []).append(name)
     checklist.notices += [
         f"Read as {meaning}: {listed(names, 20)}."
         for meaning, names in assumed.items()
@@ -180,6 +183,12 @@ def _staying(
         detail = "; ".join([*line.groups, shifts, *["nothing in the last days"] * (not stays)])
         guess, choices = "staff" if stays else "left", ("staff", "left", "skip")
         asked = checklist.asked(Topic.ROW, line.name)
+        run = run_lengths(cells[[person]] > OFF).max(initial=0)
+        if stays and run > _MOST_DAYS_RUNNING:
+            asked = (
+                f"It has {run} shifts with no day off, and the next roster would go on so. Is it "
+                "one person who works like that? If a code of hers is time off, correct the code."
+            )
         if checklist.choose(Topic.ROW, line.name, guess, detail, asked, choices) == "staff":
             staying.append(person)
     return tuple(staying)

@@ -48,6 +48,7 @@ class Sample:
         regular = [
             at
             for at in np.unique(families[families > OFF]).tolist()
+            if at not in past.ended
             if usual_heads(families == at, weekdays) or np.count_nonzero(families == at) >= fewest
         ]
         numbers = np.full(len(past.codes) + 3, UNKNOWN)  # The last two are UNKNOWN and LEAVE.

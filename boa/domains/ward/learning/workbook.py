@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import time
 
 from boa.domains.ward.learning.codes import Meaning
-from boa.domains.ward.learning.cover import steadiness
+from boa.domains.ward.learning.cover import give, steadiness
 from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.past import LEAVE
 from boa.domains.ward.learning.rotations import LONGEST_LAG, on_rotas
@@ -251,9 +251,9 @@ class _Layout:
         )
 
     def _weights(self) -> Page:
-        """The steadier the cover has been, the more it counts against the rest of the style."""
+        """The steadier cover has been, whoever was away, the more it counts against the style."""
         steady = steadiness(self._ward.sample, list(self._ward.cover))
-        pull = round(_LEAST_PULL + 2 * OTHER_FAMILY * steady**2)
+        pull = round(_LEAST_PULL + 2 * OTHER_FAMILY * steady**2 * (1 - give(self._ward.sample)))
         weights = _WEIGHTS | {"below ideal": pull, "above ideal": pull}
         if 2 * len(on_rotas(self._ward.style)) > len(self._ward.staff):
             weights |= {"hour of overtime": 1, "hour short": 1}  # A rota evens them out in time.

@@ -11,6 +11,7 @@ from boa.domains.ward.learning.grids.duties import people_in_cells
 from boa.domains.ward.learning.grids.side_columns import has_names
 from boa.domains.ward.learning.grids.staff_rows import Body, StaffRow, is_number
 from boa.domains.ward.learning.grids.titles import Mention, mentions
+from boa.tables.calendar_words import folded
 
 _FEWEST_PEOPLE = 2
 _MOST_TITLE_ROWS = 12
@@ -57,7 +58,7 @@ def find_blocks(canvas: Canvas, named: Container[str]) -> list[Block]:
         sideways = day_rows(turned)
         if any(days.is_certain for days in sideways) or not headings:
             canvas, headings = turned, sideways
-    blocks, top = list[Block](), 0
+    blocks, top, in_cells = list[Block](), 0, set[str]()
     for days, below in pairwise([*headings, None]):
         assert days is not None
         rows = range(max(days.rows) + 1, min(below.rows) if below else len(canvas.rows))
@@ -67,13 +68,15 @@ def find_blocks(canvas: Canvas, named: Container[str]) -> list[Block]:
             body = Body(canvas, part, rows, side, named)
             if kept := _without_totals(body):
                 body = Body(canvas, kept, rows, side, named)
-            people = people_in_cells(body.duties)
+            people = people_in_cells(body.duties, in_cells)
+            in_cells.update(folded(person.name) for person in people)
             doubtful, passed_over = ((), ()) if people else (body.doubtful, body.passed_over)
+            corner = "" if people else body.corner
             people = people or body.people
             if len(people) + len(doubtful) >= (1 if blocks else _FEWEST_PEOPLE):
                 titles = list(_titles(canvas, body.days, above, side))
                 blocks.append(
-                    Block(canvas, body.days, people, titles, doubtful, passed_over, body.corner)
+                    Block(canvas, body.days, people, titles, doubtful, passed_over, corner)
                 )
                 top = max(top, *(person.row + 1 for person in (*people, *doubtful)))
     return blocks

@@ -1,13 +1,18 @@
 """Rosters with a line for each duty, and people's names in the cells."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from boa.domains.ward.learning.codes import worded_meaning
+from boa.domains.ward.learning.grids.side_columns import is_name_heading
 from boa.domains.ward.learning.grids.staff_rows import StaffRow
 from boa.tables.calendar_words import folded
 
+DUTY = "duty"
+"""The code for work, where a list says only who has it."""
+
+_HANDLE, _BRACKETS = re.compile(r"(?<!\w)@\w+"), re.compile(r"\([^()]*\)")
 _BETWEEN_NAMES = re.compile(r" ?[,;/&+、，] ?| (?:and|und|et) ")
 _SPAN = re.compile(r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d")
 _LEAST_NAMES = 0.8
@@ -48,8 +53,23 @@ def _segments(words: list[str], names: set[str]) -> list[str]:
     return []
 
 
-def people_in_cells(duties: Sequence[StaffRow]) -> list[StaffRow]:
-    """A row for each person, with her duties as codes. None if the cells do not hold names."""
+def _without_tags(names: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """ "Ann (Sales) @ann1" is Ann, unless the tags tell two Anns apart."""
+    written = {name for own in names.values() for name in own}
+    bare = {n: " ".join(_BRACKETS.sub(" ", _HANDLE.sub(" ", n)).split()) or n for n in written}
+    handles, brackets = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for name in written:
+        handles[bare[name]].update(_HANDLE.findall(name))
+        brackets[bare[name]].update(_BRACKETS.findall(name))
+    kept = {n: b if len(handles[b] or brackets[b]) <= 1 else n for n, b in bare.items()}
+    return {cell: [kept[name] for name in own] for cell, own in names.items()}
+
+
+def people_in_cells(duties: Sequence[StaffRow], known: Container[str] = ()) -> list[StaffRow]:
+    """A row for each person, with her duties as codes. None if the cells do not hold names.
+
+    A short list is known by its names, if they are among those `known` from longer ones.
+    """
     written = Counter(cell for duty in duties for cell in duty.entries if folded(cell))
     cells = {cell: _SPAN.sub("", cell).strip() for cell in written}
     if (
@@ -57,10 +77,12 @@ def people_in_cells(duties: Sequence[StaffRow]) -> list[StaffRow]:
         <= written.total() / 2
     ):
         return []
-    names = split_names(cells.values())
+    whole = {cell: [cell] for cell in cells.values() if folded(cell) in known}
+    names = _without_tags(split_names(cells.values()) | whole)
+    codes = {duty.name: DUTY if is_name_heading(duty.name) else duty.name for duty in duties}
     days = [
         [
-            (folded(name), name, " ".join([duty.name, *_SPAN.findall(duty.entries[at])[:1]]))
+            (folded(name), name, " ".join([codes[duty.name], *_SPAN.findall(duty.entries[at])[:1]]))
             for duty in duties
             if duty.entries[at] in cells
             for name in names[cells[duty.entries[at]]]
@@ -72,7 +94,8 @@ def people_in_cells(duties: Sequence[StaffRow]) -> list[StaffRow]:
     uses = Counter(key for day in days for key, _, _ in day)
     repeats = uses.total() - sum(len({key for key, _, _ in day}) for day in days)
     regulars = sum(count > 1 for count in uses.values())
-    if (
+    are_known = 2 * sum(count for key, count in uses.items() if key in known) > len(words)
+    if not are_known and (
         uses.total() < _LEAST_NAMES * len(words)
         or repeats > _MOST_REPEATS * uses.total()
         or regulars <= len({duty.name for duty in duties})
@@ -90,5 +113,5 @@ def people_in_cells(duties: Sequence[StaffRow]) -> list[StaffRow]:
 
 def _is_name(words: str) -> bool:
     is_short_code = words.isascii() and len(words) < 2
-    is_plain = not re.search(r"\d", words) and len(words.split()) <= _LONGEST_NAME
+    is_plain = not re.search(r"\d", _HANDLE.sub("", words)) and len(words.split()) <= _LONGEST_NAME
     return is_plain and not is_short_code and bool(folded(words)) and not worded_meaning(words)

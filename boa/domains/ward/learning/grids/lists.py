@@ -10,7 +10,7 @@ from boa.domains.ward.learning.codes import Times, times_in
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow, Mark
-from boa.domains.ward.learning.grids.duties import split_names
+from boa.domains.ward.learning.grids.duties import DUTY, split_names
 from boa.domains.ward.learning.grids.side_columns import is_name_heading
 from boa.domains.ward.learning.grids.staff_rows import StaffRow
 from boa.model.errors import InputError
@@ -27,7 +27,6 @@ _CLOCK = re.compile(r"(?:^|[ T])(\d\d?:\d\d)(?::\d\d)?( ?[ap]m)?$", re.IGNORECAS
 _SHIFT = re.compile(r"shift|duty|code|dienst|schicht|turn|poste|zmiana|vardiya|смена|班|勤|근무")
 _PERSON = re.compile(r"employee|staff|nurse|person|worker|who|mitarbeiter|empleado|agent")
 _GRADE = re.compile(r"grade|band|role|position|skill|rank|pgy")
-_DEFAULT_CODE = "duty"
 
 Column = list[str]
 
@@ -70,7 +69,7 @@ def list_block(canvas: Canvas) -> Block | None:
         )
     people: dict[str, StaffRow] = {}
     each = split_names(names)
-    for line, entry in enumerate(entries if any(entries) else [_DEFAULT_CODE] * len(rows)):
+    for line, entry in enumerate(entries if any(entries) else [DUTY] * len(rows)):
         for name in each[names[line]]:
             if folded(name) not in people:
                 people[folded(name)] = StaffRow(rows[line], name, [""] * length)

@@ -16,6 +16,7 @@ from boa.domains.ward.learning.grids.keys import read_key
 from boa.domains.ward.learning.grids.lines import Grid, fill, grid_of, letters
 from boa.domains.ward.learning.grids.lists import list_block
 from boa.domains.ward.learning.grids.staff_rows import StaffRow, is_number
+from boa.domains.ward.learning.grids.strays import without_strays
 from boa.domains.ward.learning.grids.titles import ward_name
 from boa.model.errors import InputError, suggestion
 from boa.model.words import counted, listed
@@ -89,6 +90,8 @@ def read_rosters(
         detail = f"{len(grid.lines)} people, {grid.first} to {grid.last}"
         if not checklist.asked(Topic.GRID, name):
             checklist.settle(Topic.GRID, name, "use", detail, "", _USE_OR_SKIP)
+    places = {name: block.canvas.source.place for name, block in blocks.items()}
+    grids = without_strays(grids, places, checklist)
     grids = _one_version(_with_sections(grids, blocks), blocks, checklist)
     return Rosters(grids, found, canvases)
 
@@ -205,10 +208,13 @@ def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checkli
         is_one_sheet = blocks[earlier.name].canvas is blocks[later.name].canvas
         clashes = sum(bool(one and other) for one, other in cells if one != other)
         is_other_team |= is_one_sheet and clashes <= _MOST_CLASHES * min(in_earlier, in_later)
+        # Versions have codes in common. A list of further duties has its own.
+        ours, theirs = (set(filter(None, side)) for side in zip(*cells, strict=True))
+        is_other_team |= is_one_sheet and ours.isdisjoint(theirs)
         if is_other_team or (is_margin and 2 * in_later < in_earlier):
             for name in both:
-                theirs = {day: earlier.lines[name].entries[day] for day in days}
-                fill(later.lines[name], replace(earlier.lines[name], entries=theirs), may_add=True)
+                own = {day: earlier.lines[name].entries[day] for day in days}
+                fill(later.lines[name], replace(earlier.lines[name], entries=own), may_add=True)
         elif not is_margin:
             is_plain = 2 * min(in_earlier, in_later) < max(in_earlier, in_later)
             worse, better = sorted(

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
+from boa.domains.ward.learning.codes import times_in, worded_meaning
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow
 from boa.domains.ward.learning.grids.side_columns import grades, is_name_heading, name_columns
+from boa.domains.ward.learning.grids.time_columns import FROM, TimeColumns
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.errors import InputError
 from boa.tables.calendar_words import folded
@@ -22,9 +24,7 @@ _TOTAL = re.compile(
 )
 _LABEL = re.compile(r"key|legend[ae]?|leyenda|notes?|remarks?|comments?|備考|行事|비고|names?")
 _KEY_LINE = re.compile(r"[^\s\d]{1,4} ?= ?\w|[A-Z/]{1,4} [-–] [a-z]|(?i:key|legend\w*) ?:")
-_FROM = re.compile(
-    r"from|start|begin|in|von|beginn|van|de|debut|dalle|inizio|desde|inicio|od|开始|開始"
-)
+_DATE = re.compile(r"\d{4}(-\d\d){2}|\d\d?([./])\d\d?\2\d{4}")
 _SHORT_NAME = 4
 """The letters by which a name is known, where a cell has room for no more."""
 _LEAST_KNOWN = 0.6
@@ -63,10 +63,15 @@ class Body:
         self.doubtful: list[StaffRow] = []
         self.passed_over: list[StaffRow] = []
         self._named = named
+        if times := TimeColumns.under(canvas, days):
+            self._rows = rows = range(times.heading + 1, rows.stop)
+            self._side = side = range(side.start, times.starts[0] - 1)
+        self._times = times
         self._entries = self._read_entries()
         self._headings = range(max(0, min(days.rows) - 1), rows.start)
         self._columns = name_columns(canvas, list(self._entries), side, self._headings)
         self._labels = {row: self._label(row) for row in rows}
+        self._gathered = set(self._gather_lines(times)) if times else set()
         self._join_times()
         named_rows = [cells for row, cells in self._entries.items() if self._labels[row]]
         self._holders = Counter(code for cells in named_rows for code in set(cells) if code)
@@ -90,9 +95,22 @@ class Body:
                 _joined([shown.get((row, c)) or canvas.text(row, c) for c in range(at, at + width)])
                 for at in (columns if canvas.rows[row] else ())
             ]
-            if any(entries) and entries not in headings:
+            entries = self._times.entries([row]) if self._times else entries
+            words = set(filter(None, entries))
+            is_banner = len(words) == 1 and _DATE.search(min(words))  # That of the next grid.
+            if words and entries not in headings and not is_banner:
                 found[row] = entries
         return found
+
+    def _gather_lines(self, times: TimeColumns) -> Iterator[int]:
+        """Make one row of each person's scattered lines."""
+        for first, *others in list(times.scattered(self._labels)):
+            self._entries[first] = times.entries([first, *others])
+            self._labels[first] = " ".join(filter(None, map(self._labels.get, others)))
+            for row in others:
+                self._entries.pop(row, None)
+                self._labels[row] = ""
+            yield first
 
     @property
     def duties(self) -> list[StaffRow]:
@@ -123,7 +141,7 @@ class Body:
             beside = [folded(self.canvas.text(row, at)) for at in self._side]
             filled = [cell for cell in (*starts, *ends) if is_number(cell)]
             are_clocks = bool(filled) and all(re.fullmatch(r"\d\d?:\d\d", c) for c in filled)
-            is_pair = any(map(_FROM.fullmatch, beside)) or (are_clocks and self._labels[row])
+            is_pair = any(map(FROM.fullmatch, beside)) or (are_clocks and self._labels[row])
             if is_pair and self._labels[row + 1] in ("", self._labels[row]):
                 self._entries[row] = [_joined([*day]) for day in zip(starts, ends, strict=True)]
                 del self._entries[row + 1]
@@ -165,6 +183,8 @@ class Body:
         filled = list(filter(None, self._entries[row]))
         if any(cell in self._named for cell in filled) and len(set(filled)) == 1:
             return True
+        if self._times and self._labels[row] and all(map(_is_timed_or_worded, filled)):
+            return row not in self._gathered
         shared = [cell for cell in filled if self._holders[cell] > bool(self._labels[row])]
         if not shared:  # A manager may have a code of her own, but she has days off too.
             is_full = len(filled) == len(self._entries[row])
@@ -215,6 +235,7 @@ class Body:
         first = next(iter(self._entries.values()))
         is_figure &= 2 * sum(cell in first for cell in filled) < len(filled)
         is_note = _LABEL.fullmatch(folded(label)) or _KEY_LINE.match(label)
+        is_note = is_note or _DATE.fullmatch(label)
         return bool(is_note) or holds_names or is_figure
 
     def _add_spare(self, person: StaffRow, row: int) -> None:
@@ -280,6 +301,10 @@ class Body:
         if opening := [row for row in lone if row < self.people[0].row]:
             alike = {r: words for r, (words, look) in lone.items() if look == lone[opening[-1]][1]}
             yield from alike.items() if len(set(alike.values())) > 1 else ()
+
+
+def _is_timed_or_worded(entry: str) -> bool:
+    return bool(times_in(entry) or worded_meaning(entry))
 
 
 def _joined(cells: list[str]) -> str:
