@@ -27,6 +27,13 @@ def marginals(network: Tables, given: inference.Given) -> pd.DataFrame:
     return pd.DataFrame(inference.marginals(network, given), _stages(space), _rules(space))
 
 
+def shares(network: Tables, given: inference.Given) -> pd.Series:
+    space, wide = network.space, marginals(network, given)
+    pairs = [(name, state) for at, name in enumerate(space.stages) for state in space.states(at)]
+    index = pd.MultiIndex.from_tuples(pairs, names=["stage", "state"])
+    return pd.Series([wide.at[pair] for pair in pairs], index, name="probability")
+
+
 def likeliest(network: Tables, most: int = 6) -> pd.Series:
     """For each stage, its likeliest rules in words."""
     words = [

@@ -26,9 +26,13 @@ class Network(Tables):
     def marginals(self, given: Mapping[str, str] | None = None) -> "pd.DataFrame":
         """The probability of each rule at each stage, in the `given` states of the context.
 
-        It is 0 where a stage lacks the rule. `query(stage)` lists only the stage's own.
+        It is 0 where a stage lacks the rule. `shares` lists only each stage's own.
         """
         return _frames().marginals(self, given)
+
+    def shares(self, given: Mapping[str, str] | None = None) -> "pd.Series":
+        """The marginals with a row for each stage and state, for stages with their own states."""
+        return _frames().shares(self, given)
 
     def by_context(self, name: str) -> "pd.DataFrame":
         """The probability of each rule in each state of a context, over the stages it informs."""

@@ -137,3 +137,10 @@ def test_any_file_gives_a_network_or_a_message(tmp_path_factory, text):
         np.testing.assert_allclose(fit_network(path).marginals().sum(axis=1), 1)
     except InputError as error:
         assert str(error).endswith((".", "?"))
+
+
+def test_columns_with_their_own_states_are_listed_with_those_alone():
+    frame = pd.DataFrame({"smokes": ["yes", "no"] * 20, "risk": ["high", "low", "low", "low"] * 10})
+    shares = fit_network(frame).shares()
+    assert len(shares) == 4
+    assert shares["risk"].to_dict() == pytest.approx({"high": 0.25, "low": 0.75}, abs=0.03)
