@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boa.knowledge.changes import Changes
 from boa.knowledge.modelled.accounts import Account
+from boa.knowledge.modelled.generality import EXACT
 from boa.knowledge.modelled.observed import Observed, Outcome
 from boa.knowledge.modelled.past_runs import observed_in
 from boa.knowledge.modelled.searches import observed_by
@@ -24,7 +26,7 @@ from boa.network.boltzmann import network_of
 from boa.network.structure import place
 from boa.search.result import Run
 
-MOST_PRINTED = 15
+MOST_PRINTED, MOST_CHANGES = 15, 5
 MAX_SUGGESTIONS = 200
 TEMPERATURE = 0.5
 """Of a typical table's deviation: warm enough for a network to show the second best too."""
@@ -136,6 +138,25 @@ class Explanation:
         return [pattern for account in self.accounts for pattern in account.patterns]
 
     @cached_property
+    def _changes(self) -> Changes:
+        return Changes(self.observed)
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """What a search measured when it changed one choice of its best answer, with no model.
+
+        `change` is that of the cost, and `trouble` says if it broke a hard rule or failed. Where a
+        stage was never changed alone in the best, the nearest answer stands in, and `distance`
+        counts the other choices in which that differs. It is empty under noise.
+        """
+        return self._changes.frame()
+
+    def lines_on_changes(self, most: int | None = MOST_CHANGES) -> list[str]:
+        """A title, a summary and sentences. There are none where exact models say it all."""
+        is_exact = all(account.explained > EXACT for account in self.accounts)
+        return [] if is_exact else self._changes.lines(most)
+
+    @cached_property
     def network(self) -> Network:
         """The one that the search sampled or, if there is none, that which the model gives."""
         observed, account = self.observed, self.accounts[0]
@@ -198,7 +219,8 @@ class Explanation:
 
     def text(self, most: int | None = MOST_PRINTED, rest: str = "`patterns` has all") -> str:
         """With at `most` so many patterns of each account."""
-        parts = []
+        measured = self.lines_on_changes(most and min(most, MOST_CHANGES))
+        parts = ["\n".join(measured[:2] + [f"- {line}" for line in measured[2:]])]
         for account in self.accounts:
             lines = [account.title, account.summary]
             lines += [f"- {pattern}" for pattern in account.patterns[:most]]

@@ -96,9 +96,9 @@ class Account:
             return f"A model needs at least {LEAST_POINTS} {noun}s, not {self.known.sum()}."
         if not self.model:
             return (
-                f"No model predicted the {measure} of {noun}s that it had not seen, so no effect "
-                f"can be shown. It may be noise, or the effects may be too weak or too tangled for "
-                f"{count} to reveal."
+                f"No model predicted the {measure} of {noun}s that it had not seen, so no general "
+                f"effect can be shown. It may be noise, or the effects may be too weak or too "
+                f"tangled for {count} to reveal."
             )
         share = "all" if self.explained > EXACT else _percent(self.explained)
         tested = counted(self.model.tested_on, noun)
@@ -118,7 +118,7 @@ class Account:
         used = {stage for effect in self.effects for stage in effect.variables}
         used |= set(self.observed.gap_markers)
         names = [f"'{name}'" for stage, name in enumerate(space.stages) if stage not in used]
-        return f"Beyond these, no effect was found of {listed(names)}." if names else ""
+        return f"Beyond these, the model found no effect of {listed(names)}." if names else ""
 
 
 def _percent(share: float) -> str:
