@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
 
 @helper
-def _change(layout: Layout, trial: Array, stage: int, rng: RandomState) -> None:
+def change(layout: Layout, trial: Array, stage: int, rng: RandomState) -> None:
     first = layout.first[stage]
     others = layout.first[stage + 1] - first - 1
     for _ in range(_TRIES):
@@ -121,7 +121,7 @@ def move(layout: Layout, kind: int, trial: Array, changed: Array, rng: RandomSta
             if kind >= STEP:
                 _step(layout, trial, stages[at], rng)
             else:
-                _change(layout, trial, stages[at], rng)
+                change(layout, trial, stages[at], rng)
         at = (at + 1) % len(stages) if is_stretch else below(rng, len(stages))
     return count
 

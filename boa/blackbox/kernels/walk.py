@@ -7,7 +7,16 @@ import numpy as np
 
 from boa.blackbox.kernels import screen as screens
 from boa.blackbox.kernels.memo import CALLS, Memo, key_of, slot_of
-from boa.blackbox.kernels.moves import KINDS, SWAP, Layout, move, roulette
+from boa.blackbox.kernels.moves import (
+    CHANGE,
+    CHANGE_MANY,
+    KINDS,
+    SWAP,
+    Layout,
+    change,
+    move,
+    roulette,
+)
 from boa.blackbox.kernels.screen import Screen
 from boa.jit.compiled import helper, kernel
 from boa.jit.splitmix import RandomState, tolerance, uniform
@@ -60,8 +69,31 @@ def _undo(walk: Walk, count: int) -> None:
 
 
 @helper
+def _harmless_changes(walk: Walk, screen: Screen, layout: Layout) -> int:
+    """Change many stages at once, each of which has seemed to do no harm. This crosses plateaus."""
+    which, count = screens.most_trusted(screen, False), 0
+    share = math.exp(-2.5 * uniform(walk.rng)) / 2
+    for stage in layout.free:
+        if uniform(walk.rng) < share:
+            walk.changed[count] = stage
+            change(layout, walk.trial, stage, walk.rng)
+            own = walk.changed[count : count + 1]
+            ends = screens.list_cells(
+                screen, screens.STAGES, layout, CHANGE, walk.point, walk.trial, own
+            )
+            cost, violation, _ = screens.expect(screen, which, *ends, walk.state[0].moved)
+            if cost + walk.state[0].penalty * violation <= 0:
+                count += 1
+            else:
+                walk.trial[stage] = walk.point[stage]
+    return count
+
+
+@helper
 def _screened_move(walk: Walk, screen: Screen, layout: Layout, kind: int, allowed: float) -> int:
     """The first candidate that may rise by less than `allowed`, or else the most hopeful."""
+    if kind == CHANGE_MANY:
+        return _harmless_changes(walk, screen, layout)
     state, rng = walk.state[0], walk.rng
     which = screens.most_trusted(screen, kind >= SWAP)
     figures, least, best_seed = screen.filters[which], math.inf, rng[0]
@@ -135,7 +167,9 @@ def _teach(
             walk.changed[count], count = place, count + 1
     if not count or (walk.changed[0] < stages) != (walk.changed[count - 1] < stages):
         return
-    change, listed, gained, end = (answer[0] - state.cost, answer[1] - state.violation), -2, 0, 0
+    if count > 2 and walk.changed[0] < stages and answer[0] > state.cost:
+        return  # One stage may be to blame, and the others would share it.
+    rise, listed, gained, end = (answer[0] - state.cost, answer[1] - state.violation), -2, 0, 0
     for which in range(len(screen.filters)):
         family = int(screen.filters[which, screens.FAMILY])
         if (family == screens.STAGES) != (walk.changed[0] < stages):
@@ -145,7 +179,7 @@ def _teach(
             gained, end = screens.list_cells(
                 screen, family, layout, kind, walk.point, trial, changed
             )
-        screens.learn(screen, which, gained, end, state.moved, change, not answer[1], state.penalty)
+        screens.learn(screen, which, gained, end, state.moved, rise, not answer[1], state.penalty)
 
 
 @helper

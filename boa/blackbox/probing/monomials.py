@@ -21,6 +21,8 @@ class Monomials:
         self.rows = np.full((64, 2 * WIDEST + 2), -1, np.int32)
         self.coefficients = np.zeros((64, 2))
         self.coefficients[0], self.count = answer, 1
+        self.stages: set[int] = set()
+        """Those that have any effect."""
         self.scopes: dict[Scope, list[int]] = {}
         """The rows of each set of stages that has any."""
 
@@ -38,6 +40,7 @@ class Monomials:
         self.rows[self.count, : 1 + len(pairs)] = self.latest[change], *pairs
         self.rows[self.count, 2 + len(pairs)] = point[scope[-1]]  # Past the -1, for `model`.
         self.latest[change], self.coefficients[self.count] = self.count, coefficients
+        self.stages.update(scope)
         self.scopes.setdefault(scope, []).append(self.count)
         self.count += 1
 

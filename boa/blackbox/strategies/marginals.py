@@ -19,7 +19,7 @@ GENERATIONS = 6.0
 
 class Marginals(Strategy):
     name = "marginals"
-    is_shared = False
+    favour, is_shared = 2.0, False
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)

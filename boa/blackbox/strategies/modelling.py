@@ -11,7 +11,8 @@ from boa.blackbox.strategies.base import Job, Strategy
 from boa.blackbox.strategies.probing import Probing
 from boa.model.arrays import Array
 
-FIRST_FIT = 40
+FIRST_FIT, LAST_FIT = 40, 0.92
+"""In evaluations, and as a share of the budget: in time for the last contest."""
 SOON, LATER, MUCH_LATER = 1.4, 2.0, 3.0
 """The record grows by one of these before the next fit, by how lately it found a new best."""
 NOISY = QUICK._replace(points=3_000, terms=600, rounds=8, products=5e8)
@@ -34,7 +35,10 @@ class Modelling(Strategy):
 
     @property
     def is_urgent(self) -> bool:
-        if self.board.record.total < max(FIRST_FIT, self.growth * self.fitted_at):
+        due, last = max(FIRST_FIT, self.growth * self.fitted_at), LAST_FIT * self.board.horizon
+        if self.board.record.noise and FIRST_FIT < self.fitted_at < last:
+            due = min(due, last)
+        if self.board.record.total < due:
             return False
         is_probed = self.probing and (self.probing.is_exact or self.probing.is_urgent)
         return not (is_probed and self.probing and self.probing.spent)

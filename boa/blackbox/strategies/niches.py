@@ -25,7 +25,7 @@ NO_EFFECT = 0.07
 """If over this share of new points cost just what a parent did, each gets more moves."""
 ADAPTATION = 0.1
 PLATEAU_FAVOUR, MOST_FAVOUR = 0.25, 1.8
-"""Where it needs many moves to change the cost at all, it overtakes the annealer late."""
+"""Where many rules act alike, it needs many moves for a change, and overtakes annealing late."""
 
 
 class Niches(Strategy):
@@ -77,7 +77,8 @@ class Niches(Strategy):
             self.moves + ADAPTATION * ((parents_fitness == fitness).any(axis=0) - NO_EFFECT).sum()
         )
         self.moves = max(1.0, min(moves, board.variables.width / 4))
-        self.favour = min(1 + PLATEAU_FAVOUR * (self.moves - 1), MOST_FAVOUR)
+        if max(board.variables.sizes, default=3) > 2:
+            self.favour = min(1 + PLATEAU_FAVOUR * (self.moves - 1), MOST_FAVOUR)
 
     def _fill(self, size: int) -> Job:
         """With random points, and the best of those that the user gave."""

@@ -35,6 +35,8 @@ foresaw halfway, and this share of the budget, unless it predicts this share of 
 CLEAN_TESTS, CHECKING_SHARE = 3, 0.25
 """Tests that it must predict in a row: so many to sample, and this share of its calls to rest."""
 MOST_SETBACKS, EVALUATIONS_A_SETBACK = 6, 500
+TANGLED, IDLE = 4, 4
+"""Stages in a table, and the stages for each one that has any effect."""
 RESAMPLING_GROWTH = 1.15
 ANNEALING_STEPS, MOST_STEPS = 700, 14_000_000
 """On a model that is too wide to sample exactly: for each new evaluation, and at one time."""
@@ -93,7 +95,15 @@ class Probing(Strategy):
     @property
     def _has_given_up(self) -> bool:
         is_set_back = self.setbacks > MOST_SETBACKS + self.spent // EVALUATIONS_A_SETBACK
-        return bool(is_set_back or self.structure.is_too_wide or self.board.record.noise)
+        return bool(
+            is_set_back or self.structure.is_too_wide or self._is_plateau or self.board.record.noise
+        )
+
+    @property
+    def _is_plateau(self) -> bool:
+        """Whether most stages seem idle and the others tangled, as when each waits on others."""
+        is_tangled = max(self.structure.tables_of, default=0) >= TANGLED
+        return is_tangled and IDLE * len(self.tracing.model.stages) < self.active
 
     def _is_affordable(self) -> bool:
         horizon, stages = self.board.horizon, len(self.stages)
