@@ -7,7 +7,7 @@ import pytest
 import boa
 from boa import Employee, Requirement, ShiftType, WorkRule
 from boa.domains.ward.sheets.balances import closing_balances
-from tests.ward_sheets.wards import checked, solved, write_grid
+from tests.ward_sheets.wards import checked, solved, write_grid, write_ward
 
 DAY, NIGHT = ShiftType("D", "08:00", "16:00"), ShiftType("N", "22:00", "06:00")
 TWO = [Employee("A", hours_a_week=40), Employee("B", hours_a_week=40)]
@@ -56,6 +56,14 @@ def test_own_absence_codes_have_their_hours_and_are_printed_unless_private(tmp_p
 def test_an_unknown_absence_code_says_where_it_goes():
     with pytest.raises(boa.InputError, match="sheet 'Absence codes'"):
         ward(requests={"A": by_day("VAC")})
+
+
+def test_a_slip_in_an_absence_code_is_not_blamed_on_the_requests(tmp_path):
+    folder = write_ward(tmp_path / "ward", "A,,40", ",D,,1", requests={"A": "VAC"})
+    (folder / "absence codes.csv").write_text("code,hours\nVAC,n/a")
+    with pytest.raises(boa.InputError, match="cell B2: 'n/a'") as refusal:
+        boa.load(folder)
+    assert "requests" not in str(refusal.value)
 
 
 def test_a_code_typed_on_a_published_roster_keeps_its_hours(tmp_path):

@@ -3,7 +3,7 @@
 This serves questions about what she could work at all. The search for a roster does not use it.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -48,7 +48,7 @@ class Tally:
             return self.fullest([(choice,) for choice in row])
         return sum([amounts[row[day]] for day, amounts in self.amounts.items()])
 
-    def fullest(self, choices: Sequence[Collection[int]]) -> int:
+    def fullest(self, choices: Sequence[frozenset[int] | tuple[int]]) -> int:
         """The largest total, given each day's choices and nothing else."""
         most = {day: _largest(own, choices[day]) for day, own in self.amounts.items()}
         return sum(max(map(most.__getitem__, days)) for days in self.spans) or sum(most.values())

@@ -22,7 +22,10 @@ def read_absences(book: Book, shifts: Mapping[int, Shift]) -> dict[str, Request]
         Column("private", cells.yes_no, required=False),
     ]
     table = book.table("absence codes", columns, aliases=("leave codes",), required=False)
-    codes, absences = {shift.code for shift in shifts.values()}, {}
+    codes = {shift.code for shift in shifts.values()}
+    # The code of a faulty row stays known, or each cell that uses it would be blamed too.
+    plain = Request(RequestKind.LEAVE, frozenset([OFF]), RequestKind.LEAVE.value)
+    absences = dict.fromkeys(table.values("code"), plain)
     for row in table:
         code, name = row["code"], row["name"] or row["code"]
         sounds_sick = not {code.casefold(), name.casefold()}.isdisjoint(SICKNESS)
