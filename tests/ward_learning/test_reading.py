@@ -297,3 +297,40 @@ def test_other_sheets_and_rows_of_zeros_are_asked_about(tmp_path):
 
 def test_a_date_is_no_span_of_times():
     assert times_in("Audit 2024-01-29") is None
+
+
+def test_names_without_spaces_are_told_apart_by_spaces(tmp_path):
+    names = [a + b for a in "松竹梅兰" for b in "一二"]
+    table = [[w, " ".join(names[(3 * d + at) % 8] for at in range(3))] for d, w in enumerate(JAN)]
+    past = boa.learn(write_csv(tmp_path / "duty.csv", [["日期", "值班"], *table])).past
+    assert set(past.names) == set(names)
+
+
+def test_duties_that_only_one_has_a_day_are_no_names(tmp_path):
+    duties = ["North", "South", "East", "West", "Desk", "Stores", "Yard", "Gate", "Night gate"]
+    table = [
+        [name, *(duties[(at + d) % 9] * bool((at + d) % 7 % 6) for d in range(31))]
+        for at, name in enumerate(NAMES[:5])
+    ]
+    path = write_csv(tmp_path / "a.csv", [["", *JAN], *table])
+    assert set(boa.learn(path, accept_guesses=True).past.names) == set(NAMES[:5])
+
+
+def test_a_date_in_the_corner_is_no_day(tmp_path):
+    path = write_csv(tmp_path / "a.csv", [[date(2026, 12, 31), *JAN], *lines(ROWS, JAN)])
+    assert as_read(boa.learn(path).past) == IN_JANUARY
+
+
+def test_a_line_for_each_part_of_a_day_makes_one_shift(tmp_path):
+    table = [
+        [name, *[hours] * 5, "", ""]
+        for name in NAMES[:4]
+        for hours in ("14:00-16:00", "9:00-12:00")
+    ]
+    past = boa.learn(write_csv(tmp_path / "a.csv", [["Name", *JAN[3:10]], *table])).past
+    assert (len(past.names), [shift.times for shift in past.shifts]) == (4, [(540, 960)])
+
+
+def test_a_zero_day_is_a_day_off(tmp_path):
+    table = [["Name", *JAN], *lines(ROWS, JAN, {"": "Z"}), [], ["Key"], ["Z", "Zero Day"]]
+    assert boa.learn(write_csv(tmp_path / "a.csv", table)).past.absences == {"Z": "off"}

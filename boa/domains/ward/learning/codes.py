@@ -25,7 +25,7 @@ class Meaning(StrEnum):
 _WHOLE = {
     **dict.fromkeys((*DAY_OFF, "0", ".", "/", "--", "×", "d/o", "休", "公", "휴"), Meaning.OFF),
     **dict.fromkeys((*LEAVE, "vac", "hol", "baja"), Meaning.LEAVE),
-    **dict.fromkeys(("fri", "zero", "free"), Meaning.OFF),
+    **dict.fromkeys(("fri", "zero", "free", "//", "(/)", "dnw", "nwd"), Meaning.OFF),
     "s/l": Meaning.SICK,
 }
 _WITHIN = {
@@ -36,8 +36,8 @@ _WITHIN = {
     r"|verlof|vakantie|congés?|congedo|ferie|aspettativa|permesso|vacaciones|licencia|permiso"
     r"|férias|licença|urlop|dovolená|[iİ]zin|отпуск|cuti)\b"
     r"|有休|有給|年休|産休|育休|年假|事假|特休|婚假|产假|연차|휴가",
-    Meaning.OFF: r"\b(off|rest|rdo|frei|vrij|ledig|repos|riposo|smonto|libre|descanso|folga|wolne"
-    r"|volno|выходной|libur)\b|休み|公休|週休|休息|休假|휴무|오프",
+    Meaning.OFF: r"\b(off|rest|rdo|zero (day|hour)s?|non.working|frei|vrij|ledig|repos|riposo"
+    r"|smonto|libre|descanso|folga|wolne|volno|выходной|libur)\b|休み|公休|週休|休息|休假|휴무|오프",
     Meaning.WORK: r"\b(early|late|nights?|day|morning|afternoon|evening|twilight|shift|duty"
     r"|training|on.call|\w*dienst|früh|spät|nacht|matin|soir|nuit|mattin[ao]|pomeriggio|notte"
     r"|mañana|tarde|noche|manhã|noite"

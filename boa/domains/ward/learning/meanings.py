@@ -45,6 +45,7 @@ _LEAST_WORK = 0.4
 _MOSTLY_TIMED = 4
 """Times as many cells with times as with unexplained words."""
 _MOST_REST_CODES = 3
+_OFTEN_LEAVE = ("sl", "cl", "ml", "pl", "bh", "ph")
 _ANSWER = re.compile(r"(work|off|leave|sick)\b,? ?(.*?)(?:,? ?\blike (.+))?", re.IGNORECASE)
 _EITHER = "Is it work, a day off or leave?"
 
@@ -234,7 +235,9 @@ def _by_behaviour(
             for h in asked
         }
     for head, cells in frequent.items():
-        if is_like_absence(cells, entries):
+        if plain(head) in _OFTEN_LEAVE:
+            doubts[head] = Code(Meaning.LEAVE, question=f"It often stands for leave. {_EITHER}")
+        elif is_like_absence(cells, entries):
             question = f"It comes and goes as leave does. {_EITHER}"
             doubts[head] = Code(Meaning.LEAVE, question=question)
         elif not (is_steady(cells, entries) or _is_usual(head)):

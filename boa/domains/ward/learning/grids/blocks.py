@@ -93,7 +93,16 @@ def _side_by_side(canvas: Canvas, days: DayRow, rows: range) -> Iterator[tuple[D
     if not start and not has_names(canvas, rows, side):
         after = range(columns[-1] + width, max((len(canvas.rows[row]) for row in rows), default=0))
         side = after if has_names(canvas, rows, after) else side
+        if _heads_names(canvas, rows, side, columns[0]):
+            start, side = 1, range(columns[1])
     yield days.part(start, len(columns)), side
+
+
+def _heads_names(canvas: Canvas, rows: range, side: range, first: int) -> bool:
+    """Whether the first date is only a corner: nothing is beside it, or repeats under it."""
+    cells = [cell for row in rows if (cell := canvas.text(row, first))]
+    is_bare = not any(canvas.text(row, at) for row in rows for at in side)
+    return is_bare and len(set(cells)) == len(cells) > _FEWEST_PEOPLE
 
 
 def _without_totals(body: Body) -> DayRow | None:

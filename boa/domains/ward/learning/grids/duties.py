@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 
-from boa.domains.ward.learning.codes import worded_meaning
+from boa.domains.ward.learning.codes import Meaning, worded_meaning
 from boa.domains.ward.learning.grids.side_columns import is_name_heading
 from boa.domains.ward.learning.grids.staff_rows import StaffRow
 from boa.tables.calendar_words import folded
@@ -14,6 +14,10 @@ DUTY = "duty"
 
 _HANDLE, _BRACKETS = re.compile(r"(?<!\w)@\w+"), re.compile(r"\([^()]*\)")
 _BETWEEN_NAMES = re.compile(r" ?[,;/&+、，] ?| (?:and|und|et) ")
+_SPACED_NAMES = re.compile(r"([\u4e00-\u9fff가-힣]{2,4}(?: |$)){3,}")
+"""Chinese and Korean names have no space in them. Two such words may be one Japanese name."""
+_MOST_SHIFTS = 0.1
+"""Of the cells. If more have words such as "night", they all hold duties."""
 _SPAN = re.compile(r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d")
 _LEAST_NAMES = 0.8
 """Of the words in the cells."""
@@ -25,6 +29,8 @@ _LONGEST_NAME = 5
 def split_names(cells: Iterable[str]) -> dict[str, list[str]]:
     """The names in each cell. "Smith, Ann" is one, and "Ann Bea", from two lines, is two."""
     parts = {cell: list(filter(None, _BETWEEN_NAMES.split(cell))) for cell in set(cells)}
+    if 2 * sum(bool(_SPACED_NAMES.fullmatch(cell)) for cell in parts) > len(parts):
+        return {cell: cell.split() for cell in parts}
     with_comma = [cell.partition(",")[::2] for cell in parts if "," in cell]
     if len(with_comma) > _LEAST_NAMES * sum(map(_is_name, parts)):
         firsts, seconds = (
@@ -76,6 +82,9 @@ def people_in_cells(duties: Sequence[StaffRow], known: Container[str] = ()) -> l
         sum(count for cell, count in written.items() if _is_name(cells[cell][:20]))
         <= written.total() / 2
     ):
+        return []
+    shifts = (n for cell, n in written.items() if worded_meaning(cells[cell]) is Meaning.WORK)
+    if sum(shifts) > _MOST_SHIFTS * written.total():
         return []
     whole = {cell: [cell] for cell in cells.values() if folded(cell) in known}
     names = _without_tags(split_names(cells.values()) | whole)

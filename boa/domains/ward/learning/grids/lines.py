@@ -5,13 +5,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import pairwise
 
+from boa.domains.ward.learning.codes import times_in
 from boa.domains.ward.learning.grids.dating import Dates
 from boa.domains.ward.learning.grids.staff_rows import StaffRow
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.words import listed
 
 _MOST_CLASHES = 0.05
 """Two rows of one name that disagree on more of their days are two people."""
+_LONGEST_DAY = 14 * 60
+"""In minutes. Lines that span more are those of two people, such as two from an agency."""
 _MOST_NAMESAKES = 2
 """If more names come twice, the staff are listed again, with their training or their wishes."""
 
@@ -42,7 +47,7 @@ def grid_of(name: str, rows: Sequence[StaffRow], dates: Dates, notices: list[str
     lines: dict[str, Line] = {}
     namesakes, names = Counter[str](), Counter(letters(row.name) for row in rows)
     is_listed_again = sum(count > 1 for count in names.values()) > _MOST_NAMESAKES
-    for row in rows:
+    for last_name, row in zip(["", *(row.name for row in rows)], rows, strict=False):
         line, *spare = _lines(row, dates)
         line.entries = closed | line.entries
         for other in spare:
@@ -52,7 +57,11 @@ def grid_of(name: str, rows: Sequence[StaffRow], dates: Dates, notices: list[str
                 when: note for when, note in zip(dates, notes, strict=True) if when and note
             }
         if twin := lines.get(letters(row.name)):
-            agrees = _clashes(twin, line) <= _MOST_CLASHES * min(_filled(twin), _filled(line))
+            if last_name == row.name and (parts := _parts_of_days(twin, line)):
+                twin.entries |= parts
+                continue
+            allowed = _MOST_CLASHES * min(_filled(twin), _filled(line))
+            agrees = _clashes(twin, line) <= max(allowed, len(closed) > 2 * WEEK)
             if agrees or is_listed_again:
                 fill(twin, line, may_add=agrees and not is_listed_again)
                 continue
@@ -71,6 +80,24 @@ def _lines(row: StaffRow, dates: Dates) -> Iterator[Line]:
     for cells in sorted(rows, key=lambda cells: 2 * sum(map(bool, cells)) < fullest):
         entries = {when: cell for when, cell in zip(dates, cells, strict=True) if when and cell}
         yield Line(row.name, entries, row.groups)
+
+
+def _parts_of_days(one: Line, other: Line) -> dict[date, str]:
+    """The days of both, if the second line has only further hours, as an export lists them."""
+    days = {}
+    for when, entry in other.entries.items():
+        if entry:
+            parts = list(filter(None, (one.entries[when], entry)))
+            timed = sorted((span, part) for part in parts if (span := times_in(part)))
+            overlap = any(first[1] > then[0] for (first, _), (then, _) in pairwise(timed))
+            if (
+                overlap
+                or len(timed) < len(parts)
+                or timed[-1][0][1] - timed[0][0][0] > _LONGEST_DAY
+            ):
+                return {}
+            days[when] = "+".join(part for _, part in timed)
+    return days
 
 
 def _filled(line: Line) -> int:

@@ -284,9 +284,11 @@ class Body:
         others = [at for at in self._side if at not in self._columns]
         sections = dict(self._sections()) if self.people else {}
         columns = grades(self.canvas, rows, others, self._headings)
+        # Days from before the first date may stand beside the names.
+        are_days = any(columns) and all(self._uses[g] > len(people) for own in columns for g in own)
         for person, own in zip(people, columns, strict=True):
             above = [row for row in sections if row < person.row]
-            person.groups = [sections[row] for row in above[-1:]] + own
+            person.groups = [sections[row] for row in above[-1:]] + own * (not are_days)
 
     def _sections(self) -> Iterator[tuple[int, str]]:
         """Lone words that look like those over the first person. Others are idle people."""
