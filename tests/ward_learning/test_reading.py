@@ -242,6 +242,14 @@ def test_names_in_a_list_lose_their_tags(tmp_path):
     assert (past.cells > 0).sum() == 2 * len(JAN)
 
 
+def test_a_note_after_names_is_a_code(tmp_path):
+    table = [[when, f"{NAMES[d % 8]}, {NAMES[(d + 3) % 8]}"] for d, when in enumerate(JAN)]
+    for line in table[:2]:
+        line[1] += "-lieu"
+    past = boa.learn(write_csv(tmp_path / "duty.csv", [["Date", "Names"], *table])).past
+    assert (set(past.names), (past.cells == LEAVE).sum()) == (set(NAMES[:8]), 2)
+
+
 def test_a_short_list_of_duties_is_known_by_its_names(tmp_path):
     week, full = JAN[3:10], [f"{name}, Ann" for name in NAMES]
     duties = [
@@ -334,3 +342,27 @@ def test_a_line_for_each_part_of_a_day_makes_one_shift(tmp_path):
 def test_a_zero_day_is_a_day_off(tmp_path):
     table = [["Name", *JAN], *lines(ROWS, JAN, {"": "Z"}), [], ["Key"], ["Z", "Zero Day"]]
     assert boa.learn(write_csv(tmp_path / "a.csv", table)).past.absences == {"Z": "off"}
+
+
+def test_a_second_team_is_kept_though_its_grid_lists_the_first_again(tmp_path):
+    first = {name: ROWS[name] for name in NAMES[:6]}
+    second = {name: ROWS[name] for name in NAMES[6:]}
+    wishes = [[name, *["E"] * 4, *[""] * 27] for name in first]
+    weekdays = ["Juniors", *(when.strftime("%A") for when in JAN)]
+    below = [*lines(second, JAN)[:7], weekdays, *lines(second, JAN)[7:], *wishes]
+    sheets = {"A": [["Name", *JAN], *lines(first, JAN)], "B": [["Name", *JAN], *below]}
+    assert as_read(boa.learn(write_xlsx(tmp_path / "a.xlsx", sheets)).past) == IN_JANUARY
+
+
+def test_an_empty_weekend_is_free_where_only_weekdays_are_marked_off(tmp_path):
+    rows = {
+        name: {w: "off" if w.weekday() == at % 5 else "N" * (w.day % 9 == at) for w in QUARTER}
+        for at, name in enumerate(NAMES[:9])
+    }
+    read = as_read(boa.learn(plain_file(tmp_path, rows), work="blank").past)["Beech"]
+    assert [read[when] for when in QUARTER[2:6]] == ["", "duty", "duty", ""]
+
+
+def test_a_key_that_contradicts_itself_is_asked_about(tmp_path):
+    table = [["Name", *JAN], *lines(ROWS, JAN), [], ["L = late shift"], ["L = day off"]]
+    assert asked(write_csv(tmp_path / "a.csv", table)) == {"L": "work"}

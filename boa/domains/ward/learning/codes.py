@@ -14,6 +14,10 @@ Times = tuple[int, int]
 """A start and an end, in minutes after the start's midnight."""
 
 
+BUT_ALSO = "', but also '"
+"""Between two lines of a key that contradict each other."""
+
+
 class Meaning(StrEnum):
     WORK = "work"
     OFF = "off"
@@ -41,7 +45,7 @@ _WITHIN = {
     Meaning.WORK: r"\b(early|late|nights?|day|morning|afternoon|evening|twilight|shift|duty"
     r"|training|on.call|\w*dienst|früh|spät|nacht|matin|soir|nuit|mattin[ao]|pomeriggio|notte"
     r"|mañana|tarde|noche|manhã|noite"
-    r"|turno|zmiana|vardiya\w*|смена|работа)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
+    r"|turno|zmiana|vardiya\w*|смена|работа|рабочий)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
 }
 _NIGHT = re.compile(
     r"^(n|nd|ln|夜|深|야간)$|\b(nights?|nacht\w*|nuit|notte|noche|noite|noc)\b|夜[勤班]"

@@ -17,6 +17,7 @@ from boa.domains.ward.learning.behaviour import (
 )
 from boa.domains.ward.learning.checklist import Checklist, Topic
 from boa.domains.ward.learning.codes import (
+    BUT_ALSO,
     Meaning,
     Times,
     names_night,
@@ -163,6 +164,8 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
     says = key.get(code, "")
     times = times_in(code, by_24_hours) or times_in(says, by_24_hours)
     by_key, by_word = worded_meaning(says) if says else None, worded_meaning(code)
+    if BUT_ALSO in says and not by_word:
+        return Code(Meaning.WORK, "guessed", times, question=f"The key says '{says}'. {_EITHER}")
     if by_word is Meaning.OFF and by_key is Meaning.LEAVE and len(code) > 2:
         by_key = None  # As in "OFF = rest or leave": most of those are days off.
     meaning, is_night = by_key or by_word or Meaning.WORK, names_night(says) or names_night(code)

@@ -27,6 +27,7 @@ from boa.tables.calendar_words import folded
 from boa.tables.times import MINUTES_IN_DAY, long_date
 
 _IDLE_DAYS = 10
+_SATURDAY, _FEWEST_OFF = 5, 20
 _MOST_DAYS_RUNNING = 6 * WEEK
 _FEWEST_REMARKS = 10
 """A code that spare rows have less often is not asked about."""
@@ -44,7 +45,9 @@ def read_past(
         checklist.notices.append(f"No roster has the code {listed(map(repr, missing))}.")
     key = rosters.key(found)
     codes = read_codes(entries, key, told, checklist)
-    _forget_unfilled(entries, codes[BLANK])
+    free_weekends = _free_weekends(entries, codes)
+    if codes[BLANK].meaning is not Meaning.OFF:
+        _forget_unfilled(entries, 4 * WEEK if free_weekends else 2 * WEEK)
     counts = entries.counts + Counter({BLANK: int((entries.cells == 0).sum())})
     work = {name: codes[name] for name, _ in counts.most_common() if codes[name].meaning == "work"}
     rare = [name for name, code in codes.items() if code.reason == TOO_RARE]
@@ -60,6 +63,9 @@ def read_past(
         | numbers
     )
     cells = np.array([*(numbers.get(name, OFF) for name in entries.codes), UNKNOWN])[entries.cells]
+    if free_weekends:
+        cells[(entries.cells == 0) & (entries.weekdays >= _SATURDAY)] = OFF
+        checklist.notices.append("No weekend day is marked off, so its empty cells are days off.")
     _fill_weeks(cells, entries, [name for name in codes if codes[name].meaning in _AWAY], checklist)
     for cell in _away_by_remarks(entries, codes, key, told, checklist):
         cells[cell] = LEAVE
@@ -98,13 +104,19 @@ def read_past(
     return past
 
 
-def _forget_unfilled(entries: Entries, blank: Code) -> None:
+def _free_weekends(entries: Entries, codes: Mapping[str, Code]) -> bool:
+    """Whether blanks are work on weekdays alone, since no weekend day is ever marked off."""
+    off = entries.where(name for name, code in codes.items() if code.meaning is Meaning.OFF)
+    is_marked = off.sum() >= _FEWEST_OFF and not off[:, entries.weekdays >= _SATURDAY].any()
+    return bool(is_marked) and codes[BLANK].meaning is Meaning.WORK
+
+
+def _forget_unfilled(entries: Entries, longest: int) -> None:
     """Even where a blank is work, weeks of nothing are days on which she was not there."""
-    if blank.meaning is not Meaning.OFF:
-        for row in entries.cells:
-            for days in stretches(np.flatnonzero(row == 0).tolist()):
-                if len(days) > 2 * WEEK:
-                    row[days.start : days.stop] = -1
+    for row in entries.cells:
+        for days in stretches(np.flatnonzero(row == 0).tolist()):
+            if len(days) > longest:
+                row[days.start : days.stop] = -1
 
 
 def _fill_weeks(cells: Array, entries: Entries, absences: list[str], checklist: Checklist) -> None:

@@ -25,6 +25,9 @@ _MOST_REPEATS = 0.35
 """Of a day's words. Few people have two duties in a day, but many have one code."""
 _LONGEST_NAME = 5
 
+_Duty = tuple[str, str, str]
+"""A folded name, the name, and her code."""
+
 
 def split_names(cells: Iterable[str]) -> dict[str, list[str]]:
     """The names in each cell. "Smith, Ann" is one, and "Ann Bea", from two lines, is two."""
@@ -98,6 +101,7 @@ def people_in_cells(duties: Sequence[StaffRow], known: Container[str] = ()) -> l
         ]
         for at in range(len(duties[0].entries))
     ]
+    days = _with_notes_as_codes(days)
     words = [name for day in days for _, name, _ in day if len(name) > 1]
     days = [[each for each in day if _is_name(each[1])] for day in days]
     uses = Counter(key for day in days for key, _, _ in day)
@@ -118,6 +122,18 @@ def people_in_cells(duties: Sequence[StaffRow], known: Container[str] = ()) -> l
             ).entries
             entries[at] = f"{entries[at]}+{duty}".removeprefix("+")
     return list(people.values())
+
+
+def _with_notes_as_codes(days: list[list[_Duty]]) -> list[list[_Duty]]:
+    """In "Ann-lieu" and "Bea-lieu", a word that follows several names says what they do instead."""
+    names = {name for day in days for _, name, _ in day}
+    parts = {name: [part.strip() for part in name.split("-", 1)] for name in names}
+    noted = {name: own for name, own in parts.items() if len(own) > 1 and own[0] in names}
+    uses = Counter(note for _, note in noted.values())
+    meant = {
+        name: (folded(who), who, note) for name, (who, note) in noted.items() if uses[note] > 1
+    }
+    return [[meant.get(duty[1], duty) for duty in day] for day in days]
 
 
 def _is_name(words: str) -> bool:

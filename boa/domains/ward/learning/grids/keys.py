@@ -1,10 +1,11 @@
 """A roster's own key: lines such as "E = Early 07:00-15:00", or a table of codes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, product
 
-from boa.domains.ward.learning.codes import times_in, worded_meaning
+from boa.domains.ward.learning.codes import BUT_ALSO, Meaning, times_in, worded_meaning
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.tables.cells import text
@@ -24,6 +25,7 @@ def read_key(
     """What is said of each code. A key in capitals also explains a code in small letters."""
     said: dict[str, str] = {}
     known = {code.casefold() for code in codes}
+    meant = defaultdict[str, dict[Meaning | None, str]](dict)
     for canvas in canvases:
         own = [block for block in blocks if block.canvas.source is canvas.source]
         taken = {cell for block in own for cell in _cells_of(block)}
@@ -32,8 +34,12 @@ def read_key(
                 at: text(v) for at, v in enumerate(values) if v != "" and (row, at) not in taken
             }
             for code, words in _pairs(cells, known):
+                meant[code][worded_meaning(words)] = words[:_LONGEST]
                 if _tells(words) > _tells(said.get(code, "")):
                     said[code] = words[:_LONGEST]
+    for code, each_way in meant.items():
+        if Meaning.WORK in each_way and Meaning.OFF in each_way:
+            said[code] = each_way[Meaning.WORK] + BUT_ALSO + each_way[Meaning.OFF]
     folded = {code.casefold(): words for code, words in said.items()}
     each = {code: said.get(code) or folded.get(code.casefold(), "") for code in codes}
     return {code: words for code, words in each.items() if words}

@@ -225,6 +225,10 @@ def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checkli
                     -order[grid.name],
                 ),
             )
+            if is_plain and 2 * len(both) < len(worse.lines):  # It has a team of its own too.
+                for name in both:
+                    worse.lines[name].entries |= {d: better.lines[name].entries[d] for d in days}
+                continue
             guess = "skip" if is_plain else verdicts.get(better.name, "")
             verdict = _verdict(worse, better, guess, len(days), checklist)
             verdicts |= {} if is_plain else {better.name: verdict}

@@ -16,6 +16,7 @@ from boa.domains.ward.sheets.period import WEEK
 from boa.model.errors import InputError
 from boa.tables.calendar_words import folded
 from boa.tables.cells import Uncomputed, is_prose
+from boa.tables.day_headings import weekdays_in
 
 _NUMBER = re.compile(r"[-+]?\d+([.,:/+]\d+)* ?[h%]?")
 _TOTAL = re.compile(
@@ -32,6 +33,7 @@ _LEAST_KNOWN = 0.6
 _MANY = 0.2
 """Of the rows."""
 _LEGEND_WIDTH = 4
+_WORKING_DAYS = 5
 _FEWEST_REPEATS = 3
 """A word that comes this often is a code or a label, and no remark or name."""
 
@@ -98,7 +100,9 @@ class Body:
             entries = self._times.entries([row]) if self._times else entries
             words = set(filter(None, entries))
             is_banner = len(words) == 1 and _DATE.search(min(words))  # That of the next grid.
-            if words and entries not in headings and not is_banner:
+            weekdays = [word for word in words if len(word) > 2 and weekdays_in(word)]
+            is_heading = entries in headings or len(weekdays) >= _WORKING_DAYS
+            if words and not is_heading and not is_banner:
                 found[row] = entries
         return found
 
