@@ -6,8 +6,8 @@ Several programs may have it open. Each sees the others' steps when it next asks
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,8 +32,17 @@ _TABLES = f"""
     CREATE TRIGGER never_deleted BEFORE DELETE ON publications
         BEGIN SELECT RAISE(ABORT, 'A publication cannot be deleted'); END;
     CREATE TABLE kept (name TEXT PRIMARY KEY, content BLOB);
+    CREATE TABLE seal (checksum INTEGER);
+    INSERT INTO seal VALUES (0);
     PRAGMA user_version = {FORMAT};
 """
+_PUBLICATIONS = "SELECT number, at, first, last FROM publications ORDER BY number"
+_PACKED = (
+    "SELECT label, changes FROM steps",
+    "SELECT name, content FROM kept",
+    "SELECT at, told, diaries, changes FROM publications",
+)
+_MODULUS = 2**32
 _TYPE = "~type"
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (date, datetime, time)}
 
@@ -83,7 +92,7 @@ def connected(path: Path) -> sqlite3.Connection:
         try:
             if (version := format_of(file)) > FORMAT:
                 raise InputError(f"{path} was written by a later release. Upgrade boa to open it.")
-            if not version or file.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+            if not version or not _is_sound(file):
                 raise Damaged(path)
         except BaseException:
             file.close()
@@ -93,6 +102,30 @@ def connected(path: Path) -> sqlite3.Connection:
 
 def format_of(file: sqlite3.Connection) -> int:
     return int(file.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _is_sound(file: sqlite3.Connection) -> bool:
+    """SQLite checks its pages, but not what they say. The seal does that, and zlib's own sums."""
+    schema = "SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY name"
+    with file, closing(sqlite3.connect(":memory:")) as new:
+        file.execute("BEGIN")  # Another program may be writing.
+        if file.execute("PRAGMA integrity_check").fetchone()[0] != "ok":
+            return False
+        if format_of(file) != FORMAT:
+            return True
+        new.executescript(_TABLES)
+        if file.execute(schema).fetchall() != new.execute(schema).fetchall():
+            return False
+        for query in _PACKED:
+            for _, *parts in file.execute(query):
+                for part in parts:
+                    zlib.decompress(part)
+        rows = (*file.execute("SELECT * FROM facts"), *file.execute(_PUBLICATIONS))
+        return file.execute("SELECT * FROM seal").fetchall() == [(_checksum(rows),)]
+
+
+def _checksum(rows: Iterable[tuple[Any, ...]]) -> int:
+    return sum(zlib.crc32(ascii(row).encode()) for row in rows) % _MODULUS
 
 
 class Store:
@@ -118,8 +151,8 @@ class Store:
 
     def copy(self) -> None:
         """Renew the last good copy, unless the file is no longer good."""
-        with _explained(self.path):
-            if self.is_on_disk and self._one("PRAGMA quick_check") == "ok":
+        with suppress(Damaged), _explained(self.path):
+            if self.is_on_disk and _is_sound(self._file):
                 _write_copy(self._file, spare_copy(self.path))
 
     def close(self) -> None:
@@ -170,7 +203,8 @@ class Store:
         """The parts are what was told, the diaries, and the changes."""
         values = (f"{at:%Y-%m-%d %H:%M}", *map(str, span), *map(_packed, parts))
         with self._writing() as file:
-            file.execute("INSERT INTO publications VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+            new = file.execute("INSERT INTO publications VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+            self._reseal([], [(new.lastrowid, *values[:3])])
         self._list_publications()
 
     def part(self, publication: Publication, name: str) -> Any:
@@ -196,20 +230,23 @@ class Store:
         self._list_publications()
 
     def _list_publications(self) -> None:
-        query = "SELECT number, at, first, last FROM publications ORDER BY number"
         with _explained(self.path):
-            self.publications = [Publication(*row) for row in self._file.execute(query)]
+            self.publications = [Publication(*row) for row in self._file.execute(_PUBLICATIONS)]
 
     def _written(self, changes: Changes) -> Facts:
         facts = applied(self.facts, changes)
-        rows = [(s, r, facts[s].get(r)) for s, r in dict.fromkeys(key[:2] for key in changes)]
-        self._file.executemany(
-            "INSERT OR REPLACE INTO facts VALUES (?, ?, ?)",
-            [(sheet, row, _ENCODER.encode(cells)) for sheet, row, cells in rows if cells],
-        )
-        gone = [(sheet, row) for sheet, row, cells in rows if not cells]
-        self._file.executemany("DELETE FROM facts WHERE sheet = ? AND row = ?", gone)
+        rows = list(dict.fromkeys(key[:2] for key in changes))
+        file, own = self._file, "FROM facts WHERE sheet = ? AND row = ?"
+        old = [found for row in rows for found in file.execute(f"SELECT * {own}", row)]
+        new = [(s, r, _ENCODER.encode(facts[s][r])) for s, r in rows if r in facts[s]]
+        file.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", new)
+        file.executemany(f"DELETE {own}", [(s, r) for s, r in rows if r not in facts[s]])
+        self._reseal(old, new)
         return facts
+
+    def _reseal(self, old: list[Any], new: list[Any]) -> None:
+        change = (_checksum(new) - _checksum(old)) % _MODULUS
+        self._file.execute("UPDATE seal SET checksum = (checksum + ?) % ?", (change, _MODULUS))
 
     def _one(self, query: str, *values: str) -> Any:
         with _explained(self.path), closing(self._file.execute(query, values)) as rows:
@@ -231,7 +268,8 @@ def _explained(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:  # A table is missing.
+        # A table is missing or, if there is no code, some text is not UTF-8.
+        if getattr(error, "sqlite_errorcode", None) in (None, sqlite3.SQLITE_ERROR):
             raise Damaged(path) from None
         raise InputError(f"{path}, which holds your work, cannot be used: {error}.") from None
     except (sqlite3.DatabaseError, zlib.error, *MALFORMED):

@@ -116,3 +116,30 @@ def test_a_workbook_with_a_fault_gets_no_record_until_it_is_mended(tmp_path):
         assert not store.record_file(ward).exists()
         save(ward, cover="Shift,Minimum\nD,1")
         assert record.problem.describe() and store.record_file(ward).exists()
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "UPDATE facts SET cells = replace(cells, 'first', 'firsu')",
+        "UPDATE facts SET cells = replace(cells, '24', '34')",
+        "UPDATE facts SET cells = CAST(x'ff' AS TEXT)",
+        "DELETE FROM facts WHERE sheet = 'settings'",
+        "UPDATE steps SET changes = substr(changes, 1, 20)",
+        "UPDATE steps SET label = CAST(x'ff' AS TEXT)",
+        "UPDATE kept SET content = 7",
+        "ALTER TABLE steps RENAME undone TO undonf",
+    ],
+)
+def test_damage_that_sqlite_passes_is_named_and_never_reaches_the_good_copy(tmp_path, harm):
+    with boa.open_record(ward := small_ward(tmp_path)) as record:
+        fill(record, Ada="N")
+        record.do("publish")
+        good = store.spare_copy(file := store.record_file(ward)).read_bytes()
+        with closing(sqlite3.connect(file)) as other, other:
+            other.execute(harm)
+    damaged = file.read_bytes()
+    for opening in (boa.load, boa.open_record):
+        with pytest.raises(store.Damaged):
+            opening(ward)
+    assert (file.read_bytes(), store.spare_copy(file).read_bytes()) == (damaged, good)
