@@ -16,7 +16,7 @@ from boa.domains.ward.sheets.forms import FORMS
 from boa.domains.ward.sheets.grids import NAME, read_grid
 from boa.domains.ward.sheets.marks import Marks
 from boa.domains.ward.sheets.names import ShiftWords
-from boa.domains.ward.sheets.outputs import pages
+from boa.domains.ward.sheets.outputs import wall_page
 from boa.domains.ward.sheets.parts import Request
 from boa.domains.ward.sheets.period import MAX_DAYS
 from boa.domains.ward.sheets.problem import ReplannedWard, SheetWard
@@ -259,10 +259,8 @@ class WardPlan(Plan):
         self.scored.write(whole)
         self.scored.write(table)
         roster, replan = Roster(self.spec, self.scored.solution.tolist()), self.ward.replan
-        write_book(
-            wall,
-            pages(roster, self.scored.score, changed_cells(roster, replan) if replan else None)[:1],
-        )
+        changed = changed_cells(roster, replan) if replan else ()
+        write_book(wall, [wall_page(roster, self.scored.score, changed)])
         return [wall, table, whole]
 
     def unwritten_rules(self) -> list[str]:

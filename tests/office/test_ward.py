@@ -265,3 +265,31 @@ def test_two_rows_of_staff_are_one_person_and_half_a_day_is_an_absence_of_its_ow
     record.do("add", sheet="staff", name="Cy", hours_a_week="8", first_day=day(7))
     assert (record.plan.view()["names"], texts(record)) == (["Adah", "Bea", "Cy"], [*WEEK.values()])
     assert [own.is_part_leave for own in record.problem.spec.requests[0, 3]] == [True]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["fewest in a row,Ada,N,2", "days off after,Ada,N,2", "fewest days off in a row,Ada,,2"],
+)
+def test_a_solve_may_use_the_other_days_of_someone_whose_sickness_excuses_a_breach(opened, rule):
+    rows = {"Ada": "NNN....", "Bea": "...NNNN", "Cy": "......."}
+    record = opened(rows, cover="Shift,Minimum\nN,1", rules=f"Rule,Who,Shifts,Value\n{rule}")
+    record.do("publish")
+    record.do("type", who="Ada", days="2 Mar", words="sick")
+    record.do("absence", who=["Bea", "Cy"], days="6 Mar to 7 Mar", words="leave")
+    assert any("absence caused" in sentence for sentence in record.do("status")["findings"])
+    record.do("solve", evaluations=1000)
+    assert texts(record)[0][:3] == "NsN" and texts(record)[0][-2:] == "NN"
+    assert record.schedule.score.feasible
+
+
+def test_the_wall_has_no_hours_and_no_personal_rule_even_if_it_is_broken(opened, tmp_path):
+    record = opened(rules="Rule,Who,Shifts\nnever works,Ada,D", absence_codes="Code\nIVF")
+    record.do("absence", who="Bea", days="4 Mar", words="IVF")
+    record.do("absence", who="Cy", days="1 Mar", words="leave 08:00-12:00")
+    wall = openpyxl.load_workbook(
+        tmp_path / record.do("publish")["folder"] / "for everyone/roster.xlsx"
+    )
+    shown = str([*wall.active.values])
+    assert "NOT READY" in shown and wall.active.max_column == 8
+    assert not [word for word in ("Hours", "never", "IVF", "12:00", "sheet") if word in shown]

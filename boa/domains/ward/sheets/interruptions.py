@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from boa.domains.ward.constraints import Avoid
+from boa.domains.ward.constraints import Avoid, Limit, Run, Succession
 from boa.domains.ward.model import HARD, OFF, Breach, Constraint, Rows, Ward
+from boa.domains.ward.rolling import Window
 from boa.domains.ward.sheets.replanning import Cell
 from boa.domains.ward.terms import Term
 
@@ -76,23 +77,58 @@ def holding_excused(
     roster: list[list[int]],
     excused: Callable[[Ward, list[list[int]]], tuple[Ward, list[str]]],
 ) -> Ward:
-    """For a search, which knows no excuses: whoever needs one, and no more, keeps her row."""
+    """For a search, which knows no excuses: each excused breach is let be, but not worsened."""
     musts = [rule for rule in excused(ward, roster)[0].rules if rule.weight is HARD]
-    spared = [rule.rule for rule in musts if isinstance(rule, _Excused)]
+    if not (spared := [rule for rule in musts if isinstance(rule, _Excused)]):
+        return ward
     people = {rule.person for rule in spared}
-    people -= {
-        person
+    sequences = (own for own in spared if isinstance(own.rule, Run | Succession))
+    cells = {cell for own in sequences for breach in own.excused for cell in breach.cells}
+    cells -= {
+        cell
         for rule in musts
-        if not people.isdisjoint(rule.people) and any(rule.breaches(ward, roster))
-        for person in rule.people
+        if not people.isdisjoint(rule.people)
+        for breach in rule.breaches(ward, roster)
+        for cell in breach.cells
     }
-    dropped = {id(rule) for rule in spared if rule.person in people}
+    eased = {id(own.rule): _eased(ward, roster, own.rule, own.excused) for own in spared}
+    rules = (eased.get(id(rule), rule) for rule in ward.rules)
     held = (
         Avoid(person, day, ward.choices - {roster[person][day]}, label="as it stands")
-        for person in sorted(people)
-        for day in range(ward.first_open, len(ward.days))
+        for person, day in sorted(cells)
+        if day >= ward.first_open
     )
-    return replace(ward, rules=(*(r for r in ward.rules if id(r) not in dropped), *held))
+    return replace(ward, rules=(*filter(None, rules), *held))
+
+
+def _eased(
+    ward: Ward, roster: list[list[int]], rule: Constraint, breaches: frozenset[Breach]
+) -> Constraint | None:
+    """The rule, asking no more than this roster gives where it has these breaches."""
+    ends = {breach: max((day + 1 for _, day in breach.cells), default=0) for breach in breaches}
+    days = frozenset(range(-len(ward.people[rule.person].history), len(ward.days)))
+    match rule:
+        case Run():
+            short = {breach.cells for breach in replace(rule, most=None).breaches(ward, roster)}
+            found = {
+                day
+                for breach, end in ends.items()
+                for day in ([end] if breach.cells in short else range(end - breach.times, end))
+            }
+            every = frozenset(range(len(ward.days)))
+            return replace(rule, only_on=(every if rule.only_on is None else rule.only_on) - found)
+        case Succession():
+            found = {end - len(rule.steps) for end in ends.values()}
+            return replace(rule, starts=(days if rule.starts is None else rule.starts) - found)
+        case Limit():
+            amount = sum(rule.contributions(ward, roster[rule.person]).values())
+            return replace(rule, least=min(rule.least, amount))
+        case Window():
+            lower = rule.eased_to(ward, roster[rule.person]).eased
+            return replace(rule, eased=tuple(dict((*rule.eased, *lower)).items()))
+        case Avoid():
+            return None
+    return rule
 
 
 def _as_planned(

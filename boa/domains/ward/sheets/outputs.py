@@ -31,6 +31,11 @@ def pages(roster: Roster, score: Score, changes: Sequence[Change] | None) -> lis
     return [*found, page, _built_in(roster.spec)]
 
 
+def wall_page(roster: Roster, score: Score, changes: Sequence[Change]) -> Page:
+    """The grid alone. Hours due would give away contracts, balances and what leave was worth."""
+    return _roster_page(roster, score, changes, is_alone=True)
+
+
 def _built_in(spec: WardSpec) -> Page:
     rows: list[list[Cell]] = [list(rule) for rule in in_force(spec)]
     header: list[Cell] = ["Rule", "What it does", "To turn it off"]
@@ -45,7 +50,9 @@ def csv_table(roster: Roster, score: Score) -> tuple[list[Cell], Sequence[Sequen
     return [grid.corner, *roster.spec.dates, *warning], rows
 
 
-def _roster_page(roster: Roster, score: Score, changes: Sequence[Change]) -> Page:
+def _roster_page(
+    roster: Roster, score: Score, changes: Sequence[Change], is_alone: bool = False
+) -> Page:
     spec = roster.spec
     changed = {(change.name, change.day) for change in changes}
 
@@ -61,14 +68,17 @@ def _roster_page(roster: Roster, score: Score, changes: Sequence[Change]) -> Pag
     )
     key = "   ".join(f"{code}: {words}".replace(" ", "\u00a0") for code, words in meanings if words)
     period = f"{short_date(spec.dates[0])} to {short_date(spec.dates[-1])} {spec.dates[-1].year}"
-    title, *notes = *warnings(score), f"{spec.name}: {period}"
+    alarms = [line.partition(" See the sheet")[0] if is_alone else line for line in warnings(score)]
+    title, *notes = *alarms, f"{spec.name}: {period}"
     notes += [line.replace("\u00a0", " ") for line in textwrap.wrap(key, 150)]
     if changes:
-        notes.append("Changed cells are amber, and are listed on the sheet Changes.")
+        where = "" if is_alone else ", and are listed on the sheet Changes"
+        notes.append(f"Changed cells are amber{where}.")
     gaps = {(need.day, need.shift) for need in spec.needs if roster.present(need) < need.minimum}
     if gaps:
-        notes.append("A count in bold on red has a gap, which the sheet Cover shows by skill.")
-    beside = roster.beside()
+        where = "" if is_alone else ", which the sheet Cover shows by skill"
+        notes.append(f"A count in bold on red has a gap{where}.")
+    beside = {name: own for name, own in roster.beside().items() if name == "Grade" or not is_alone}
     rows: list[list[Cell]] = [
         [person.name, *(cell(at, day) for day in spec.days), *facts]
         for at, (person, *facts) in enumerate(zip(spec.staff, *beside.values(), strict=True))
