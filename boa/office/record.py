@@ -31,6 +31,7 @@ from boa.search.result import Result
 from boa.search.solve import solve
 from boa.tables.book import Book
 from boa.tables.calendars import time_zone
+from boa.tables.sources import WORKBOOKS
 from boa.tables.writing import write_book
 
 Seconds = Annotated[float, Field(gt=0, le=3600)]
@@ -74,7 +75,9 @@ class Record:
         self._plan: Plan | None = None
         self._old: OldWork | None = None
         self.store = self._opened(record_file(self.path))
-        kind = str(get(self.store.facts, _KIND)) or formats.recognise(workbook)
+        kind = str(get(self.store.facts, _KIND))
+        if not kind and (not workbook.is_file() or workbook.suffix.lower() in (*WORKBOOKS, ".csv")):
+            kind = formats.recognise(workbook)
         if kind not in _KINDS:
             raise InputError(f"{workbook} is not a ward's or an exam office's workbook.")
         self.kind: type[Plan] = resolve_name(_KINDS[kind])

@@ -16,7 +16,7 @@ from uuid import NAMESPACE_OID, uuid5
 from zoneinfo import ZoneInfo, available_timezones
 
 from boa.model.dated import Event, Origin
-from boa.model.errors import InputError, suggestion
+from boa.model.errors import InputError, is_slip, suggestion
 from boa.model.files import overwriting
 from boa.tables import ical
 from boa.tables.cells import key
@@ -37,7 +37,10 @@ def time_zone(name: str) -> ZoneInfo:
     found = [zone for zone in zones if zone.casefold() == name.casefold()]
     found += [zone for zone in zones if key(zone.rpartition("/")[2]) == key(name) != ""]
     if not found:
-        raise InputError(f"'{name}' is not a time zone. {suggestion(name, zones)}")
+        known = zones if "/" in name else [zone.rpartition("/")[2] for zone in zones]
+        meant = [zone for zone in known if is_slip(name, zone)]
+        mend = suggestion(name, meant) if meant else "Give a large city in it, such as London."
+        raise InputError(f"'{name}' is not a time zone. {mend}")
     return ZoneInfo(found[0])
 
 

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 import boa
-from tests.office.offices import save, small_ward
+from tests.office.offices import save, small_session, small_ward
 from tests.ward_learning import rosters
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -262,3 +262,19 @@ def test_a_ward_is_run_without_a_spreadsheet_program(served, tabs, tmp_path):
     press(page, "Go on")
     expect(page.locator(".ward tbody th").nth(2)).to_have_text("Beach")
     expect(page.locator("#alert")).to_be_hidden()
+
+
+def test_a_double_click_acts_once(served, browser, tabs, tmp_path):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Its driver sends a double click as two single ones")
+    small_session(tmp_path)
+    page = tabs(served.address)
+    page.get_by_label("Path of a workbook").fill("exams")
+    page.get_by_role("button", name="Open", exact=True).dblclick()
+    page.locator(".chip", has_text="ART").click()
+    page.locator(".moves button").first.click()
+    page.get_by_role("button", name="Unpin").dblclick(delay=100)
+    settled(page)
+    expect(page.get_by_role("button", name="Pin", exact=True)).to_be_visible()
+    expect(page.locator("#alert")).to_be_hidden()
+    assert served.editor.record.store.labels()["undo"] == "Unpin ART"

@@ -1,6 +1,7 @@
 // Building the page. Text only ever becomes text nodes, so a name cannot become markup.
 
 const DOUBLE_CLICK_MS = 500;
+const DOUBLE_CLICK_PIXELS = 5;
 let lastClick = {};
 
 export function h(tag, properties = {}, ...children) {
@@ -18,17 +19,21 @@ export function fill(element, ...children) {
   return element;
 }
 
-// The second click of a double click does nothing, unless the button `repeats`.
-export function button(label, act, more = {}) {
-  const onclick = (event) => {
-    const click = { words: event.currentTarget.textContent, at: event.timeStamp, x: event.clientX, y: event.clientY };
-    const isAgain = event.detail > 0 && click.at - lastClick.at < DOUBLE_CLICK_MS &&
-      ["words", "x", "y"].every((part) => click[part] === lastClick[part]);
-    lastClick = click;
-    if (more.repeats || !isAgain) act(event);
-  };
-  return h("button", { type: "button", onclick, ...more }, label);
-}
+// The second click of a double click does nothing, unless the button `repeats`. By then it may
+// fall on another button, such as Unpin in the place of Pin.
+document.addEventListener("click", (event) => {
+  if (!event.detail) return;
+  const click = { at: event.timeStamp, x: event.clientX, y: event.clientY };
+  const isAgain = event.detail > 1 && click.at - lastClick.at < DOUBLE_CLICK_MS &&
+    Math.hypot(click.x - lastClick.x, click.y - lastClick.y) < DOUBLE_CLICK_PIXELS;
+  const pressed = event.target.closest("button");
+  lastClick = click;
+  if (!isAgain || !pressed || pressed.repeats) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+
+export const button = (label, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, label);
 
 export const field = (label, input) => h("label", {}, h("span", {}, label), input);
 
