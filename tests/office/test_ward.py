@@ -285,6 +285,7 @@ def test_a_solve_may_use_the_other_days_of_someone_whose_sickness_excuses_a_brea
 
 def test_the_wall_has_no_hours_and_no_personal_rule_even_if_it_is_broken(opened, tmp_path):
     record = opened(rules="Rule,Who,Shifts\nnever works,Ada,D", absence_codes="Code\nIVF")
+    record.do("change", sheet="staff", row="Cy", skills="light duties")
     record.do("absence", who="Bea", days="4 Mar", words="IVF")
     record.do("absence", who="Cy", days="1 Mar", words="leave 08:00-12:00")
     wall = openpyxl.load_workbook(
@@ -292,4 +293,6 @@ def test_the_wall_has_no_hours_and_no_personal_rule_even_if_it_is_broken(opened,
     )
     shown = str([*wall.active.values])
     assert "NOT READY" in shown and wall.active.max_column == 8
-    assert not [word for word in ("Hours", "never", "IVF", "12:00", "sheet") if word in shown]
+    assert not [
+        word for word in ("Hours", "never", "IVF", "light", "12:00", "sheet") if word in shown
+    ]

@@ -32,7 +32,7 @@ def pages(roster: Roster, score: Score, changes: Sequence[Change] | None) -> lis
 
 
 def wall_page(roster: Roster, score: Score, changes: Sequence[Change]) -> Page:
-    """The grid alone. Hours due would give away contracts, balances and what leave was worth."""
+    """The grid alone. Hours give away contracts and balances, and a skill may be 'light duties'."""
     return _roster_page(roster, score, changes, is_alone=True)
 
 
@@ -78,7 +78,7 @@ def _roster_page(
     if gaps:
         where = "" if is_alone else ", which the sheet Cover shows by skill"
         notes.append(f"A count in bold on red has a gap{where}.")
-    beside = {name: own for name, own in roster.beside().items() if name == "Grade" or not is_alone}
+    beside = {} if is_alone else roster.beside()
     rows: list[list[Cell]] = [
         [person.name, *(cell(at, day) for day in spec.days), *facts]
         for at, (person, *facts) in enumerate(zip(spec.staff, *beside.values(), strict=True))
