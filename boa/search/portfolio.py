@@ -138,6 +138,7 @@ class Portfolio(Stateful):
         try:
             self.clock.started -= restore(0.0, state["seconds"])
             restore(self, state["portfolio"])
+            require(self.leader.has_schedule)
             require(0 <= self.clock.seconds() < math.inf, 1 <= self.milestone <= MILESTONES + 1)
         except MALFORMED:
             raise InputError("The saved run is damaged: its searches cannot go on.") from None

@@ -88,3 +88,11 @@ def test_an_edited_state_is_refused_or_harmless(stopped, domain, generation, ran
     else:
         score = problem.score(result.solution)
         assert result.score == score or domain == "custom"  # Its cost is the one that was paid for.
+
+
+def test_a_state_with_no_schedule_is_refused(stopped):
+    problem, run, _ = stopped("custom", 1)
+    state = copy.deepcopy(run.state)
+    state["portfolio"]["searches"][0]["history"] = []
+    with pytest.raises(boa.InputError, match="damaged"):
+        boa.resume(replace(run, state=state), problem, stop=lambda _: True)
