@@ -18,7 +18,6 @@ from boa.blackbox import Engine
 from boa.blackbox.board import Best
 from boa.blackbox.kernels.memo import Memo
 from boa.blackbox.kernels.walk import hear, propose
-from boa.blackbox.walker import CANDIDATES
 from boa.evaluation.cost import UserCost
 from boa.model.arrays import Array, Floats, Strings
 
@@ -29,7 +28,6 @@ COOLINGS = 0.08, 0.25, 0.99
 """Shares of the time limit: when it begins, and when each cooling ends."""
 SHARE = 0.9
 """Of the time, while probing has no use for it."""
-WORTH_SCREENING = 5e-6
 _NO_MEMO = Memo(np.empty(0, np.uint64), np.empty(0, np.uint64), np.empty((0, 3)))
 
 
@@ -58,7 +56,7 @@ class Sprint:
         board, walker = engine.board, self._walker
         if walker is None:
             walker = self._walker = copy.deepcopy(engine.annealing.walker)
-            walker.state["candidates"] = 1
+            walker.state["candidates"] = 1  # Screening a move would take as long as costing it.
         best = board.best or Best(board.best_point(), math.inf, 0)
         if progress >= self._cooling[1]:
             self._cooling = progress, next((end for end in COOLINGS[1:] if end > progress), 2.0)
@@ -82,8 +80,6 @@ class Sprint:
         return steps, None if np.array_equal(point, best.point) else point
 
     def _pace(self, seconds: float, progress: float) -> None:
-        if self._walker.state["candidates"] == 1 and seconds / self._steps > WORTH_SCREENING:
-            self._walker.state["candidates"] = CANDIDATES // 4
         self._steps = max(1, int(self._steps * min(4, BATCH_SECONDS / (seconds + 1e-9))))
         self._sprinted += seconds
         if self._sprinted > BATCH_SECONDS * SHARE / (1 - SHARE):

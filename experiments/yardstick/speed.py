@@ -107,7 +107,7 @@ def main() -> None:
     add("--budget", type=int, default=20_000, help="evaluations in each run")
     add("--time", type=float, help="compare with the annealer, at this many seconds each")
     runs = pd.DataFrame(rows(parser.parse_args()))
-    print(markdown(runs.groupby("problem", sort=False).median().round(1).reset_index()))
+    print(markdown(runs.groupby("problem", sort=False).mean().round(1).reset_index()))
 
 
 if __name__ == "__main__":
