@@ -18,7 +18,7 @@ from boa.blackbox.jobs import Jobs
 from boa.blackbox.model.boltzmann import Boltzmann
 from boa.blackbox.model.cost_model import CostModel
 from boa.blackbox.model.regression import fit_model
-from boa.blackbox.record import INFEASIBLE, Record, usable
+from boa.blackbox.record import Record, fitness_of_one, usable
 from boa.blackbox.sharing import Sharing
 from boa.blackbox.strategies.annealing import Annealing
 from boa.blackbox.strategies.base import Strategy
@@ -139,14 +139,13 @@ class Engine:
         listed = given.tolist()
         answers = given if math.isfinite(sum(map(sum, listed))) else usable(given)
         keys = self.record.remember(rows, answers)
-        proposers = []
+        board, proposers = self.board, []
         for row, answer in enumerate(listed if answers is given else answers.tolist()):
             proposer = self._jobs.hear(keys[row], answer)
             proposers.append(self._numbers[proposer])
-            fitness = INFEASIBLE * (1 + answer[1]) if answer[1] > 0 else answer[0]
+            fitness = fitness_of_one(*answer)
             if proposer and fitness < proposer.best_fitness:
                 proposer.note_best(rows[row].copy(), fitness)
-            board = self.board
             if fitness < board.shared_fitness and (not proposer or proposer.is_shared):
                 board.shared, board.shared_fitness = Best(rows[row].copy(), *answer), fitness
             if fitness < board.best_fitness or not (board.best or np.isnan(given[row, 0])):

@@ -20,9 +20,8 @@ def fitness_of(answers: Floats) -> Floats:
     return np.where(violations > 0, INFEASIBLE * (1 + violations), answers[:, 0])
 
 
-def fitness_of_one(answers: Floats) -> float:
-    ((cost, violation),) = answers.tolist()
-    return float(INFEASIBLE * (1 + violation) if violation > 0 else cost)
+def fitness_of_one(cost: float, violation: float) -> float:
+    return INFEASIBLE * (1 + violation) if violation > 0 else cost
 
 
 class Record:
@@ -76,9 +75,6 @@ class Record:
     def look_up(self, points: Strings) -> tuple[Array, Floats]:
         """Each point's key, and its cost and violation, which are NaN if it is new."""
         return memo.look_up(*self.memo, points)
-
-    def is_new(self, points: Strings) -> Array:
-        return np.isnan(self.look_up(points)[1][:, 0])
 
     def remember(self, points: Strings, answers: Floats) -> list[int]:
         """Let these `usable` answers be looked up, and return their keys. `add` must follow."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boa.blackbox import fit_model
+from boa.blackbox.engine import GIVEN
 from boa.evaluation.answers import WORST, Answer, Failure, Rank, failed, rank_of
 from boa.evaluation.choices import Choices
 from boa.model.arrays import Array, Floats, Strings
@@ -16,8 +17,8 @@ from boa.pareto import front_of
 MOST_BYTES = 100_000_000
 MOST_MESSAGES = 1_000
 OTHER_ERROR = "another error"
-GIVEN, START = "given", "start"
-"""The proposers of past evaluations, and of schedules to start from."""
+START = "start"
+"""The proposer of a schedule to start from. That of a past evaluation is `GIVEN`."""
 
 
 class Rows(NamedTuple):

@@ -30,8 +30,8 @@ def truncation(fitness: Floats, count: int, rng: np.random.Generator) -> Array:
     return fitness.argsort(kind="stable")[:count]
 
 
-def tournament(fitness: Floats, count: int, rng: np.random.Generator, size: int = 2) -> Array:
-    entrants = rng.integers(len(fitness), size=(size, count))
+def tournament(fitness: Floats, count: int, rng: np.random.Generator) -> Array:
+    entrants = rng.integers(len(fitness), size=(2, count))
     return entrants[fitness[entrants].argmin(axis=0), np.arange(count)]
 
 

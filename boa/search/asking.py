@@ -12,7 +12,7 @@ from boa.evaluation.calls import Calls
 from boa.evaluation.choices import Choices
 from boa.evaluation.reading import Start
 from boa.evaluation.session import Session
-from boa.evaluation.sprint import Sprint
+from boa.evaluation.sprint import BATCH_SECONDS, Sprint
 from boa.evaluation.steering import Steering
 from boa.evaluation.trials import START
 from boa.model.arrays import Strings
@@ -23,7 +23,6 @@ from boa.search.advice import Advice
 from boa.search.options import Options
 from boa.search.phases import Batch, Phase
 
-BATCH_SECONDS = 0.01
 SPRINT = "compiled annealing"
 ENGINE_SECONDS = 1e-4
 """A first guess at what the engine itself takes for each call."""

@@ -120,8 +120,8 @@ def _screened_move(walk: Walk, screen: Screen, layout: Layout, kind: int, allowe
     return count
 
 
-@helper
-def next_trial(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[int, float]:
+@kernel
+def propose(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[int, float]:
     """Walk on over known points, and leave a new one in `trial`.
 
     With noise, or an empty memo, every point counts as new.
@@ -218,16 +218,18 @@ def _adapt_kinds(kinds: Floats, kind: int, gain: float) -> None:
         kinds[ODDS, each] = kinds[USUAL, each] * (LEAST_ODDS + merit + 3 / (3 + kinds[TRIED, each]))
 
 
-@helper
-def hear_trial(
+@kernel
+def hear(
     walk: Walk,
     screen: Screen,
     layout: Layout,
     proposal: tuple[int, float],
-    trial: Array,
-    answer: tuple[float, float],
+    trials: Array,
+    answers: Floats,
 ) -> None:
-    state, (kind, allowed), (cost, violation) = walk.state[0], proposal, answer
+    """`trials` and `answers` have one row."""
+    state, (kind, allowed), trial = walk.state[0], proposal, trials[0]
+    cost, violation = answers[0, 0], answers[0, 1]
     if kind == REPEAT:
         if cost < math.inf and state.cost < math.inf:
             state.calls += 1
@@ -238,7 +240,7 @@ def hear_trial(
     if max(cost, state.cost) < math.inf:
         _adapt_penalty(state, cost, violation)
         if state.candidates > 1:
-            _teach(walk, screen, layout, kind, trial, answer)
+            _teach(walk, screen, layout, kind, trial, (cost, violation))
         rise = _rise(state, cost, violation)
         if rise > 1e-12 * abs(cost):
             _adapt_temperature(state, rise)
@@ -248,20 +250,3 @@ def hear_trial(
             walk.point[place] = trial[place]
         state.moved += 1.0 if rise else 0.3
         state.cost, state.violation, state.calls = cost, violation, 1
-
-
-@kernel
-def propose(walk: Walk, screen: Screen, layout: Layout, memo: Memo) -> tuple[int, float]:
-    return next_trial(walk, screen, layout, memo)
-
-
-@kernel
-def hear(
-    walk: Walk,
-    screen: Screen,
-    layout: Layout,
-    proposal: tuple[int, float],
-    trials: Array,
-    answers: Floats,
-) -> None:
-    hear_trial(walk, screen, layout, proposal, trials[0], (answers[0, 0], answers[0, 1]))

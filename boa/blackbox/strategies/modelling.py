@@ -40,8 +40,8 @@ class Modelling(Strategy):
             due = min(due, last)
         if self.board.record.total < due:
             return False
-        is_probed = self.probing and (self.probing.is_exact or self.probing.is_urgent)
-        return not (is_probed and self.probing and self.probing.spent)
+        probing = self.probing
+        return not (probing and (probing.is_exact or probing.is_urgent) and probing.spent)
 
     def champion(self) -> Array | None:
         return self.latest

@@ -83,7 +83,7 @@ class Pyramid(Strategy):
             while cursor := donate(
                 level.points, stages, blocks, cursor, trials[0], self.random_state
             ):
-                if (own := fitness_of_one((yield trials))) <= fitness:
+                if (own := (yield from _fitness(trials))) <= fitness:
                     point, fitness = trials[0], own
                 trials = point[None].copy()
             if fitness < before:
@@ -91,14 +91,14 @@ class Pyramid(Strategy):
 
     def _local_optimum(self) -> Step[tuple[Array, float]]:
         point, free = self._start()
-        fitness, is_climbed = fitness_of_one((yield point[None])), not len(free)
+        fitness, is_climbed = (yield from _fitness(point[None])), not len(free)
         while not is_climbed:
             others, gains = self.board.other_choices(point), 0
             for stage in self.rng.permutation(free).tolist():
                 trials = point[None].copy()
                 trials[0, stage] = others[stage]
                 # Single changes that gain nothing would only blur what the lowest level can learn.
-                if (own := fitness_of_one((yield trials))) < fitness:
+                if (own := (yield from _fitness(trials))) < fitness:
                     point, fitness, gains = trials[0], own, gains + 1
             is_climbed = gains <= CLIMBS_AGAIN * len(free) or max(self.board.variables.sizes) == 2
         return point, fitness
@@ -135,3 +135,8 @@ class Pyramid(Strategy):
             else:
                 level.linkage = by_position(self.rng.permutation(stages))
         return level.linkage
+
+
+def _fitness(one_point: Strings) -> Step[float]:
+    (answer,) = (yield one_point).tolist()
+    return fitness_of_one(*answer)
