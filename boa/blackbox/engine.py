@@ -170,7 +170,9 @@ class Engine:
 
     @property
     def is_exhausted(self) -> bool:
-        is_known = self.record.distinct >= self._size and not self._jobs.has_bars
+        # A record that has dropped points counts them again when they come back.
+        is_counted = self.record.is_whole and not self._jobs.has_bars
+        is_known = is_counted and self.record.distinct >= self._size
         return (is_known or self._rest.has_ended) and not self.noise and not self._jobs.awaited
 
     @property

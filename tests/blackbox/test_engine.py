@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boa.blackbox import Engine, Variables, record
+from boa.blackbox.strategies import rest
 from tests.blackbox.searching import calls_by, search, tables, traps
 
 MIXED = Variables((3, 3, 3, 20, 20), 4, (None, None, None, *[tuple(range(20))] * 2))
@@ -146,3 +147,10 @@ def test_the_faster_strategy_gets_more_of_the_budget():
         strategy.note_best(np.arange(10), fitness)
     weights = engine._sharing.weights()
     assert weights[fast] > 10 * weights[slow] > 0
+
+
+def test_points_that_a_full_record_forgot_do_not_count_towards_a_proof(monkeypatch):
+    monkeypatch.setattr(record, "MOST_ROWS", 300)
+    monkeypatch.setattr(rest, "MOST_LISTED", 300)
+    engine = search(Variables((2,) * 10), np.sum, 2500, learning=False)
+    assert engine.record.distinct > 2**10 and not engine.is_complete
