@@ -56,6 +56,7 @@ class Learning:
         given = ((*point, answer) for point, answer in checklist.answers.items() if answer)
         return {
             "points": [asdict(point) | {"is_open": point.is_open} for point in checklist.points],
+            "questions": [asdict(question) for question in checklist.grouped],
             "answers": [dict(zip(Answer.model_fields, each, strict=True)) for each in given],
             "notices": list(dict.fromkeys(checklist.notices)),
             "kept": kept and kept.name,

@@ -51,3 +51,17 @@ def test_a_sheet_that_boa_cannot_read_is_pointed_at(served, tabs, tmp_path):
     submit.click()
     expect(page.locator("div.weeks")).to_contain_text("Sun 17 Jan")
     expect(page.locator("div.weeks tr")).to_have_count(21)
+
+
+def test_like_questions_are_answered_together_but_for_an_exception(served, tabs, tmp_path):
+    days, posts = rosters.QUARTER[3:31], {"E": "Harbour", "L": "Quarry", "Twilight": "Bridge"}
+    table = [["Name", *days], *rosters.lines(rosters.planned(), days, posts)]
+    page = tabs(served.address)
+    page.get_by_label("Past rosters").set_input_files(rosters.write_csv(tmp_path / "a.csv", table))
+    page.get_by_role("button", name="Read", exact=True).click()
+    expect(page.locator("dialog")).to_contain_text("1 question to answer")
+    page.get_by_label("code Bridge").select_option("off")
+    expect(page.locator("div.weeks")).not_to_contain_text("Bridge")
+    page.get_by_label("Yes: Are these codes all work?").click()
+    expect(page.get_by_role("button", name="Learn", exact=True)).to_be_enabled()
+    expect(page.get_by_label("code Bridge")).to_have_value("off")

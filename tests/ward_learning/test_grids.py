@@ -172,14 +172,17 @@ def test_weekdays_that_are_repeated_further_down_are_nobodys_shifts(tmp_path):
     heading, *people = bare(JAN)
     again = ["Assistants", *weekdays(JAN)]
     table = [heading, ["", *weekdays(JAN)], *people[:10], again, *people[10:], again]
-    assert read(write_csv(tmp_path / "2027-01.csv", table)) == only(JAN)
+    path = write_csv(tmp_path / "2027-01.csv", table)
+    assert read(path, answers={("row", "Assistants"): "skip"}) == only(JAN)
 
 
 def test_people_who_are_only_numbered_are_not_called_by_their_grade(tmp_path):
     people = [
         [at, f"Grade {'AB'[at % 2]}", *line[1:]] for at, line in enumerate(lines(ROWS, JAN), 1)
     ]
-    past = boa.learn(write_csv(tmp_path / "a.csv", [["", "", *JAN], *people])).past
+    past = boa.learn(
+        write_csv(tmp_path / "a.csv", [["", "", *JAN], *people]), accept_guesses=True
+    ).past
     assert (past.names[:2], past.groups[:2]) == (("1", "2"), (("Grade B",), ("Grade A",)))
 
 
@@ -292,15 +295,16 @@ def test_a_month_that_nothing_gives_is_asked_for(tmp_path):
         boa.learn(paths[0], start="2027-04")
 
 
-def test_a_year_is_asked_for_unless_the_weekdays_give_it(tmp_path):
+def test_a_year_is_asked_for_and_the_weekdays_give_a_guess(tmp_path):
     paths = [write_csv(tmp_path / f"{month[0]:%b}.csv", bare(month)) for month in (FEB, JAN, MAR)]
     with pytest.raises(InputError, match="which year"):
         boa.learn(paths)
     assert read(*paths, start="2027-01") == ROWS
     write_csv(paths[0], [["", *weekdays(FEB)], *bare(FEB)])
-    ward = boa.learn(paths)
+    with pytest.raises(InputError, match="gives its year"):
+        boa.learn(paths)
+    ward = boa.learn(paths, accept_guesses=True)
     assert (ward.past.dates[0].month, ward.past.dates[0].weekday()) == (1, JAN[0].weekday())
-    assert any("gives its year" in notice for notice in ward.notices)
 
 
 def test_days_that_are_only_counted(tmp_path):
@@ -327,7 +331,8 @@ def test_two_versions_of_a_month_are_asked_about(tmp_path):
         ["Fir", "", "", "", "", "", "E"],
     ]
     worked, draft = ([["Name", *JAN], *lines(rows, JAN)] for rows in (ROWS, planned(seed=1)))
-    assert read(write_xlsx(tmp_path / "a.xlsx", {"Worked": worked, "Wishes": wishes})) == only(JAN)
+    path = write_xlsx(tmp_path / "a.xlsx", {"Wishes": wishes, "Worked": worked})
+    assert read(path, accept_guesses=True) == only(JAN)
     path = write_xlsx(tmp_path / "b.xlsx", {"Worked": worked, "Draft": draft})
     with pytest.raises(InputError, match="Was this one worked"):
         boa.learn(path)

@@ -97,7 +97,7 @@ TABLES = {
 def test_what_is_proposed_reads_the_same_when_it_is_typed(tmp_path, kind):
     path = write_csv(tmp_path / "a.csv", TABLES[kind])
     cells, checklist = reading(path)
-    assert (cells, asked(checklist)) == (TRUTH, {})
+    assert (cells, list(asked(checklist))) == (TRUTH, [SHEET] * (kind == "duties"))
     assert reading(path, {SHEET: checklist.points[0].detail})[0] == TRUTH
 
 

@@ -76,7 +76,10 @@ def test_a_remark_that_has_a_name_in_it_is_asked_about_and_can_be_hers(tmp_path)
     table, remark = posts("Early", "Late", "Night"), f"{PEOPLE[0]} comes in after her exam"
     table[1][1] = remark
     assert reading(tmp_path, table)[1] == {remark: "skip"}
-    ward = boa.learn(tmp_path / "a.csv", answers={("row", remark): f"same as {PEOPLE[0]}"})
+    ward = boa.learn(
+        tmp_path / "a.csv",
+        answers={("row", remark): f"same as {PEOPLE[0]}", ("sheet", "a.csv"): "use"},
+    )
     assert as_read(ward.past)[PEOPLE[0]][DAYS[0]] == "Early"
 
 

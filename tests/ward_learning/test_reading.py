@@ -154,7 +154,7 @@ def test_names_in_the_cells(tmp_path, is_turned):
     table = [["Date", *JAN]]
     table += [[c, *(", ".join(n for n in NAMES if ROWS[n][d] == c) for d in JAN)] for c in CODES]
     path = write_csv(tmp_path / "a.csv", zip(*table, strict=True) if is_turned else table)
-    assert as_read(boa.learn(path).past) == IN_JANUARY
+    assert as_read(boa.learn(path, accept_guesses=True).past) == IN_JANUARY
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y"])
@@ -227,7 +227,7 @@ def test_a_rare_code_is_never_a_shift(tmp_path):
 
 def test_a_rare_code_in_the_last_week_is_asked_about(tmp_path):
     path = plain_file(tmp_path, ROWS | {"Elm": ROWS["Elm"] | {QUARTER[-1]: "KR"}})
-    assert asked(path) == {"KR": "leave"}
+    assert asked(path) == {"KR": "skip"}
     assert "KR" in boa.learn(path, work="KR").past.codes
 
 
@@ -241,7 +241,9 @@ def test_names_in_a_list_lose_their_tags(tmp_path):
         return f"{NAMES[at % 8]} {'(Sales) ' * (day % 3 > 0)}@t{at % 8}"
 
     table = [[when, f"{tagged(d, d)}, {tagged(d + 3, d)}"] for d, when in enumerate(JAN)]
-    past = boa.learn(write_csv(tmp_path / "duty.csv", [["Date", "Names"], *table])).past
+    past = boa.learn(
+        write_csv(tmp_path / "duty.csv", [["Date", "Names"], *table]), accept_guesses=True
+    ).past
     assert (set(past.names), past.codes) == (set(NAMES[:8]), ("duty",))
     assert (past.cells > 0).sum() == 2 * len(JAN)
 
@@ -251,8 +253,8 @@ def test_a_note_after_names_is_a_code(tmp_path):
     for line in table[:2]:
         line[1] += "-lieu"
     path = write_csv(tmp_path / "duty.csv", [["Date", "Names"], *table])
-    assert set(asked(path)) == {"lieu"}
-    past = boa.learn(path, leave="lieu").past
+    assert set(asked(path)) == {"lieu", "duty.csv"}
+    past = boa.learn(path, leave="lieu", accept_guesses=True).past
     assert (set(past.names), (past.cells == LEAVE).sum()) == (set(NAMES[:8]), 2)
 
 
@@ -316,7 +318,9 @@ def test_a_date_is_no_span_of_times():
 def test_names_without_spaces_are_told_apart_by_spaces(tmp_path):
     names = [a + b for a in "松竹梅兰" for b in "一二"]
     table = [[w, " ".join(names[(3 * d + at) % 8] for at in range(3))] for d, w in enumerate(JAN)]
-    past = boa.learn(write_csv(tmp_path / "duty.csv", [["日期", "值班"], *table])).past
+    past = boa.learn(
+        write_csv(tmp_path / "duty.csv", [["日期", "值班"], *table]), accept_guesses=True
+    ).past
     assert set(past.names) == set(names)
 
 
@@ -357,7 +361,10 @@ def test_a_second_team_is_kept_though_its_grid_lists_the_first_again(tmp_path):
     weekdays = ["Juniors", *(when.strftime("%A") for when in JAN)]
     below = [*lines(second, JAN)[:7], weekdays, *lines(second, JAN)[7:], *wishes]
     sheets = {"A": [["Name", *JAN], *lines(first, JAN)], "B": [["Name", *JAN], *below]}
-    assert as_read(boa.learn(write_xlsx(tmp_path / "a.xlsx", sheets)).past) == IN_JANUARY
+    assert (
+        as_read(boa.learn(write_xlsx(tmp_path / "a.xlsx", sheets), accept_guesses=True).past)
+        == IN_JANUARY
+    )
 
 
 def test_an_empty_weekend_is_free_where_only_weekdays_are_marked_off(tmp_path):

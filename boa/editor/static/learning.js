@@ -55,7 +55,8 @@ function check(files, first) {
   const title = "Check what boa read";
   const box = h("dialog", { className: "reading", "aria-label": title, onclose: () => box.remove() },
     h("h2", {}, title), body, foot);
-  const asked = new Set();
+  // A question stays in its place once it is answered. Each has its words and its points' keys.
+  const asked = [];
   let reading = first;
   let turn = Promise.resolve();
 
@@ -91,16 +92,23 @@ function check(files, first) {
 
   function draw(refusals) {
     const [top, focused] = [body.scrollTop, document.activeElement?.ariaLabel];
-    // A question stays in its place once it is answered.
-    reading.points.filter((point) => point.question).forEach((point) => asked.add(keyOf(point)));
-    const questions = reading.points.filter((point) => asked.has(keyOf(point)));
-    const open = questions.filter((point) => point.is_open);
-    const guesses = open.filter((point) => point.guess)
-      .map(({ topic, subject, guess }) => ({ topic, subject, answer: guess }));
-    const settled = (topic) => reading.points.filter((point) => point.topic === topic && !asked.has(keyOf(point)));
+    const points = new Map(reading.points.map((point) => [keyOf(point), point]));
+    const placed = () => new Set(asked.flatMap(({ keys }) => keys));
+    for (const { words, points: own } of reading.questions) {
+      const known = placed();
+      const keys = own.map(keyOf).filter((key) => !known.has(key));
+      if (keys.length) asked.push({ words: own.length > 1 && words, keys });
+    }
+    const questions = asked.map(({ words, keys }) => ({ words, own: keys.map((key) => points.get(key)).filter(Boolean) }))
+      .filter(({ own }) => own.length);
+    const open = questions.filter(({ own }) => own.some((point) => point.is_open));
+    const guesses = guessesAt(reading.points);
+    const shown = placed();
+    const settled = (topic) => reading.points.filter((point) => point.topic === topic && !shown.has(keyOf(point)));
     fill(body,
       first.kept && h("p", {}, `Your earlier answers are filled in, from ${first.kept}.`),
-      part("Questions", questions, answer, show),
+      questions.length > 0 && [h("h3", {}, "Questions"), questions.map(({ words, own }) =>
+        (words ? group(words, own, answer, show) : table(own, answer, show)))],
       reading.roster && lastWeeks(reading.roster),
       Object.entries(TOPICS).map(([topic, heading]) => part(heading, settled(topic), answer, show)),
       reading.notices.length > 0 && [h("h3", {}, "Notes"), list(reading.notices)]);
@@ -119,19 +127,40 @@ function check(files, first) {
   box.showModal();
 }
 
-function part(heading, points, answer, show) {
+const guessesAt = (points) => points.filter((point) => point.is_open && point.guess)
+  .map(({ topic, subject, guess }) => ({ topic, subject, answer: guess }));
+
+const sayer = ({ topic, subject }, answer) => (words) => answer([{ topic, subject, answer: words }]);
+
+// Each member shows its guess, so that only the wrong ones need a touch.
+function group(words, points, answer, show) {
+  const guesses = guessesAt(points);
+  const member = (point) => h("div", { title: point.question },
+    h("b", {}, point.subject), controls({ ...point, is_open: false }, sayer(point, answer), true),
+    h("small", {}, point.detail));
+  return h("fieldset", { className: guesses.length ? "open" : "" },
+    h("legend", {}, words),
+    PLACES.includes(points[0].topic) ? table(points, answer, show) : h("div", { className: "members" }, points.map(member)),
+    guesses.length > 0 && h("p", {},
+      button(guesses.length < points.length ? "The rest are right" : "Yes", () => answer(guesses), { "aria-label": `Yes: ${words}` }),
+      " First change any that is wrong."));
+}
+
+const part = (heading, points, answer, show) =>
+  points.length > 0 && [h("h3", {}, heading), table(points, answer, show)];
+
+function table(points, answer, show) {
   const line = (point) => {
-    const say = (words) => answer([{ topic: point.topic, subject: point.subject, answer: words }]);
     return h("tr", { className: point.is_open ? "open" : "" },
       h("th", {}, point.subject),
-      h("td", {}, controls(point, say), PLACES.includes(point.topic) &&
+      h("td", {}, controls(point, sayer(point, answer)), PLACES.includes(point.topic) &&
         button("Show the sheet", () => show(point), { "aria-label": `Show ${point.subject}` })),
       h("td", {}, point.question && h("div", {}, point.question), point.topic !== "sheet" && h("small", {}, point.detail)));
   };
-  return points.length > 0 && [h("h3", {}, heading), h("table", {}, points.map(line))];
+  return h("table", { className: "points" }, points.map(line));
 }
 
-function controls(point, say) {
+function controls(point, say, isBrief = false) {
   const now = point.is_open ? "" : point.answer || point.guess;
   const typed = (what, value, placeholder, onchange) => h("input", {
     value, placeholder, "aria-label": `${what} of ${point.subject}`,
@@ -141,7 +170,7 @@ function controls(point, say) {
     h("select", { "aria-label": `${point.topic} ${point.subject}`, onchange: (event) => say(event.target.value) },
       !choices.includes(value) && h("option", { value, selected: true },
         value && PLACES.includes(point.topic) ? "As you marked it" : value || guessed(point)),
-      choices.map((each) => h("option", { value: each, selected: each === value }, WORDS[each] ?? each)));
+      choices.map((each) => h("option", { value: each, selected: each === value }, wordFor(point, each))));
   if (point.topic === "last day") {
     return h("input", { type: "date", value: now, "aria-label": "Last day", onblur: ({ target }) => target.value !== now && say(target.value) });
   }
@@ -149,21 +178,37 @@ function controls(point, say) {
     const month = point.choices.includes(now) ? "" : now;
     return [choice(month ? "use" : now, ["use", "skip"]), typed("Month", month, "month (2027-01), or first day", say)];
   }
+  if (point.topic === "row") return withNamesakes(choice(now), point);
   if (point.topic !== "code") return choice(now);
   // boa reads an answer back as its guess, with the times and the family that follow from it.
   const [, meaning, times = "", family = ""] = point.guess.match(/^(\w+)(?: (\d\S+))?(?: like (.*))?$/);
   const work = (when, like) => say(["work", when, like && `like ${like}`].filter(Boolean).join(" "));
   return [
     choice(now && meaning),
-    now && meaning === "work" && [
+    now && meaning === "work" && (point.answer || !isBrief) && [
       typed("Times", times, "times", (when) => work(when, family)),
       typed("Family", family, "a kind of", (like) => work(times, like || point.subject)),
     ],
   ];
 }
 
-const guessed = ({ guess }) =>
-  (guess ? `Choose (guess: ${(WORDS[guess.split(" ")[0]] ?? guess).toLowerCase()})` : "Choose");
+// The other people are listed only once it is opened, since there may be hundreds of such lists.
+function withNamesakes(select, point) {
+  const add = () => {
+    const names = [...document.querySelectorAll(".reading div.weeks th:first-child")]
+      .map((cell) => cell.textContent).filter((name) => name !== point.subject);
+    select.append(h("optgroup", { label: "The same person as" },
+      names.sort().map((name) => h("option", { value: `same as ${name}` }, name))));
+  };
+  select.addEventListener("focus", add, { once: true });
+  return select;
+}
+
+const wordFor = ({ topic }, answer) =>
+  (topic === "code" && answer === "skip" ? "Learn nothing from it" : WORDS[answer] ?? answer);
+
+const guessed = (point) =>
+  (point.guess ? `Choose (guess: ${wordFor(point, point.guess.replace(/^work .*/, "work"))})` : "Choose");
 
 function lastWeeks({ days, rows }) {
   const tone = (family) => (family > 0 ? `family-${(family - 1) % 6}` : ["", "absent", "away"][-family]);

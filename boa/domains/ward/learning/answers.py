@@ -1,12 +1,13 @@
 """The checklist as a file, in which the user answers and corrects."""
 
+from itertools import count
 from pathlib import Path
 
-from boa.domains.ward.learning.checklist import Answers, Checklist, Topic
+from boa.domains.ward.learning.checklist import Answers, Checklist, Point, Topic
 from boa.domains.ward.learning.grids.layout import EXAMPLE
 from boa.model.earlier_files import note_written
 from boa.model.errors import InputError
-from boa.model.words import listed
+from boa.model.words import counted, listed
 from boa.tables import cells
 from boa.tables.book import Book
 from boa.tables.pages import AMBER, Cell, Page, Styled, plain
@@ -15,16 +16,19 @@ from boa.tables.table import Column
 from boa.tables.writing import write_book, write_csv
 
 ENDING = ".answers.xlsx"
-_HEADER = ("What", "Which", "Answer", "Read as", "Question", "Seen")
+_HEADER = ("What", "Which", "Answer", "Read as", "Question", "Seen", "Group")
+_GROUP, _YES, _NO = "group", "yes", "no"
 _ABOUT = {
     "answer": "Your answer or correction. It is the only column to fill in.",
     "read as": "How boa reads it, in the words of an answer.",
     "question": "What boa needs to know before it goes on.",
     "seen": "The evidence. For a sheet it is the ranges, to copy into Answer and change.",
+    "group": "The group whose answer holds for this row, unless the row has its own.",
 }
 _NOTES = (
     "Answer each question under Answer, and correct any other row there. Then learn again.",
-    "A code is work, off, leave or sick. Work may have times and a family: work 7:00-15:00 like E",
+    "For a group, answer any row under it that is read wrongly, and write yes for the rest.",
+    "A code is work, off, leave, sick or skip. Work may have times and kin: work 7:00-15:00 like E",
     "A sheet is 'use', 'skip', or 'swap' if its names and duties are the other way round.",
     f"Or say where things are on it: {EXAMPLE}, from 2027-01-04",
     "A grid is 'use' or 'skip', or takes its month (2027-01) or its first day (2027-01-04).",
@@ -40,35 +44,42 @@ def beside(workbook: Path) -> Path:
 def read_answers(path: Path) -> Answers:
     """Every row of the file, with an empty answer where it has none."""
     book = Book(path)
-    topics = cells.choice({topic.value: topic for topic in Topic}, "a kind of row")
+    kinds = (*Topic, _GROUP)
+    topics = cells.choice({str(kind): kind for kind in kinds}, "a kind of row")
     columns = [
-        Column("what", topics, about=f"The kind of row: {listed(f'`{each}`' for each in Topic)}."),
+        Column("what", topics, about=f"The kind of row: {listed(f'`{each}`' for each in kinds)}."),
         Column("which", about="The sheet, cells, code or person that the row is about."),
         *(Column(name, required=False, default="", about=about) for name, about in _ABOUT.items()),
     ]
     about = "What boa read in past rosters, with its questions and your answers."
     table = book.table("answers", columns, or_only=True, about=about)
     book.check()
-    return {(row["what"], row["which"]): row["answer"] for row in table}
+    groups = {row["which"]: row["answer"] for row in table if row["what"] == _GROUP}
+    answers = {}
+    for row in (row for row in table if row["what"] != _GROUP):
+        # A yes holds for the rows that the user saw, and not for what later rosters may bring.
+        for_all = groups.get(row["group"], "")
+        for_all = {_YES: row["read as"], _NO: ""}.get(for_all.casefold(), for_all)
+        answers[row["what"], row["which"]] = row["answer"] or for_all
+    return answers
 
 
 def write_answers(path: Path, checklist: Checklist) -> None:
     """Questions come first. Answers about other rosters are kept for when those come again."""
-    points = sorted(checklist.points, key=lambda point: not point.question)
-    rows: list[list[Cell]] = [
-        [
-            p.topic.value,
-            p.subject,
-            Styled("", fill=AMBER) if p.is_open else p.answer,
-            p.guess,
-            p.question,
-            p.detail,
-        ]
-        for p in points
-    ]
+    points, gap = checklist.points, Styled("", fill=AMBER)
+    rows, numbers = list[list[Cell]](), map(str, count(1))
+    for question in checklist.grouped:
+        if len(question.points) == 1:
+            rows.append(_row(question.points[0], gap))
+        else:
+            number, size = next(numbers), f"the {counted(len(question.points), 'row')} below"
+            rows.append([_GROUP, number, gap, _YES, question.words, size, ""])
+            rows += [_row(point, "", number) for point in question.points]
+    settled = sorted((p for p in points if not p.is_open), key=lambda point: not point.question)
+    rows += [_row(point, point.answer) for point in settled]
     listed = {(point.topic, point.subject) for point in points}
     rows += [
-        [topic.value, subject, answer, "", "", "not in these rosters"]
+        [topic.value, subject, answer, "", "", "not in these rosters", ""]
         for (topic, subject), answer in checklist.answers.items()
         if answer and (topic, subject) not in listed
     ]
@@ -82,6 +93,11 @@ def write_answers(path: Path, checklist: Checklist) -> None:
         title = "What boa read in the past rosters"
         page = Page("Answers", _HEADER, rows, title=title, notes=_NOTES, text_columns=(1, 2, 3))
         write_book(path, [page])
+
+
+def _row(point: Point, answer: Cell, group: str = "") -> list[Cell]:
+    topic = point.topic.value
+    return [topic, point.subject, answer, point.guess, point.question, point.detail, group]
 
 
 def _holds(path: Path, rows: list[list[Cell]]) -> bool:

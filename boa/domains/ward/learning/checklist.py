@@ -10,6 +10,7 @@ from boa.tables.cells import quoted
 
 _MOST_ASKED = 30
 """In one message. The file and the page have them all."""
+_FEWEST_GROUPED = 3
 
 
 class Topic(StrEnum):
@@ -21,6 +22,24 @@ class Topic(StrEnum):
     REMARK = "code under a row"
     ROW = "row"
 
+
+_TOGETHER = {
+    (Topic.CODE, "work"): "Are these codes all work?",
+    (Topic.CODE, "off"): "Are these codes all days off?",
+    (Topic.CODE, "leave"): "Are these codes all leave?",
+    (Topic.CODE, "skip"): "These codes are rare. May boa learn nothing from their days?",
+    (Topic.ROW, "staff"): "Are these all people on the staff?",
+    (Topic.ROW, "left"): "Are these all people who have left?",
+    (Topic.ROW, "skip"): "May these be passed over, since none is a person?",
+    (Topic.ROW, "same"): "Is each of these the same person as the one beside it?",
+    (Topic.REMARK, "skip"): "These stand in spare rows. May they be passed over as remarks?",
+    (Topic.SHEET, "use"): "Are these sheets all read rightly?",
+    (Topic.SHEET, "skip"): "May these sheets be passed over?",
+    (Topic.UNREAD, "skip"): "May these cells be left unread?",
+    (Topic.GRID, "use"): "Are these rosters all dated rightly?",
+    (Topic.GRID, "skip"): "May these rosters be passed over?",
+}
+"""By topic and guess. A yes confirms each guess."""
 
 Answers = Mapping[tuple[Topic, str], str]
 """By topic and subject."""
@@ -39,10 +58,20 @@ class Point:
     """Empty if boa is sure enough to go on."""
     choices: tuple[str, ...]
     answer: str
+    cells: int = 0
+    """How many days of people's rows hang on it."""
 
     @property
     def is_open(self) -> bool:
         return bool(self.question) and not self.answer
+
+
+@dataclass(frozen=True)
+class Question:
+    """About one point, or about a group that has the same guess."""
+
+    words: str
+    points: Sequence[Point]
 
 
 @dataclass
@@ -62,6 +91,25 @@ class Checklist:
     def questions(self) -> list[Point]:
         return [point for point in self.points if point.is_open]
 
+    @property
+    def grouped(self) -> list[Question]:
+        """What is open. Places come first, as the rest follows from them, then the weightiest."""
+        alike: dict[str, list[Point]] = {}
+        for point in sorted(self.questions, key=lambda point: -point.cells):
+            words = _TOGETHER.get((point.topic, point.guess.partition(" ")[0]), "")
+            alike.setdefault(words, []).append(point)
+        found = []
+        for words, points in alike.items():
+            is_group = words and len(points) >= _FEWEST_GROUPED
+            alone = [Question(point.question, [point]) for point in points]
+            found += [Question(words, points)] if is_group else alone
+
+        def place(question: Question) -> tuple[int, int]:
+            stage = min(list(Topic).index(t) for t in (question.points[0].topic, Topic.CODE))
+            return stage, -sum(point.cells for point in question.points)
+
+        return sorted(found, key=place)
+
     def told(self, topic: Topic, subject: str) -> str:
         return self.answers.get((topic, subject), "")
 
@@ -77,10 +125,11 @@ class Checklist:
         detail: str,
         question: str = "",
         choices: Sequence[str] = (),
+        cells: int = 0,
     ) -> str:
         """Note a point, in place of any earlier note of it. Return the answer, or the guess."""
         answer = self.told(topic, subject) or guess * bool(question and self.accepts_guesses)
-        point = Point(topic, subject, guess, detail, question, tuple(choices), answer)
+        point = Point(topic, subject, guess, detail, question, tuple(choices), answer, cells)
         self._points[topic, subject] = point
         return answer or guess
 
@@ -92,9 +141,10 @@ class Checklist:
         detail: str,
         question: str,
         choices: Sequence[str],
+        cells: int = 0,
     ) -> str:
         """As `settle`, where the answer must be one of the choices."""
-        answer = self.settle(topic, subject, guess, detail, question, choices).casefold()
+        answer = self.settle(topic, subject, guess, detail, question, choices, cells).casefold()
         if answer not in choices:
             raise self.refusal(topic, subject, suggestion(answer, choices))
         return answer
@@ -130,16 +180,12 @@ class Unanswered(InputError):
     """The rosters leave something open. `checklist` has all that was read so far."""
 
     def __init__(self, checklist: Checklist) -> None:
-        alike: dict[tuple[Topic, str, str], list[str]] = {}
-        for point in checklist.questions:
-            alike.setdefault((point.topic, point.question, point.guess), []).append(
-                f"'{point.subject}'"
-            )
-        questions = [
-            f"{topic.capitalize()} {listed(subjects, 30)}: {question}"
-            + f" boa's guess: {guess}." * bool(guess)
-            for (topic, question, guess), subjects in alike.items()
-        ]
+        questions = []
+        for question in checklist.grouped:
+            first, *others = question.points
+            subjects = listed((f"'{point.subject}'" for point in question.points), _MOST_ASKED)
+            guess = f" boa's guess: {'yes' if others else first.guess}." * bool(first.guess)
+            questions.append(f"{first.topic.capitalize()} {subjects}: {question.words}{guess}")
         hidden = len(questions) - _MOST_ASKED
         super().__init__(*questions[:_MOST_ASKED], *[f"... and {hidden} more."] * (hidden > 0))
         self.checklist = checklist

@@ -21,7 +21,7 @@ from boa.tables.cells import Uncomputed
 BLANK = "(blank)"
 SAME_AS = "same as "
 MAX_CELLS = 1_000_000
-_MOST_COMPARED, _MOST_SLIPS = 200, 2
+_MOST_COMPARED, _MOST_SLIPS, _INITIALS = 200, 2, 3
 _LONG_NAME = 10
 """Letters. Two people seldom have names so long that differ by a slip."""
 _ROW_ANSWERS = ("staff", "left", "skip")
@@ -95,6 +95,7 @@ def entries_of(grids: Sequence[Grid], checklist: Checklist) -> Entries:
             for when, entry in line.entries.items():
                 if isinstance(entry, Uncomputed):
                     continue
+                entry = entry or line.colours.get(when, "")
                 if (further := line.remarks.get(when)) in work:
                     entry = "+".join(filter(None, (entry, further)))
                 if entry or cells[row, (when - first).days] < 0 or owners[key] == key:
@@ -120,6 +121,10 @@ def _alike(grids: Sequence[Grid], people: dict[str, Line]) -> dict[str, str]:
         ours, theirs = sorted((set(map(letters, name.split())) for name in (one, other)), key=len)
         return ours <= theirs or is_slip(one, other)
 
+    def is_cut_short(*keys: str) -> bool:
+        short, whole = sorted(keys, key=len)
+        return len(short) > _INITIALS and whole.startswith(short)
+
     days: dict[str, set[date]] = {key: set() for key in people}
     for grid in grids:
         for key, line in grid.lines.items():
@@ -128,7 +133,8 @@ def _alike(grids: Sequence[Grid], people: dict[str, Line]) -> dict[str, str]:
     usual = [key for key in people if len(days[key]) > 2 * _MOST_SLIPS][:_MOST_COMPARED]
     # A list has each name typed again and again, and a slip is copied from week to week.
     typed = {key for grid in grids if grid.is_list for key in grid.lines if key.isalpha()}
-    long = sorted((k for k in typed if len(k) >= _LONG_NAME), key=lambda k: (-len(days[k]), k))
+    by_use = sorted(typed, key=lambda key: (-len(days[key]), key))
+    long = [key for key in by_use if len(key) >= _LONG_NAME]
     words = {key: people[key].name.casefold().split() for key in long}
     ends = {key: (own[0], own[-1]) for key, own in words.items()}
     return (
@@ -136,6 +142,11 @@ def _alike(grids: Sequence[Grid], people: dict[str, Line]) -> dict[str, str]:
             slip: key
             for key, slip in combinations(long[:_MOST_COMPARED], 2)
             if is_slip(key, slip) or ends[key] == ends[slip]
+        }
+        | {
+            rarer: key
+            for key, rarer in combinations(by_use[:_MOST_COMPARED], 2)
+            if is_cut_short(key, rarer) and days[rarer].isdisjoint(days[key])
         }
         | {
             slip: key

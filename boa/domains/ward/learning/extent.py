@@ -20,7 +20,9 @@ _LEAST_PLANNED = 1 / 3
 """A day with less than this of its weekday's usual work is a holiday, or not yet planned."""
 _DRAFTED = 0.72
 """Last weeks with less than this of the work of those before may be only partly planned."""
-_DEVIATIONS = 3
+_DEVIATIONS, _WRITTEN = 3, 0.9
+_NEGLIGIBLE = 0.02
+"""Of the work. More is not left out with no question."""
 _THIN, _COMPARED = 0.85, 26 * WEEK
 """A day with less than this of the work of these days before it looks unfinished."""
 _LONG_BREAK, _USUAL_BREAKS = 10, 4
@@ -38,6 +40,9 @@ def planned_days(cells: Array, first: date, entries: int, checklist: Checklist) 
     planned = _worked_days(cells)
     end, full = int(np.flatnonzero(planned)[-1]), _last_full_day(cells, planned)
     detail = "" if end == cells.shape[1] - 1 else "hardly any shift is entered after it"
+    work = (cells > OFF).sum(axis=0)
+    if work[end + 1 :].sum() > _NEGLIGIBLE * work.sum():
+        end = int(np.flatnonzero(work)[-1])
     question = (full < end) * (
         f"From {first + timedelta(full + 1)} to {first + timedelta(end)} there is much less work "
         "than before. Up to which day are the rosters fully planned?"
@@ -52,6 +57,8 @@ def planned_days(cells: Array, first: date, entries: int, checklist: Checklist) 
         raise checklist.refusal(Topic.LAST_DAY, subject, f"The rosters begin on {first}.")
     if last < end and answer != choices[0]:
         checklist.notices.append(f"By your answer, the days after {answer} played no part.")
+    after = np.flatnonzero(planned)[-1] + 1
+    planned[after : last + 1] = (cells[:, after : last + 1] != UNKNOWN).any(axis=0)
     planned[last + 1 :] = False
     return planned
 
@@ -91,6 +98,11 @@ def _worked_days(cells: Array) -> Array:
         within = days[(days >= busy[0]) & (days <= busy[-1]) & listed_days[days]]
         usual[days] = np.median(work[within]) if len(within) else 0
     planned = listed_days & (work >= _LEAST_PLANNED * usual)
+    # A last weekend is planned if it is written out as days off.
+    written = (cells >= OFF).sum(axis=0) >= _WRITTEN * np.median((cells >= OFF).sum(axis=0)[busy])
+    after = np.flatnonzero(planned & (work > 0))[-1] + 1
+    if (cells[:, busy] == OFF).sum() > (cells[:, busy] == EMPTY).sum():
+        planned[after : after + 2] |= written[after : after + 2]
     # A weekend on which nobody works belongs to the plan only up to the next working day.
     working = np.flatnonzero(planned & (work > 0))
     planned[working[-1] :] = np.logical_and.accumulate(planned[working[-1] :])

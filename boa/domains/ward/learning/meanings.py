@@ -36,7 +36,6 @@ from boa.model.errors import InputError
 from boa.model.words import counted, listed
 from boa.tables.cells import tidy
 
-TOO_RARE = "too rare to tell, so nothing is learned from its days"
 _RARE, _FEWEST_ASKED = 0.005, 4
 """A code with less of the cells shows too little of how it behaves."""
 _SLIP_SHARE, _MOST_SLIPS = 0.03, 5
@@ -52,7 +51,9 @@ _OFTEN = {
     **dict.fromkeys(("o", "r", "wo", "w/o", "rd", "do"), Meaning.OFF),
 }
 """Codes that are shifts on some wards, and are never taken for one with no question."""
-_ANSWER = re.compile(r"(work|off|leave|sick)\b,? ?(.*?)(?:,? ?\blike (.+))?", re.IGNORECASE)
+SKIP = "skip"
+"""The answer for a code from whose days nothing is to be learned."""
+_ANSWER = re.compile(r"(work|off|leave|sick|skip)\b,? ?(.*?)(?:,? ?\blike (.+))?", re.IGNORECASE)
 _EITHER = "Is it work, a day off or leave?"
 _UNEXPLAINED = f"No key explains it. {_EITHER}"
 _SHIFT_SETS = tuple(map(set, ("el", "eln", "dn", "den", "mtn", "mpn", "fsn", "abc", "123")))
@@ -75,6 +76,8 @@ class Code:
     """The code of which it is a slip or a variant."""
     is_aside: bool = False
     """Whether it is a rare shift with words that nothing explains, which may say "went home"."""
+    is_skipped: bool = False
+    """Whether its days are only treated as leave, so that nothing is learned from them."""
 
 
 def told_codes(
@@ -107,7 +110,11 @@ def _parts(given: str, found: set[str]) -> list[str]:
 
 
 def read_codes(
-    entries: Entries, key: Mapping[str, str], told: Mapping[str, Meaning], checklist: Checklist
+    entries: Entries,
+    key: Mapping[str, str],
+    told: Mapping[str, Meaning],
+    colours: Mapping[str, str],
+    checklist: Checklist,
 ) -> dict[str, Code]:
     """The guess at each code, with a question wherever a wrong one would matter."""
     by_24_hours = any(map(shows_24_hours, (*entries.counts, *key.values())))
@@ -116,6 +123,11 @@ def read_codes(
     if not by_24_hours and any(code.times for code in codes.values()):
         checklist.notices.append("No time is past 12, so they are read on the twelve-hour clock.")
     for code, count in entries.counts.items():
+        if code in colours:
+            is_away = is_like_absence(entries.where([code]), entries)
+            reason = f"empty, but with the colour of {colours[code]}"
+            meaning = Meaning.LEAVE if is_away else Meaning.OFF
+            codes[code] = Code(meaning, reason, question=f"It is only a colour. {_EITHER}")
         # Where hardly anything else is written, a cross says who works.
         others = entries.counts.total() - count
         if plain(code) in ("x", "×") and code not in key and 2 * others < count:
@@ -135,11 +147,10 @@ def read_codes(
     fewest = max(_FEWEST_ASKED, _RARE * entries.counts.total())
     frequent = {head: cells for head, cells in unknown.items() if cells.sum() >= fewest}
     posts = {head for code, head in kin.items() if code in entries.posts and head in unknown}
-    doubts = {
-        head: _too_rare(cells, entries)
-        for head, cells in unknown.items()
-        if head not in frequent and head not in posts and not _is_usual(head)
-    } | _by_behaviour(entries, codes, unknown, frequent)
+    rare = {h: unknown[h] for h in unknown if not (h in frequent or h in posts or _is_usual(h))}
+    are_many = sum(int(cells.sum()) for cells in rare.values()) >= fewest
+    doubts = {head: _too_rare(cells, entries, are_many) for head, cells in rare.items()}
+    doubts |= _by_behaviour(entries, codes, unknown, frequent)
     if (
         not set(told.values()) - {Meaning.WORK} and len(entries.counts) > 1
     ):  # Whoever names the codes for time off has said that the others are work.
@@ -160,6 +171,7 @@ def read_codes(
                 codes[code],
                 meaning=doubts[head].meaning,
                 reason=doubts[head].reason or "guessed from how it is used",
+                is_skipped=doubts[head].is_skipped,
                 question=question,
                 kin=head,
             )
@@ -177,8 +189,10 @@ def read_codes(
 def answered(name: str, code: Code, answer: str, checklist: Checklist) -> Code:
     found = _ANSWER.fullmatch(answer)
     if not found or (found[2] and not times_in(found[2])):
-        mend = "Write work, off, leave or sick, or such as: work 07:00-15:00 like E"
+        mend = "Write work, off, leave, sick or skip, or such as: work 07:00-15:00 like E"
         raise checklist.refusal(Topic.CODE, name, mend)
+    if found[1].lower() == SKIP:
+        return Code(Meaning.LEAVE, "you said so", is_skipped=True)
     meaning = Meaning(found[1].lower())
     if (meaning, code.meaning) == (Meaning.LEAVE, Meaning.SICK):
         meaning = Meaning.SICK
@@ -204,6 +218,10 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
     if code == "0" and is_absence:
         question = f"It stands beside '{says}', but a formula shows 0 for an empty cell. {_EITHER}"
         return Code(Meaning.OFF, "its wording", question=question)
+    parts = {worded_meaning(part) for part in code.split("+")}
+    if by_word not in (None, Meaning.WORK) and (len(parts) > 1 or (is_absence and times)):
+        question = f"It has both work and time off in it. {_EITHER}"
+        return Code(meaning, "its wording", times, question=question)
     if code in entries.posts and meaning is not Meaning.WORK and not by_word:
         question = f"It stands beside '{says}', but it is listed among the duties. {_EITHER}"
         meaning = Meaning.WORK if is_steady(entries.where([code]), entries) else meaning
@@ -235,18 +253,20 @@ def _kin(code: str, entries: Entries, codes: Mapping[str, Code]) -> str:
     is_own = _OFF_OR_LEAVE.fullmatch(plain(code)) and not (
         code[-1] == "L" and "L" in codes and code[0] in "DEMN"
     )
-    head = code if is_own else stem(code, codes)
+    first = code.partition("+")[0] if code in entries.posts else code
+    head = code if is_own else stem(first, codes)
     if head not in codes:  # What the user said of one of the family holds for all of it.
         said = (c for c in codes if stem(c, codes) == head and codes[c].reason.startswith("you"))
         return next(said, head)
     return head
 
 
-def _too_rare(cells: Array, entries: Entries) -> Code:
-    """It may be sickness, so it is no shift. Only in the latest days does the truth matter."""
+def _too_rare(cells: Array, entries: Entries, are_many: bool) -> Code:
+    """It may be sickness, so it is no shift. A few such cells matter only in the latest days."""
     is_late = cells[:, max(0, np.flatnonzero(entries.busy)[-1] + 1 - WEEK) :].any()
     question = f"It is rare, but the next roster carries on from a day that has it. {_EITHER}"
-    return Code(Meaning.LEAVE, TOO_RARE, question=question * bool(is_late))
+    question = question if is_late else f"It is rare. {_EITHER}" * are_many
+    return Code(Meaning.LEAVE, "too rare to tell", question=question, is_skipped=True)
 
 
 def _by_behaviour(

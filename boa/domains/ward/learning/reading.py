@@ -15,7 +15,7 @@ from boa.domains.ward.learning.extent import EMPTY, planned_days, settle_blanks
 from boa.domains.ward.learning.families import families_of, shifts_of
 from boa.domains.ward.learning.grids.lines import Line
 from boa.domains.ward.learning.grids.reader import Rosters
-from boa.domains.ward.learning.meanings import TOO_RARE, Code, read_codes, told_codes
+from boa.domains.ward.learning.meanings import SKIP, Code, read_codes, told_codes
 from boa.domains.ward.learning.past import LEAVE, UNKNOWN, Past
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.names import EVERYONE
@@ -48,22 +48,23 @@ def read_past(
     if missing:
         checklist.notices.append(f"No roster has the code {listed(map(repr, missing))}.")
     key = rosters.key(found)
-    codes = read_codes(entries, key, told, checklist)
+    codes = read_codes(entries, key, told, rosters.colours, checklist)
     free_weekends = _free_weekends(entries, codes)
     if codes[BLANK].meaning is not Meaning.OFF:
         _forget_unfilled(entries, 4 * WEEK if free_weekends else 2 * WEEK)
     counts = entries.counts + Counter({BLANK: int((entries.cells == 0).sum())})
     work = {name: codes[name] for name, _ in counts.most_common() if codes[name].meaning == "work"}
-    rare = [name for name, code in codes.items() if code.reason == TOO_RARE]
+    rare = [name for name, code in codes.items() if code.is_skipped]
     heads = families_of(work, counts, checklist)
     _note_codes(codes, counts, heads, key, told, checklist)
     if not work:
         checklist.check()
         raise InputError("Nobody works in these rosters. Say which codes are shifts.")
     shifts, numbers = shifts_of(work, counts, heads, checklist.notices)
+    empty = codes.keys() & {BLANK, *rosters.colours}
     numbers = (
         {name: LEAVE if code.meaning in _AWAY else OFF for name, code in codes.items()}
-        | ({BLANK: EMPTY} if codes[BLANK].meaning is Meaning.OFF else {})
+        | {name: EMPTY for name in empty if codes[name].meaning is Meaning.OFF}
         | numbers
     )
     cells = np.array([*(numbers.get(name, OFF) for name in entries.codes), UNKNOWN])[entries.cells]
@@ -149,16 +150,17 @@ def _note_codes(
     }
     assumed: dict[str, list[str]] = {}
     for name, count in counts.most_common():
-        code, words = codes[name], [codes[name].meaning.value]
+        code, words = codes[name], [SKIP if codes[name].is_skipped else codes[name].meaning.value]
         if name in heads:
             words += [times_text(code.times)] if code.times else []
             words += [f"like {heads[name]}"] * (heads[name] != name)
         reason = code.reason or "nothing says otherwise"
         reason += f"; the key says '{key[name]}'" if name in key and "key" not in reason else ""
         detail = f"{counted(count, 'cell')}; {reason}"
-        checklist.settle(Topic.CODE, name, " ".join(words), detail, code.question, tuple(Meaning))
+        choices = (*Meaning, SKIP)
+        checklist.settle(Topic.CODE, name, " ".join(words), detail, code.question, choices, count)
         if name != BLANK and code.reason != "you said so" and name not in heads:
-            meant = "unknown, since they are too rare to tell" * (code.reason == TOO_RARE)
+            meant = "unknown, since they are too rare to tell" * code.is_skipped
             assumed.setdefault(meant or code.meaning, []).append(name)
     checklist.notices += [
         f"Read as {meaning}: {listed(names, 20)}."
@@ -184,7 +186,8 @@ def _away_by_remarks(
             detail = counted(count, "cell") + f"; the key says '{says}'" * bool(says)
             question = _REMARK * (meaning in (None, Meaning.WORK))
             guess, choices = "leave" if meaning in _AWAY else "skip", ("leave", "work", "skip")
-            if checklist.choose(Topic.REMARK, remark, guess, detail, question, choices) == "leave":
+            answer = checklist.choose(Topic.REMARK, remark, guess, detail, question, choices, count)
+            if answer == "leave":
                 away.add(remark)
         else:
             rare.append(remark)
@@ -199,7 +202,8 @@ def _staying(
     staying = []
     for person, line in enumerate(entries.people):
         stays = cells[person, -1] != UNKNOWN or person in with_leave_ahead
-        shifts = counted(int((cells[person] > OFF).sum()), "shift")
+        worked = int((cells[person] > OFF).sum())
+        shifts = counted(worked, "shift")
         detail = "; ".join([*line.groups, shifts, *["nothing in the last days"] * (not stays)])
         guess, choices = "staff" if stays else "left", ("staff", "left", "skip")
         asked = checklist.asked(Topic.ROW, line.name)
@@ -209,7 +213,7 @@ def _staying(
                 f"It has {run} shifts with no day off, and the next roster would go on so. Is it "
                 "one person who works like that? If a code of hers is time off, correct the code."
             )
-        if checklist.choose(Topic.ROW, line.name, guess, detail, asked, choices) == "staff":
+        if checklist.choose(Topic.ROW, line.name, guess, detail, asked, choices, worked) == "staff":
             staying.append(person)
     return tuple(staying)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from boa.domains.ward.learning.grids.canvas import Canvas
+from boa.domains.ward.learning.grids.date_parts import with_whole_dates
 from boa.domains.ward.learning.grids.day_rows import (
     DayRow,
     Mark,
@@ -53,6 +54,8 @@ class Block:
     titles: Sequence[Mention] = ()
     start: str = ""
     """Its first day or its month, if the user or its line says."""
+    lacks_year: bool = False
+    """Whether that of its dates was guessed."""
 
     @property
     def name(self) -> str:
@@ -76,7 +79,7 @@ class Block:
 
 
 def read_marked(sheet: Canvas, layouts: Sequence[Layout], named: Collection[str]) -> list[Block]:
-    blocks = list[Block]()
+    blocks, (sheet, _) = list[Block](), with_whole_dates(sheet)
     for layout in layouts:
         known = {*named, *(p.name for b in blocks if b.has_names_in_cells for p in b.people)}
         blocks += _marked_table(sheet, layout, known, blocks)

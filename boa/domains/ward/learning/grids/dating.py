@@ -27,7 +27,7 @@ _WIDEST_OVERLAP = 14
 """The days that a grid may repeat from the one before it."""
 _WEEKEND = {4, 5, 6}
 """In some countries it begins on Friday."""
-_PLANNED_AHEAD = timedelta(183)
+_PLANNED_AHEAD, _LONG_BREAK = timedelta(183), timedelta(70)
 
 Dates = tuple[date | None, ...]
 """One for each column. None is a day that its month lacks, such as 30 February."""
@@ -90,7 +90,7 @@ def date_blocks(
     Args:
         blocks: In the order in which they were given.
         starts: For the blocks that do not tell, in order. Further ones follow on from the last.
-        checklist: Is told of a year that only the weekdays show.
+        checklist: Is asked about any dates that are in doubt.
     """
     choices = [_told_choice(name, block, checklist) for name, block in blocks.items()]
     known = [choice.options[0] for choice in choices if choice.is_settled]
@@ -113,7 +113,8 @@ def date_blocks(
             f"The start {left[0]} fits none of the rosters that lack a month. Check it against "
             "their days and weekdays, and give the rosters in the order of their months."
         )
-    _choose_years(choices, checklist.notices)
+    _choose_years(choices)
+    _doubt_breaks(choices)
     return _settled(dict(zip(blocks, choices, strict=True)), checklist)
 
 
@@ -208,7 +209,8 @@ def _named(block: Block) -> tuple[list[Mention], list[Mention]]:
 
 def _own_choice(block: Block) -> _Choice:
     if block.days.dates:
-        return _Choice(block, [block.days.dates], True)
+        doubt = "It does not give its year." * block.lacks_year
+        return _Choice(block, [block.days.dates], True, doubt=doubt)
     in_sheet, in_file = _named(block)
     if block.days.is_counted:
         days = (m for m in (*block.titles, *in_sheet, *in_file) if m.year and m.day and m.months)
@@ -303,7 +305,7 @@ def _take_start(choice: _Choice, start: Start) -> bool:
     return bool(fitting)
 
 
-def _choose_years(choices: Sequence[_Choice], notices: list[str]) -> None:
+def _choose_years(choices: Sequence[_Choice]) -> None:
     """A month with no year is the one nearest to the others or, if its weekdays tell, to today."""
     open_years = [c for c in choices if c.knows_month and len(c.options) > 1]
     if not any(choice.is_settled for choice in choices):
@@ -313,14 +315,22 @@ def _choose_years(choices: Sequence[_Choice], notices: list[str]) -> None:
         latest = date.today() + _PLANNED_AHEAD
         begun = [dates for dates in first.options if main_month(dates) <= latest]
         first.options = begun[-1:] or first.options[:1]
-        notices.append(
-            f"No roster gives its year. By its weekdays, {first.block.name} is taken "
-            f"to be of {main_month(first.options[0]).year}. If it is not, give its month."
-        )
+        first.doubt = "No roster gives its year, so the latest that fits the weekdays is taken."
     for choice in open_years:
         known = [main_month(c.options[0]) for c in choices if c.is_settled]
         distances = [min(abs(main_month(d) - other) for other in known) for d in choice.options]
         choice.options = [choice.options[distances.index(min(distances))]]
+
+
+def _doubt_breaks(choices: Sequence[_Choice]) -> None:
+    """Months mostly follow one another, and an old title is often left on a new sheet."""
+    dated = [(sorted(filter(None, c.options[0])), c) for c in choices if c.is_settled]
+    dated.sort(key=lambda own: own[0][0])
+    for at, (dates, later) in enumerate(dated[1:], 1):
+        if (gap := dates[0] - max(own[-1] for own, _ in dated[:at])) > _LONG_BREAK:
+            odd = dated[at - 1][1] if 2 * at < len(dated) else later
+            if not (odd.is_told or odd.doubt):
+                odd.doubt = f"There is no roster for {gap.days - 1} days next to it."
 
 
 def _layouts(block: Block) -> Iterator[Dates]:

@@ -128,7 +128,27 @@ def day_rows(canvas: Canvas, rows: range, above: DayRow | None = None) -> list[D
     if all(days.is_counted for days in found):
         named = (days for row in rows if (days := _weekdays_alone(canvas, row)))
         found += [days for days in named if not any(days.rows & each.rows for each in found)]
+        if len(found) == 1 and found[0].weekdays and len(found[0].marks) <= WEEK and not above:
+            found = _calendar(canvas, found[0], range(max(found[0].rows) + 1, rows.stop)) or found
     return sorted(found, key=lambda days: min(days.rows))
+
+
+def _calendar(canvas: Canvas, week: DayRow, rows: range) -> list[DayRow]:
+    """Weekdays that stand once, over rows that number the days of each week."""
+    found: list[DayRow] = []
+    for row in rows:
+        cells = canvas.texts(row, week.columns)
+        if any(cells) and all(cell.isdecimal() and 0 < int(cell) < 32 for cell in cells if cell):
+            places = {int(cell): at for at, cell in enumerate(cells) if cell}
+            days = week.part(min(places.values()), max(places.values()) + 1)
+            marks = tuple(map(Mark, places))
+            run = [*(found[-1].marks[-1:] if found else ()), *marks]
+            is_next = all(starmap(_step, pairwise(run))) and all(starmap(_is_next, pairwise(marks)))
+            if is_next and len(marks) == len(days.marks):
+                found.append(replace(days, rows=frozenset([row]), marks=marks))
+    if len(found) < 3:
+        return []
+    return [replace(found[0], rows=found[0].rows | week.rows), *found[1:]]
 
 
 def marked_days(canvas: Canvas, rows: range, columns: range) -> DayRow:

@@ -43,6 +43,8 @@ def split_names(cells: Iterable[str]) -> dict[str, list[str]]:
     parts = {cell: list(filter(None, _BETWEEN_NAMES.split(cell))) for cell in set(cells)}
     if 2 * sum(bool(_SPACED_NAMES.fullmatch(cell)) for cell in parts) > len(parts):
         return {cell: cell.split() for cell in parts}
+    if are_initials(parts):
+        return {cell: " ".join(own).split() for cell, own in parts.items()}
     with_comma = [cell.partition(",")[::2] for cell in parts if "," in cell]
     if len(with_comma) > _LEAST_NAMES * sum(map(is_name, parts)):
         firsts, seconds = (
@@ -59,6 +61,16 @@ def split_names(cells: Iterable[str]) -> dict[str, list[str]]:
         split[name] = _segments(name.split(), simple) or [name]
         simple.update(split[name])
     return {cell: [name for part in own for name in split[part]] for cell, own in parts.items()}
+
+
+def are_initials(cells: Iterable[str]) -> bool:
+    """Whether they are as "AB CD/EF" is, where each may be met beside any other."""
+    each = [re.findall(r"\w+", cell) for cell in set(cells)]
+    words = Counter(word for own in each for word in own)
+    short = sum(
+        n for word, n in words.items() if re.fullmatch(r"[^\W\d]{2,3}", word) and word[:2].isupper()
+    )
+    return short > _LEAST_NAMES * words.total() > 2 * len(words)
 
 
 def _segments(words: list[str], names: set[str]) -> list[str]:

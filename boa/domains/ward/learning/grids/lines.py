@@ -40,6 +40,7 @@ class Line:
     groups: list[str]
     remarks: dict[date, str] = field(default_factory=dict)
     """What a spare row has under an entry."""
+    colours: dict[date, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def grid_of(name: str, rows: Sequence[StaffRow], dates: Dates, notices: list[str
     for last_name, row in zip(["", *(row.name for row in rows)], rows, strict=False):
         line, *spare = _lines(row, dates)
         line.entries = closed | line.entries
+        line.colours = {when: code for at, code in row.colours.items() if (when := dates[at])}
         for other in spare:
             fill(line, other, may_add=2 * len(other.entries) < _filled(line))
         for notes in row.notes:

@@ -1,13 +1,15 @@
 """Proposing the layouts of a sheet's tables, with a doubt wherever the signs are weak."""
 
 import re
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import groupby, pairwise
 
 from boa.domains.ward.learning.grids.blocks import Block, lasting, read_table
 from boa.domains.ward.learning.grids.canvas import Canvas
+from boa.domains.ward.learning.grids.date_parts import with_whole_dates
 from boa.domains.ward.learning.grids.day_rows import DayRow, dated, day_rows, whole_dates
 from boa.domains.ward.learning.grids.exports import FEWEST_LINES, WIDEST, Export, dates_of_list
 from boa.domains.ward.learning.grids.layout import Area, Layout
@@ -40,15 +42,24 @@ class Proposal:
 
 def propose(sheet: Canvas, named: Collection[str], swaps: bool = False) -> Proposal:
     """`named` codes are known to be entries. With `swaps`, names and duties change places."""
+    sheet, lacks_year = with_whole_dates(sheet)
     proposal, across = Proposal(), day_rows(sheet, range(len(sheet.rows)))
     if (days := dates_of_list(sheet, across)) and (layout := Export(sheet.turned, days).layout):
+        if titled := _under_titles(sheet.turned, days):
+            layout = replace(layout, duties=(titled,)) if len(layout.duties) == 1 else layout
         if swaps and layout.names and layout.duties:
             layout = replace(layout, names=layout.duties[0], duties=(layout.names,))
         if blocks := read_table(sheet.turned, days, layout, range(sheet.width), 0, named):
-            return Proposal(blocks)
+            return Proposal([replace(block, lacks_year=lacks_year) for block in blocks])
     ways = [(sheet, across), (sheet.turned, day_rows(sheet.turned, range(sheet.width)))]
     for canvas, headings in sorted(ways, key=lambda way: _weight(way[1]), reverse=True):
         _add_tables(proposal, canvas, headings, named, swaps)
+        lists = [block for block in proposal.blocks if block.has_names_in_cells]
+        if (
+            len(lists) < len(proposal.blocks) < 2 * len(lists)
+        ):  # The others may be too short to tell.
+            proposal, known = Proposal(), {row.name for block in lists for row in block.people}
+            _add_tables(proposal, canvas, headings, named, swaps, known)
         if proposal.blocks or _weight(headings)[0] > 2 * WEEK:
             break
     for canvas in (sheet.turned, sheet):
@@ -65,13 +76,23 @@ def _weight(headings: Sequence[DayRow]) -> tuple[int, bool]:
 
 
 def _add_tables(
-    proposal: Proposal, canvas: Canvas, headings: list[DayRow], named: Collection[str], swaps: bool
+    proposal: Proposal,
+    canvas: Canvas,
+    headings: list[DayRow],
+    named: Collection[str],
+    swaps: bool,
+    people: Collection[str] = (),
 ) -> None:
-    top, known = 0, set[str]()
+    top, known = 0, set(people)
     for heading, below in zip(headings, [*headings[1:], None], strict=False):
         rows = range(max(heading.rows) + 1, min(below.rows) if below else len(canvas.rows))
         if len(headings) == 1 and not any(canvas.label(row, heading.extent) for row in rows):
             rows = range(min(heading.rows))  # The days stand below, or to the right.
+        elif not below and sum(block.is_list for block in proposal.blocks) > 1:
+            # The last week is no longer than the others. Whatever follows is asked about.
+            longest = max(len(block.body.rows) for block in proposal.blocks)
+            ends = (row for row in rows[longest:] if not canvas.label(row, heading.extent))
+            rows = range(rows.start, next(ends, rows.stop))
         found: list[Block] = []
         for days, side in _side_by_side(canvas, heading, rows) if rows else ():
             days = _without_totals(canvas, days, rows)
@@ -138,12 +159,25 @@ def _layout(
         margin = margin and _with_posts(
             canvas, _with_departments(canvas, margin, side), side, filled
         )
-        layout = replace(layout, names=names, duties=(margin,) if margin else ())
+        duties = _under_titles(canvas, days) or margin
+        layout = replace(layout, names=names, duties=(duties,) if duties else ())
     elif not periods and _is_pattern(canvas, days, filled, side):
         return replace(layout, manner="rolling"), doubts | {ROLLING}
     if _are_weekly(days.dates) and len(days.rows) == 1 and days.dates[0].weekday() < _SATURDAY:
         return replace(layout, manner="weekly"), doubts | {WEEKLY}
     return layout, doubts
+
+
+def _under_titles(canvas: Canvas, days: DayRow) -> Area | None:
+    """Where each day only stands over its lines, the rest of that column says what they are."""
+    others = [at for span in days.spans for at in span[1:]]
+    for row in days.rows:
+        labels = Counter(filter(None, canvas.texts(row, others)))
+        if labels.total() > len(days.spans) and not labels.keys() & set(
+            canvas.texts(row, days.columns)
+        ):
+            return Area.around([row], days.extent)
+    return None
 
 
 def _with_departments(canvas: Canvas, margin: Area, side: range) -> Area:
@@ -221,15 +255,28 @@ def _side_by_side(canvas: Canvas, days: DayRow, rows: range) -> Iterator[tuple[D
     start, side, columns = 0, range(days.extent.start), days.columns
     for at in range(2, len(columns) - 1) if not days.dates else ():
         between = range(days.spans[at - 1][-1] + 1, columns[at])
-        if at - start > 1 and has_names(canvas, rows, between):
+        # A column that repeats a day's heading adds to that day.
+        is_headed = any(
+            "" != canvas.value(row, columns[at - 1]) == canvas.value(row, other)
+            for row in days.rows
+            for other in between
+        )
+        if at - start > 1 and not is_headed and has_names(canvas, rows, between):
             yield days.part(start, at), side
             start, side = at, between
-    if not start and not has_names(canvas, rows, side):
+    has_posts = _come_again(canvas.label(row, side) for row in rows)
+    if not start and not has_names(canvas, rows, side) and not has_posts:
         after = range(days.extent.stop, canvas.width)
         side = after if has_names(canvas, rows, after) else side
         if _heads_names(canvas, rows, side, columns):
             start, side = 1, range(columns[1])
     yield days.part(start, len(columns)), side
+
+
+def _come_again(labels: Iterable[str]) -> bool:
+    """As the posts of a calendar do, week after week."""
+    counts = Counter(label for label, _ in groupby(labels) if any(map(str.isalpha, label)))
+    return sum(count > 2 for count in counts.values()) > 1
 
 
 def _heads_names(canvas: Canvas, rows: range, side: range, columns: Sequence[int]) -> bool:

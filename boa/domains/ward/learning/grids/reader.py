@@ -11,12 +11,13 @@ from boa.domains.ward.learning.checklist import Checklist, Topic
 from boa.domains.ward.learning.codes import times_in
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.canvas import Canvas
-from boa.domains.ward.learning.grids.checks import odd_name
+from boa.domains.ward.learning.grids.checks import REMARK, odd_name
+from boa.domains.ward.learning.grids.colours import with_colours
 from boa.domains.ward.learning.grids.dating import Dates, Start, date_blocks
 from boa.domains.ward.learning.grids.keys import read_key
 from boa.domains.ward.learning.grids.lines import MAX_DAYS, Grid, fill, grid_of, letters
 from boa.domains.ward.learning.grids.sheets import read_sheets
-from boa.domains.ward.learning.grids.staff_rows import StaffRow, is_total
+from boa.domains.ward.learning.grids.staff_rows import StaffRow, is_number, is_total
 from boa.domains.ward.learning.grids.strays import is_roster, without_odd_rows
 from boa.domains.ward.learning.grids.titles import ward_name
 from boa.domains.ward.sheets.period import WEEK
@@ -31,7 +32,7 @@ _MOST_CLASHES = 0.2
 """Two grids of one sheet that seldom give a person different codes for a day belong together."""
 _MARGIN = 14
 """A grid may show this many days of its neighbours."""
-_FEWEST_KNOWN, _FEWEST_TURNS = 3, 8
+_FEWEST_KNOWN, _FEWEST_WORDS, _FEWEST_TURNS = 3, 5, 8
 _USE_OR_SKIP = ("use", "skip")
 
 
@@ -42,6 +43,8 @@ class Rosters:
     blocks: list[Block]
     """All that were found, in the order of the files."""
     canvases: list[Canvas]
+    colours: dict[str, str]
+    """A cell that has it, for each code that is only a colour."""
 
     def key(self, codes: Collection[str]) -> dict[str, str]:
         """What the sheets say of these codes, anywhere but in people's rows."""
@@ -86,9 +89,10 @@ def read_rosters(
         checklist.check()
         raise InputError("Everything is empty or skipped, so there is no roster to learn from.")
     staff = {letters(row.name) for name in dated for row in blocks[name].people}
-    grids = []
+    grids, colours = [], dict[str, str]()
     for name, dates in dated.items():
         rows = sorted(_people(blocks[name], staff, checklist), key=lambda row: row.row)
+        rows = list(with_colours(blocks[name], rows, colours))
         if blocks[name].layout.manner == "rolling":
             rows, dates = _rolled(rows, dates, blocks[name].layout.last)
         grid = grid_of(name, rows, dates, checklist.notices)
@@ -106,7 +110,7 @@ def read_rosters(
     rows_kept = {row.name for b in kept for row in (*b.people, *b.doubtful, *b.passed_over)}
     checklist.keep_only(Topic.ROW, rows_kept)
     grids = without_odd_rows(grids, checklist)
-    return Rosters(grids, found, canvases)
+    return Rosters(grids, found, canvases, colours)
 
 
 def sheets_of(paths: Sequence[Path]) -> dict[str, tuple[Path, Source]]:
@@ -153,6 +157,9 @@ def _people(block: Block, staff: set[str], checklist: Checklist) -> Iterator[Sta
     """A row whose codes nobody else has is a person's if her name is elsewhere. Else boa asks."""
     listed_here = {letters(row.name) for row in block.people}
     codes = {entry for row in block.people for entry in row.entries}
+    groups = {group for row in block.people for group in row.groups}
+    lines = [row.row for row in block.people]
+    among = range(min(lines, default=0), max(lines, default=0))
     choices = ("staff", "skip")
     for row in block.people:
         if checklist.told(Topic.ROW, row.name).casefold() == "skip":
@@ -167,21 +174,26 @@ def _people(block: Block, staff: set[str], checklist: Checklist) -> Iterator[Sta
             if is_doubtful or letters(row.name) not in listed_here:
                 listed_here.add(letters(row.name))
                 yield row
-        elif filled:
-            known = sum(bool(e in codes or times_in(e)) for e in filled)
-            is_likely = is_doubtful and known and len(filled) < len(row.entries) and not odd
-            is_alike = known >= max(_FEWEST_KNOWN, 0.9 * len(filled))
-            is_alike &= not is_total(row.name) and row.name not in codes
-            detail = f"its cells are such as {listed(map(quoted, dict.fromkeys(filled)), 3)}"
-            question = f"Is this a person's row? {detail[0].upper()}{detail[1:]}."
-            question *= (is_doubtful or is_alike) and not odd
-            if block.is_list and any(len(n) > 1 and n in letters(row.name) for n in staff):
-                question = (
-                    "It has someone's name in it. If she worked, answer 'same as' and her name."
-                )
+            continue
+        known = sum(bool(e in codes or times_in(e)) for e in filled)
+        is_likely = is_doubtful and known and len(filled) < len(row.entries) and not odd
+        # Only a heading, a total, a duty or a line of the key is passed over with no question.
+        is_explained = odd not in ("", REMARK) or is_total(row.name) or row.name in (codes | groups)
+        has_words = known >= max(_FEWEST_KNOWN, 0.9 * len(filled)) or (
+            sum(not is_number(entry) for entry in filled) >= _FEWEST_WORDS
+        )
+        is_asked = is_doubtful or block.has_names_in_cells or has_words or row.row in among
+        question = "Is this a person?" * (is_asked and not is_explained)
+        if block.is_list and any(len(n) > 1 and n in letters(row.name) for n in staff):
+            question = "It has someone's name in it. If she worked, answer 'same as' and her name."
+        if filled or question:
+            such = listed(map(quoted, dict.fromkeys(filled)), 3)
+            detail = f"{counted(len(filled), 'cell')}, such as {such}" if filled else "an empty row"
             guess = "staff" if is_likely else "skip"
-            if checklist.settle(Topic.ROW, row.name, guess, detail, question, choices) != "skip":
-                yield row
+            said = checklist.settle(
+                Topic.ROW, row.name, guess, detail, question, choices, len(filled)
+            )
+            yield from [row] * (said != "skip")
 
 
 def _rolled(rows: list[StaffRow], dates: Dates, last: str) -> tuple[list[StaffRow], Dates]:
@@ -215,7 +227,6 @@ def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checkli
     """The grids in order, with one version of each person's days."""
     order = {grid.name: at for at, grid in enumerate(grids)}
     grids, lesser = sorted(grids, key=lambda grid: grid.first), set[str]()
-    verdicts: dict[str, str] = {}
     for earlier, later in combinations(grids, 2):
         shared = (min(earlier.last, later.last) - later.first).days + 1
         both = earlier.lines.keys() & later.lines.keys()
@@ -263,10 +274,7 @@ def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checkli
                 for name in both:
                     worse.lines[name].entries |= {d: better.lines[name].entries[d] for d in days}
                 continue
-            guess = "skip" if is_plain else verdicts.get(better.name, "")
-            verdict = _verdict(worse, better, guess, len(days), checklist)
-            verdicts |= {} if is_plain else {better.name: verdict}
-            if verdict == "skip":
+            if _verdict(worse, better, len(days), checklist) == "skip":
                 lesser.add(worse.name)
             else:
                 for name in both:
@@ -274,16 +282,11 @@ def _one_version(grids: list[Grid], blocks: dict[str, Block], checklist: Checkli
     return [grid for grid in grids if grid.name not in lesser]
 
 
-def _verdict(grid: Grid, other: Grid, guess: str, days: int, checklist: Checklist) -> str:
-    """Only the user can choose between two versions. Her first answer is the `guess` for the rest.
-
-    A sheet with far less in it is one of wishes, and so comes with a guess too.
-    """
+def _verdict(grid: Grid, other: Grid, days: int, checklist: Checklist) -> str:
+    """Only the user can choose between two versions."""
     detail = f"{other.name} has {counted(days, 'day')} of it too"
     question = f"{detail}, and they differ. Was this one worked ('use'), or the other ('skip')?"
-    answer = checklist.settle(
-        Topic.GRID, grid.name, guess or "skip", detail, question * (not guess), _USE_OR_SKIP
-    )
+    answer = checklist.settle(Topic.GRID, grid.name, "skip", detail, question, _USE_OR_SKIP)
     if answer.casefold() != "skip":
         return "use"
     checklist.notices.append(f"Where grids differ on the same days, {other.name} was believed.")

@@ -4,15 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from boa.domains.ward.learning.checklist import Checklist, Topic
-from boa.domains.ward.learning.grids import checks
+from boa.domains.ward.learning.grids import checks, ledger
 from boa.domains.ward.learning.grids.blocks import Block, read_marked
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.layout import EXAMPLE, Layout, layouts_in
 from boa.domains.ward.learning.grids.proposals import ROLLING, SCATTERED, propose
-from boa.domains.ward.learning.grids.staff_rows import is_number
+from boa.domains.ward.sheets.period import WEEK
 from boa.model.words import listed
 from boa.tables.cells import CellError, quoted
 
+_MOST_SHOWN = 6
 _WORDS = ("", "use", "swap", "skip")
 
 
@@ -43,13 +44,17 @@ def read_sheets(
     if any(not block.days.is_counted for sheet in sound for block in sheet.blocks):
         for sheet in sound:  # Beside dated rosters, an undated one is mostly a template.
             sheet.is_weak = not sheet.answer and all(b.days.is_counted for b in sheet.blocks)
-    words = checks.vocabulary([block for s in sound if not s.is_weak for block in s.blocks])
+    usual = ledger.vocabulary([b for s in sound if not (s.doubts or s.is_weak) for b in s.blocks])
+    for sheet in (s for s in sound if s.doubts and usual and not (s.answer or s.leader)):
+        sheet.is_weak |= usual.isdisjoint(ledger.vocabulary(sheet.blocks))
+    sure = [block for sheet in sound if not sheet.is_weak for block in sheet.blocks]
+    words = ledger.vocabulary(sure)
     blocks, asked = list[Block](), set[object]()
     for sheet in sheets:
         own_file = [s for s in sheets if _file(s) == _file(sheet) and s.answer != "skip"]
         is_lacking = not any(s.blocks for s in own_file)
         is_asked = is_lacking and sheet is max(own_file or [sheet], key=lambda s: s.size)
-        if _settle(sheet, bool(sound), is_asked, words, checklist) != "skip":
+        if _settle(sheet, bool(sound), sure, is_asked, words, checklist) != "skip":
             blocks += sheet.blocks + _further_tables(sheet, words, named, asked, checklist)
     return blocks
 
@@ -119,13 +124,18 @@ def _names(blocks: Sequence[Block]) -> set[str]:
 
 
 def _settle(
-    sheet: _Sheet, has_others: bool, is_asked: bool, words: set[str], checklist: Checklist
+    sheet: _Sheet,
+    has_others: bool,
+    sure: Sequence[Block],
+    is_asked: bool,
+    words: set[str],
+    checklist: Checklist,
 ) -> str:
     guess, choices, question = "use", ["use", "swap", "skip"], ""
     if not sheet.blocks:
         guess, choices = "skip" * (has_others or not is_asked), ["skip"]
-        if unread := checks.unread_cells(sheet.canvas, [], words):
-            question = f"No roster was found, but {unread[0]} has {unread[1]}. "
+        if unread := ledger.unexplained(sheet.canvas, [], words):
+            question = f"No roster was found, but {unread.area} has {unread.contents}. "
         elif is_asked:
             question = "No roster was found. "
         question += "If it has one, where are its names, days and duties?" * bool(question)
@@ -136,18 +146,29 @@ def _settle(
         guess = "skip" if is_skipped else "use"
     elif sheet.is_weak and has_others:
         guess = "skip"
-        rows = (row for block in sheet.blocks for row in block.people)
-        is_worded = any(entry and not is_number(entry) for row in rows for entry in row.entries)
-        if is_worded or any(block.is_export for block in sheet.blocks):
+        if not all(_is_summary(block, sure, words) for block in sheet.blocks):
             question = f"It is unlike the other sheets. {_in_words(sheet.blocks)} Is it a roster?"
     elif sheet.doubts:
         question = " ".join([*sheet.doubts, _in_words(sheet.blocks), "Is that right?"])
     detail = " | ".join(map(str, _layouts(sheet.blocks))) or f"to mark it, write such as {EXAMPLE}"
-    answer = checklist.settle(Topic.SHEET, sheet.canvas.name, guess, detail, question, choices)
+    answer = checklist.settle(
+        Topic.SHEET, sheet.canvas.name, guess, detail, question, choices, sheet.size
+    )
     if not sheet.blocks and sheet.answer in ("use", "swap"):
         mend = f"No roster was found there. Write skip, or such as: {EXAMPLE}"
         raise checklist.refusal(Topic.SHEET, sheet.canvas.name, mend)
     return answer.casefold() if sheet.blocks else "skip"
+
+
+def _is_summary(block: Block, rosters: Sequence[Block], codes: set[str]) -> bool:
+    """Whether it only has figures about the people or the codes of `rosters`, on their days."""
+    days = {(mark.day, mark.months) for roster in rosters for mark in roster.days.marks}
+    names = _names([block])
+    return (
+        block.has_only_numbers
+        and all((mark.day, mark.months) in days for mark in block.days.marks)
+        and 2 * len(names & (codes | _names(rosters))) >= len(names)
+    )
 
 
 def _layouts(blocks: Sequence[Block]) -> list[Layout]:
@@ -155,11 +176,18 @@ def _layouts(blocks: Sequence[Block]) -> list[Layout]:
 
 
 def _in_words(blocks: Sequence[Block]) -> str:
-    rows = [row for block in blocks for row in (*block.people, *block.doubtful)]
-    names, duties = (row.name for row in rows), (e for row in rows for e in row.entries if e)
-    return "boa reads the people as {}, and the duties as {}.".format(
-        *(listed(map(quoted, dict.fromkeys(words)), 3) for words in (names, duties))
+    """One day in full, for the user to hold against the sheet."""
+    block = max(blocks, key=lambda block: len(block.people))
+    rows = [*block.people, *block.doubtful]
+    days = range(min(WEEK, len(block.days.columns)))
+    day = max(days, key=lambda day: sum(bool(row.entries[day]) for row in rows))
+    read = (
+        f"{quoted(row.name)} has {quoted(row.entries[day])}" for row in rows if row.entries[day]
     )
+    column, above = block.days.columns[day], sorted(block.days.rows) or [rows[0].row]
+    said = " ".join(dict.fromkeys(block.canvas.text(row, column) for row in above)).strip()
+    heading = f"{quoted(said)} " * bool(said) + f"at {block.canvas.cell(above[0], column)}"
+    return f"For the day {heading}, boa reads that {listed(read, _MOST_SHOWN) or 'nobody works'}."
 
 
 def _further_tables(
@@ -170,9 +198,9 @@ def _further_tables(
     Once she passes over some columns, she is not asked about the same on the file's other sheets.
     """
     added, subjects = list[Block](), set[str]()
-    words = words or checks.vocabulary(sheet.blocks)
-    while found := checks.unread_cells(sheet.canvas, sheet.blocks + added, words):
-        area, contents = found
+    words = words or ledger.vocabulary(sheet.blocks)
+    while found := ledger.unexplained(sheet.canvas, sheet.blocks + added, words):
+        area, contents, size = found
         if (subject := f"{sheet.canvas.name}, {area}") in subjects:
             break
         subjects.add(subject)
@@ -181,7 +209,7 @@ def _further_tables(
             "days and duties?"
         ) * ((_file(sheet), area.columns) not in asked)
         answer = checklist.settle(
-            Topic.UNREAD, subject, "skip", contents * (not question), question, ["skip"]
+            Topic.UNREAD, subject, "skip", contents * (not question), question, ["skip"], size
         )
         if answer.casefold() == "skip":
             asked.add((_file(sheet), area.columns))

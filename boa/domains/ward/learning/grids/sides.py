@@ -7,7 +7,7 @@ from collections.abc import Container
 from boa.domains.ward.learning.codes import Meaning, times_in, worded_meaning
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow
-from boa.domains.ward.learning.grids.duties import NamesInCells, is_name
+from boa.domains.ward.learning.grids.duties import NamesInCells, are_initials, is_name
 from boa.domains.ward.learning.grids.layout import Area
 from boa.domains.ward.learning.grids.side_columns import heads_duties, heads_people
 from boa.domains.ward.learning.grids.staff_rows import is_number
@@ -47,6 +47,8 @@ def has_people_in_cells(
         or shifts > few
     ):
         return False, True
+    if are_initials(cells) and len({word for c in cells for word in c.split()}) > len(labels):
+        return True, False
     if not are_duties and (codes > few or not is_wordy):
         return False, True
 

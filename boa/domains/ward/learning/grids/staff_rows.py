@@ -52,6 +52,8 @@ class StaffRow:
     """The rows under hers that have no name of their own."""
     notes: list[list[str]] = field(default_factory=list)
     """Such rows that hold remarks and not codes."""
+    colours: dict[int, str] = field(default_factory=dict)
+    """By the place of the day, a code for each empty cell that has a colour of its own."""
 
 
 def is_number(entry: str) -> bool:

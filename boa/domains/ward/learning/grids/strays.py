@@ -78,6 +78,11 @@ def is_roster(
         if sheets[other.name] != sheets[grid.name]
         and max(grid.first, other.first) <= min(grid.last, other.last)
     ]
+    earlier = {key for other in grids if other.last < grid.first for key in other.lines}
+    same_days = {key for g in grids if g.first <= grid.last <= g.last for key in g.lines}
+    if len(grid.lines) > 2 and earlier and earlier.isdisjoint(same_days):
+        question = "None of its people is in an earlier roster. Are its names read rightly?"
+        checklist.settle(Topic.GRID, grid.name, "use", "", question, ("use", "skip"))
     people = {key for other in others for key in other.lines}
     if not others or len(people & grid.lines.keys()) > _FEWEST_SHARED * len(grid.lines):
         return True

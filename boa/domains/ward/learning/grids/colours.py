@@ -1,0 +1,44 @@
+"""An empty cell may say something by its colour alone, as leave often does."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from boa.domains.ward.learning.grids.blocks import Block
+from boa.domains.ward.learning.grids.staff_rows import StaffRow
+
+_FEWEST = 3
+
+
+def with_colours(
+    block: Block, rows: Sequence[StaffRow], examples: dict[str, str]
+) -> Iterator[StaffRow]:
+    """A colour is a code unless its whole day or row has it. `examples` gets a cell of each."""
+    canvas, columns = block.canvas, block.days.columns
+    if block.has_names_in_cells or all(all(row.entries) for row in rows):
+        yield from rows
+        return
+    colours = canvas.cells.looks(True).colours
+    shades = [
+        [colours.get((at, r.row) if canvas.is_turned else (r.row, at), "") for at in columns]
+        for r in rows
+    ]
+    of_days = [_usual(day) for day in zip(*shades, strict=True)]
+    odd = [
+        {
+            day: shade
+            for day, shade in enumerate(own)
+            if not row.entries[day] and shade not in ("", of_row, of_days[day])
+        }
+        for row, own, of_row in zip(rows, shades, map(_usual, shades), strict=True)
+    ]
+    uses = Counter(shade for own in odd for shade in own.values())
+    for row, found in zip(rows, odd, strict=True):
+        codes = {day: f"(colour {s})" for day, s in found.items() if uses[s] >= _FEWEST}
+        for day, code in codes.items():
+            examples.setdefault(code, f"{canvas.name}, {canvas.cell(row.row, columns[day])}")
+        yield replace(row, colours=codes)
+
+
+def _usual(shades: Iterable[str]) -> str:
+    return Counter(shades).most_common(1)[0][0]
