@@ -7,7 +7,7 @@ from dataclasses import replace
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.staff_rows import StaffRow
 
-_FEWEST = 3
+_FEWEST, _NEARLY_ALL = 3, 0.8
 
 
 def with_colours(
@@ -33,6 +33,12 @@ def with_colours(
         for row, own, of_row in zip(rows, shades, map(_usual, shades), strict=True)
     ]
     uses = Counter(shade for own in odd for shade in own.values())
+    for shade in uses:
+        # Where shifts have colours of their own, a weekend's shows only in its empty cells.
+        days = {day for own in odd for day in own if own[day] == shade}
+        empty = sum(not row.entries[day] for row in rows for day in days)
+        holders = sum(shade in own.values() for own in odd)
+        uses[shade] *= uses[shade] < _NEARLY_ALL * empty or 2 * holders < len(rows)
     for row, found in zip(rows, odd, strict=True):
         codes = {day: f"(colour {s})" for day, s in found.items() if uses[s] >= _FEWEST}
         for day, code in codes.items():

@@ -1,8 +1,8 @@
 """Accounting for every filled cell of a sheet. What nothing explains becomes a question.
 
 A cell is explained if it was read, as a name, a day or a duty, or else if it is a figure (a
-total), stands in a table's margin (a grade), or is one of a few that say something once (a title
-or a key).
+total), stands in a table's margin (a grade), or is one of a few that say something once (a title,
+a note or a key).
 """
 
 from collections import Counter, defaultdict
@@ -18,12 +18,14 @@ from boa.domains.ward.learning.grids.staff_rows import is_number, names_weekdays
 from boa.domains.ward.sheets.period import stretches
 from boa.model.words import counted, listed
 from boa.tables.calendar_words import folded
-from boa.tables.cells import quoted, text
+from boa.tables.cells import is_prose, quoted, text
 
 _FEWEST_ALIKE = 3
 """In one row or column. A key, and the headings of totals, have each code only once."""
 _SIZEABLE = 20
 """Cells of words, in rows that follow one another."""
+_PROSE = 0.15
+"""A table with this share of sentences holds notes."""
 _RARE = 0.003
 
 _Cells = dict[tuple[int, int], str]
@@ -175,7 +177,7 @@ def _under_days(sheet: Canvas, left: _Cells, read: dict[int, set[int]]) -> _Cell
 
 
 def _sizeable(foreign: _Cells, known: _Cells) -> _Cells:
-    """The largest table of other words, unless its lines explain the roster's, as a key's do."""
+    """The largest table of other words, unless it holds notes or explains the roster's words."""
     lines = {row: line for row, line in _lines(foreign, 0).items() if len(line) >= _FEWEST_ALIKE}
     keyed = {row for row, _ in known}
     tables = (
@@ -183,5 +185,6 @@ def _sizeable(foreign: _Cells, known: _Cells) -> _Cells:
         for rows in stretches(sorted(lines))
         if 3 * len(keyed.intersection(rows)) < len(rows)
     )
-    largest = max(tables, key=len, default={})
+    terse = (own for own in tables if sum(map(is_prose, own.values())) < _PROSE * len(own))
+    largest = max(terse, key=len, default={})
     return largest if len(largest) >= _SIZEABLE else {}
