@@ -1,15 +1,19 @@
 """A workbook, or a folder of CSV files, read so that all its faults come at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
+from zipfile import ZipFile
 
 from boa.model.errors import InputError
 from boa.model.words import listed
 from boa.tables.cells import key, quoted
+from boa.tables.limits import check_unpacked
 from boa.tables.markings import review_markings
+from boa.tables.markup import xlsx_contents
 from boa.tables.questions import CONFIRMED, Confirmations
 from boa.tables.sheet import Sheet
 from boa.tables.sources import TEXT_FILES, WORKBOOKS, Source, sources
@@ -23,7 +27,13 @@ _FOR_PEOPLE = ("read me", "notes")
 
 
 def sheet_names(path: Path) -> list[str]:
-    return [key(source.title) for source in sources(path)]
+    """An xlsx file lists them, which spares a look through all its sheets."""
+    titles: Iterable[str] = ()
+    if path.suffix.lower() == ".xlsx" and path.is_file():
+        with suppress(Exception), ZipFile(path) as archive:  # `sources` says what is wrong.
+            check_unpacked(path, archive)
+            titles = xlsx_contents(archive)[0].values()
+    return [key(title) for title in titles or (source.title for source in sources(path))]
 
 
 class Book:

@@ -1,4 +1,4 @@
-"""Rows for sheets so long that Ctrl-C would wait seconds for XlsxWriter to take each cell.
+"""Rows for large sheets, which XlsxWriter is slow to take cell by cell.
 
 It still writes the workbook, with the styles and the first and last rows. The rows between are
 spliced in, and a cell that comes again is spelled out only once.

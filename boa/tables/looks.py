@@ -11,10 +11,10 @@ from zipfile import ZipFile
 
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from boa.tables.markup import Position, xlsx_contents
+from boa.tables.markup import Position, blocks_of, xlsx_contents
 
 _WHITE = re.compile(r"#?ffffff|transparent|theme 0|indexed (9|64|65)", re.IGNORECASE)
-_XLSX_STRIKE = re.compile(rb"""[<:]strike\b(?! val=["'][0f])""")
+_XLSX_STRIKE = re.compile(rb"""strike\b(?<=[<:]strike)(?! val=["'][0f])""")
 _ODS_MARKS = re.compile(rb"""line-through-style=["'](?!none)|<office:annotation""")
 
 
@@ -56,7 +56,8 @@ class Styling:
         elif part := self._xlsx_parts.get(title):
             looks.comments.update(self._xlsx_comments(part))
             is_coloured = with_colours and any(style.colour for style in self._xlsx_styles)
-            if is_coloured or self._has_xlsx_strikes or _XLSX_STRIKE.search(self._read(part)):
+            strikes = map(_XLSX_STRIKE.search, blocks_of(self._archive, part))
+            if is_coloured or self._has_xlsx_strikes or any(strikes):
                 self._read_xlsx(part, looks)
         return looks
 

@@ -1,12 +1,14 @@
 """One pass over a workbook's XML before it is loaded, for its size and for what loading loses."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
 from xml.etree import ElementTree
 from xml.parsers import expat
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from xlsxwriter.utility import xl_cell_to_rowcol
 
@@ -18,9 +20,11 @@ Span: TypeAlias = tuple[Position, Position]
 """The first and the last of merged cells."""
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]*(?<!/)>""")
+_FAR_CELL = re.compile(rb"""r=["'](?:[A-Za-z]{2,9}\d|[K-Zk-z]\d|.\d{7})""")
+"""Outside ten columns and a million rows. A sheet with none is within the limit."""
 _CLAIMED_TEXTS = re.compile(rb"""uniqueCount=["']0*(\d{1,30})""")
 _HIDDEN_ROW = re.compile(rb"""[<:]row\s(?=[^<>]*\bhidden=["'][1t])[^<>]*?\br=["'](\d{1,9})""")
-_FORMULA_START = re.compile(rb"[<:]f[ >]")
+_FORMULA_START = re.compile(rb"f[ >](?<=[<:]f.)")  # It is found far sooner by its letter.
 _FORMULA = re.compile(
     rb"""[<:]c(?P<attributes>\s[^<>]*?\br=["'](?P<cell>[A-Z]{1,3}\d{1,9})["'][^<>]*)>\s*"""
     rb"<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
@@ -50,13 +54,13 @@ def survey(path: Path) -> dict[str, Markup]:
         walk = _OdsWalk(path)
         sheets = {}
         for part in archive.infolist():
-            with archive.open(part) as content:
-                if part.filename == "content.xml":
+            if part.filename == "content.xml":
+                with archive.open(part) as content:
                     walk.through(content)
-                    continue
-                markup = _scan_xlsx_part(path, content, recalculates)
-                if title := titles.get(PurePosixPath(part.filename).name):
-                    sheets[title] = markup
+                continue
+            markup = _scan_xlsx_part(path, partial(blocks_of, archive, part), recalculates)
+            if title := titles.get(PurePosixPath(part.filename).name):
+                sheets[title] = markup
         return sheets | walk.sheets
 
 
@@ -76,21 +80,34 @@ def xlsx_contents(archive: ZipFile) -> tuple[dict[str, str], bool]:
     return titles, book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
 
 
-def _scan_xlsx_part(path: Path, content: IO[bytes], recalculates: bool) -> Markup:
+def blocks_of(archive: ZipFile, part: ZipInfo | str) -> Iterator[bytes]:
+    """They overlap, so that every cell is whole in one."""
+    block = b""
+    with archive.open(part) as content:
+        while more := content.read(1 << 22):
+            yield (block := block[-_LONGEST_CELL:] + more)
+
+
+def _check_cells(path: Path, blocks: Iterator[bytes]) -> None:
     rows = columns = 0
-    tail = b""
+    for places in filter(None, map(_FILLED_CELL.findall, blocks)):
+        letters, numbers = zip(*places, strict=True)
+        rows = max(rows, *map(int, set(numbers)))
+        columns = max(columns, *(_position(name + b"1")[1] + 1 for name in set(letters)))
+        check_extent(path, rows, columns)
+
+
+def _scan_xlsx_part(
+    path: Path, blocks: Callable[[], Iterator[bytes]], recalculates: bool
+) -> Markup:
+    is_checked = False
     hidden: set[int] = set()
     unsaved: set[bytes] = set()
     zeros: set[bytes] = set()
-    while block := content.read(1 << 22):
-        block = tail + block
-        tail = block[-_LONGEST_CELL:]
+    for block in blocks():
         check_extent(path, max(map(int, _CLAIMED_TEXTS.findall(block)), default=0) // 10, 1)
-        if places := _FILLED_CELL.findall(block):
-            letters, numbers = zip(*places, strict=True)
-            rows = max(rows, *map(int, set(numbers)))
-            columns = max(columns, *(_position(name + b"1")[1] + 1 for name in set(letters)))
-            check_extent(path, rows, columns)
+        if not is_checked and (is_checked := bool(_FAR_CELL.search(block))):
+            _check_cells(path, blocks())
         if b"hidden=" in block:
             hidden.update(map(int, _HIDDEN_ROW.findall(block)))
         for formula in _FORMULA.finditer(block) if _FORMULA_START.search(block) else ():

@@ -223,12 +223,15 @@ class Table:
         ]
         headings = [sheet.value(self.header, at) for at in layouts[0][1]]
         repeating = next((column.name for column in present if column.repeats), "")
+        width = 1 + max(max(places) for _, places in layouts)
         for index in range(self.header + 1, self.end):
             filled = layouts
             if self._repeats:
                 filled = [one for one in layouts if sheet.value(index, one[0][repeating]) != ""]
+            if len(values := sheet.rows[index]) < width:
+                values = [*values, *[""] * width]
             for positions, places in filled or layouts[:1]:
-                cells = [sheet.value(index, at) for at in places]
+                cells = list(map(values.__getitem__, places))
                 if cells == headings or cells.count("") == len(cells):
                     break
                 row = Row(self, index, positions, defaults.copy())
@@ -245,8 +248,10 @@ class Table:
 
 
 def _fill(sheet: Sheet, row: Row, columns: Sequence[Column], cells: Sequence[Value]) -> None:
-    for column, cell in zip(columns, cells, strict=True):
-        if cell != "":
+    for column, cell in zip(columns, cells, strict=False):
+        if cell and type(cell) is str and column.read is text and not column.usual:
+            row.values[column.name] = cell  # As below, but there may be a million of them.
+        elif cell != "":
             meaning = sheet.read(row.index, row.positions[column.name], column.read)
             row.values[column.name] = meaning
             row.sound &= meaning is not None

@@ -32,7 +32,8 @@ _ROWS_WITH_ROOM, _ROOMY_HEIGHT = 32, 21
 """A short grid has room on its page for corrections by pen."""
 DATE_HEADING_HEIGHT = 78
 _SPARE_ROWS = 200
-_LONG_SHEET = 2000
+_MANY_CELLS = 2000
+_ROWS_MEASURED = 2000
 _MAX_ROWS = 1_048_000
 _DAY_ZERO = datetime(1899, 12, 30)
 
@@ -86,7 +87,7 @@ class _Layout:
         for row, note in enumerate(page.notes, bool(page.title)):
             sheet.write_string(row, 0, note, self.style(italic=True, font_color="#595959"))
         rows, left_out = list(enumerate((page.header, *page.rows), self.top)), ""
-        if len(rows) > _LONG_SHEET and rows[-1][1]:
+        if len(rows) * len(page.header) > _MANY_CELLS and len(rows) > 2 and rows[-1][1]:
             rows, left_out = [rows[0], rows[-1]], self._as_xml(rows[1:-1])
         for row, cells in rows:
             self._write_row(row, cells)
@@ -107,10 +108,13 @@ class _Layout:
                 sheet.write_string(row, column, value, style)
             else:
                 sheet.write(row, column, value, style)
+        if height := self._height(lines):
+            sheet.set_row(row, height)
+
+    def _height(self, lines: int) -> int | None:
         if lines > 1:
-            sheet.set_row(row, lines * _LINE_HEIGHT)
-        elif self.page.grid and len(self.page.rows) <= _ROWS_WITH_ROOM:
-            sheet.set_row(row, _ROOMY_HEIGHT)
+            return lines * _LINE_HEIGHT
+        return _ROOMY_HEIGHT if self.page.grid and len(self.page.rows) <= _ROWS_WITH_ROOM else None
 
     def _as_xml(self, rows: Sequence[tuple[int, Sequence[Cell]]]) -> str:
         @lru_cache(maxsize=None, typed=True)
@@ -127,7 +131,7 @@ class _Layout:
                 parts.append(f'<c r="{names[at]}{number}{xml}')
                 if lines > most:
                     most = lines
-            found.append(row_xml(row + 1, parts, most * _LINE_HEIGHT if most > 1 else None))
+            found.append(row_xml(row + 1, parts, self._height(most)))
         return "".join(found)
 
     def _dressed(
@@ -139,12 +143,8 @@ class _Layout:
         style = self._style_of(heading, column, type(value), fill, bold)
         if isinstance(value, date | time | timedelta):
             return _serial(value), style, 1
-        wraps = (
-            isinstance(value, str)
-            and column < len(self.widths)
-            and _length(value) > self.widths[column]
-        )
-        return value, style, _lines(str(value), self.widths[column]) if wraps else 1
+        is_sized = isinstance(value, str) and column < len(self.widths)
+        return value, style, _lines(str(value), self.widths[column]) if is_sized else 1
 
     def _new_style(
         self, heading: bool, column: int, kind: type | None, fill: str, bold: bool
@@ -173,7 +173,7 @@ class _Layout:
 
     def _width(self, column: int) -> float:
         heading = plain(self.page.header[column])
-        seen = {row[column] for row in self.page.rows[:_LONG_SHEET] if column < len(row)}
+        seen = {row[column] for row in self.page.rows[:_ROWS_MEASURED] if column < len(row)}
         cells = [text(plain(cell)) for cell in seen]
         if self.page.grid and column > 0:
             words = [] if isinstance(heading, date) else text(heading).split()
@@ -215,9 +215,11 @@ def _serial(when: date | time | timedelta) -> float:
 
 def _lines(words: str, width: float) -> int:
     """Not every spreadsheet program makes a row as high as its wrapped text."""
+    if (length := _length(words)) <= width:
+        return 1
     if width >= _WIDEST_COLUMN:  # Wrapping is slow, and wide lines lose little at their ends.
-        return math.ceil(_length(words) / (0.9 * width))
-    return len(textwrap.wrap(words, int(width * len(words) / _length(words)) or 1))
+        return math.ceil(length / (0.9 * width))
+    return len(textwrap.wrap(words, int(width * len(words) / length) or 1))
 
 
 def _length(words: str) -> int:

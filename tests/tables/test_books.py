@@ -213,6 +213,6 @@ def test_a_long_sheet_holds_what_a_short_one_does(tmp_path, monkeypatch):
         return looks, repr(held), heights
 
     short = as_read("short.xlsx")
-    monkeypatch.setattr("boa.tables.workbook._LONG_SHEET", len(rows))
+    monkeypatch.setattr("boa.tables.workbook._MANY_CELLS", len(rows))
     assert as_read("long.xlsx") == short
     assert b"inlineStr" in zipfile.ZipFile(tmp_path / "long.xlsx").read("xl/worksheets/sheet2.xml")
