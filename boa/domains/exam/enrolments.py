@@ -53,8 +53,9 @@ class Enrolments:
 
     def minutes_for(self, exam: Exam, students: Iterable[int]) -> int:
         """The length of an exam for the one of these students with the most extra time."""
-        slow = self.with_extra_time.intersection(students) if self.with_extra_time else ()
-        return max((self.students[s].length_of(exam) for s in slow), default=exam.minutes)
+        if self.with_extra_time and (slow := self.with_extra_time.intersection(students)):
+            return max(self.students[s].length_of(exam) for s in slow)
+        return exam.minutes
 
     @cached_property
     def with_extra_time(self) -> set[int]:

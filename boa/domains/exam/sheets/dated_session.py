@@ -122,6 +122,10 @@ class DatedSession:
         return {exam.name: number for number, exam in enumerate(self.session.exams)}
 
     @cached_property
+    def student_ids(self) -> list[str]:
+        return [student.name for student in self.session.students]
+
+    @cached_property
     def room_numbers(self) -> dict[str, int]:
         return {room.name: number for number, room in enumerate(self.session.rooms)}
 

@@ -1,10 +1,10 @@
 """A timetable in real times and names: its rows, and who sits where."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import count, groupby, islice
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from boa.domains.exam.sheets.dated_session import (
     Booking,
     DatedSession,
     Part,
-    Seat,
     party_name,
 )
+from boa.domains.exam.sheets.published import PublishedTimetable
 from boa.domains.exam.sheets.seat_numbers import SeatPlan, Seats, numbered
 from boa.domains.exam.timetable import Timetable
 from boa.model.dated import Event
@@ -33,8 +33,8 @@ MOST_PAIRS_LISTED = 2000
 class DatedTimetable:
     dated: DatedSession
     timetable: Timetable
-    published_seats: Mapping[str, Mapping[str, Seat]]
-    """By exam and student. Where it can, a student keeps that room and that seat."""
+    told: PublishedTimetable
+    """Where it can, a student keeps the room and the seat that this gave her."""
 
     @cached_property
     def bookings(self) -> list[Booking]:
@@ -100,7 +100,7 @@ class DatedTimetable:
 
     def _kept_seats(self, runs: list[Seats], plan: SeatPlan | None) -> dict[int, tuple[int, int]]:
         """A seat is kept if the room still has it, on the same day. Who has not moved is first."""
-        if not self.published_seats:
+        if not self.told.seats:
             return {}
         session, start, room = self.dated.session, runs[0].start, runs[0].room
         listed = session.rooms[self.dated.room_numbers[room]].seats
@@ -109,7 +109,7 @@ class DatedTimetable:
             return {}
         claims = []
         for run in runs:
-            told = self.published_seats.get(session.exams[run.exam].name, {})
+            told = self.told.seats.get(session.exams[run.exam].name, {})
             for student in run.students:
                 seat = told.get(session.students[student].name)
                 same_place = seat and (seat.room, seat.start.date()) == (room, start.date())
@@ -120,13 +120,16 @@ class DatedTimetable:
 
     def _are_as_told(self, runs: list[Seats]) -> bool:
         """Whether numbering from 1 gives everyone her published seat, as in nearly every room."""
-        session, numbers = self.dated.session, count(1)
-        for run in runs:
-            told = self.published_seats.get(session.exams[run.exam].name, {})
-            seats = [told.get(session.students[student].name) for student in run.students]
-            if seats != [(run.start, run.end, run.room, next(numbers), "") for _ in seats]:
-                return False
-        return True
+        return all(self.is_among(self.told, run) for run in numbered(runs, {}))
+
+    def is_among(self, told: PublishedTimetable, run: Seats, details: str = "") -> bool:
+        """Whether each of these students was told just this."""
+        exam = self.dated.session.exams[run.exam].name
+        numbers = told.seat_numbers.get((exam, run.start, run.end, run.room, details), {})
+        return list(map(numbers.get, self.names_in(run))) == list(run.numbers)
+
+    def names_in(self, run: Seats) -> Iterator[str]:
+        return map(self.dated.student_ids.__getitem__, run.students)
 
     @cached_property
     def runs(self) -> list[Seats]:
@@ -140,10 +143,12 @@ class DatedTimetable:
             start = self.dated.starts[period]
             counts = {session.rooms[room].name: seats for room, seats in sorted(rooms)}
             for room, students in self._by_room(sitting, start, counts).items():
+                if not students:
+                    continue
                 slow: Set[int] = session.with_extra_time
                 if sitting.exam in self.dated.programmes:
                     slow = set(students)  # Each has times, or a code, of her own.
-                plain = [(False, students)] if students and slow.isdisjoint(students) else None
+                plain = [(False, students)] if slow.isdisjoint(students) else None
                 for has_extra_time, run in plain or groupby(students, slow.__contains__):
                     found += [
                         Seats(start, room, sitting.exam, who, self.end(sitting.exam, period, who))
@@ -217,7 +222,7 @@ class DatedTimetable:
         session = self.dated.session
         rooms: dict[str, list[int]] = {room: [] for room in counts}
         others = list(sitting.students)
-        if len(counts) > 1 and (told := self.published_seats.get(session.exams[sitting.exam].name)):
+        if len(counts) > 1 and (told := self.told.seats.get(session.exams[sitting.exam].name)):
             others, seats = [], {s: told.get(session.students[s].name) for s in sitting.students}
             # Somebody who was offered another sitting must not take the place of one who was not.
             for student, seat in sorted(

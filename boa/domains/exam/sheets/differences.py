@@ -15,6 +15,7 @@ from boa.domains.exam.sheets.dated_session import Booking, Seat, period_name
 from boa.domains.exam.sheets.dated_timetable import DatedTimetable
 from boa.domains.exam.sheets.offered_seats import seats_on_the_day
 from boa.domains.exam.sheets.published import PublishedTimetable
+from boa.domains.exam.sheets.seat_numbers import Seats
 from boa.model.findings import Finding, Severity
 
 
@@ -66,23 +67,31 @@ class Differences:
     @cached_property
     def by_student(self) -> list[StudentChange]:
         """Everybody who has to be told. Without the published seats, everybody who surely has."""
-        session = self.now.dated.session
-        seats: dict[str, dict[str, Seat]] = defaultdict(dict)
-        for run in seats_on_the_day(self.now):
-            own, details = seats[session.exams[run.exam].name], self.now.details(run)
-            for sitter, number in zip(run.students, run.numbers, strict=True):
-                own[session.students[sitter].name] = Seat(
-                    run.start, run.end, run.room, number, details
-                )
+        now, session = self.now, self.now.dated.session
+        runs = defaultdict(list)
+        for run in seats_on_the_day(now):
+            runs[session.exams[run.exam].name].append((run, now.details(run)))
         past = {session.exams[exam].name for exam in session.frozen}
         changes = []
         for exam in self._after | self._before:
-            if exam not in past and seats[exam] != self.published.seats.get(exam):
-                alike = defaultdict(list)
-                for student, was, now in self._student_changes(exam, seats[exam]):
-                    alike[was, now].append(student)
-                changes += [StudentChange(exam, *both, names) for both, names in alike.items()]
+            if exam in past or self._is_as_told(exam, runs[exam]):
+                continue
+            seats = {
+                name: Seat(run.start, run.end, run.room, number, details)
+                for run, details in runs[exam]
+                for name, number in zip(now.names_in(run), run.numbers, strict=True)
+            }
+            alike = defaultdict(list)
+            for student, before, after in self._student_changes(exam, seats):
+                alike[before, after].append(student)
+            changes += [StudentChange(exam, *both, names) for both, names in alike.items()]
         return changes
+
+    def _is_as_told(self, exam: str, runs: list[tuple[Seats, str]]) -> bool:
+        seated = sum(len(run.students) for run, _ in runs)
+        return seated == len(self.published.seats.get(exam, ())) and all(
+            self.now.is_among(self.published, *own) for own in runs
+        )
 
     @cached_property
     def exams(self) -> set[str]:

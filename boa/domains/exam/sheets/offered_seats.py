@@ -17,7 +17,9 @@ def seats_on_the_day(timetable: DatedTimetable, with_numbers: bool = True) -> li
     if not offers:
         return planned
     dated, gone = timetable.dated, {(offer.exam, offer.student) for offer in offers}
-    found = [part for run in planned for part in _without(run, gone)]
+    exams, found = {exam for exam, _ in gone}, list[Seats]()
+    for run in planned:
+        found += _without(run, gone) if run.exam in exams else [run]
     offered: dict[tuple[datetime, str], list[Seats]] = defaultdict(list)
     for student, exam, period, delay, number in offers:
         later, room = timedelta(minutes=delay), ""

@@ -6,8 +6,6 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from functools import lru_cache
 
-import numpy as np
-
 from boa.domains.exam import words
 from boa.domains.exam.invigilation.duties import Duties
 from boa.domains.exam.invigilation.pages import duties_page, loads_page
@@ -133,20 +131,21 @@ def _rooms(timetable: DatedTimetable) -> Page:
 
 def _seating(timetable: DatedTimetable) -> Page:
     session, current = timetable.dated.session, None
+    enrolments = session.enrolments.nnz
     rows: list[list[Cell]] = []
-    names = np.array([student.name for student in session.students], np.dtypes.StringDType())
     timed, detailed = bool(session.with_extra_time), bool(timetable.dated.programmes)
     blue = lru_cache(maxsize=None, typed=True)(lambda value: Styled(value, PALETTE[1]))
     for run in seats_on_the_day(timetable):
-        extra, numbers = _allowances(*timetable.allowances(run)), run.numbers
-        place = *_date_and_time(run.start), run.end.time(), run.room
-        for who, at in _in_rows(names[list(run.students)].tolist(), session.enrolments.nnz):
+        numbers, exam = run.numbers, session.exams[run.exam].name
+        more = [_allowances(*timetable.allowances(run))] if timed else []
+        more += [timetable.details(run)] * detailed
+        place = run.start.date(), run.start.time(), run.end.time(), run.room, exam
+        for who, at in _in_rows(list(timetable.names_in(run)), enrolments):
             first, last = numbers[at[0]], numbers[at[-1]]
             seat = (first or None) if first == last else f"{first}–{last}"
-            row: list[Cell] = [*place, session.exams[run.exam].name, who, seat]
-            row += [extra] * timed + [timetable.details(run)] * detailed
+            row: list[Cell] = [*place, who, seat, *more]
             if current != run[:2]:
-                row = list(map(blue, row))
+                row = [*map(blue, place), Styled(who, PALETTE[1]), *map(blue, (seat, *more))]
             rows.append(row)
             current = run[:2]
     header = ["Date", "Start", "End", "Room", "Exam", "Student", "Seat", *["Extra time"] * timed]
@@ -164,7 +163,7 @@ def _in_rows(names: Sequence[str], on_the_sheet: int) -> Iterator[tuple[str, ran
     in_a_row = 1 if on_the_sheet <= SEATING_ROWS else _NAMES_IN_A_ROW
     separator = "; " if "," in "".join(names) else ", "
     for at in range(0, len(names), in_a_row):
-        yield separator.join(names[at : at + in_a_row]), range(len(names))[at : at + in_a_row]
+        yield separator.join(own := names[at : at + in_a_row]), range(at, at + len(own))
 
 
 def _findings(score: Score) -> Page:

@@ -178,7 +178,7 @@ class SheetExams(ExamProblem, HasFiles, Dated):
         return _Pinned(self) if self._marks.pins else self
 
     def _with_dates(self, timetable: Timetable) -> DatedTimetable:
-        return DatedTimetable(self.dated, timetable, self._told.seats)
+        return DatedTimetable(self.dated, timetable, self._told)
 
     def _differences(self, timetable: DatedTimetable) -> Differences | None:
         return Differences(self.published, timetable) if self.published else None

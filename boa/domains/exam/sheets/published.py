@@ -52,6 +52,15 @@ class PublishedTimetable:
         return Published(tuple(found), first_open)
 
     @cached_property
+    def seat_numbers(self) -> dict[tuple[str, datetime, datetime, str, str], dict[str, int]]:
+        """By exam, start, end, room and details, and then by student."""
+        found: dict[tuple[str, datetime, datetime, str, str], dict[str, int]] = defaultdict(dict)
+        for exam, seats in self.seats.items():
+            for student, (start, end, room, number, details) in seats.items():
+                found[exam, start, end, room, details][student] = number
+        return dict(found)
+
+    @cached_property
     def _edited(self) -> set[str]:
         """The exams whose rooms or counts were changed by hand, which Seating does not follow."""
         balance = Counter(
