@@ -11,7 +11,6 @@ from boa.model.dated import Event, with_dates
 from boa.model.scored import Scored
 from boa.office.plan import Json, Plan
 from boa.search.result import Result
-from boa.tables.calendars import write_calendars
 from boa.tables.times import short_date
 from boa.tables.writing import write_csv
 
@@ -81,6 +80,8 @@ def write_files(plan: Plan, folder: Path, result: Result | None, listed: list[An
 
 def revise_calendars(plan: Plan, folder: Path, told: Diaries, zone: ZoneInfo | None) -> None:
     """The past is revised too, as when someone turns out to have been sick."""
+    from boa.tables.calendars import write_calendars  # Slow to import.
+
     dated = with_dates(plan.scored.problem)
     known = {
         plan.names.of.get(f"staff:{own}", name): [*events.values()]

@@ -30,7 +30,6 @@ from boa.office.upgrading import OldWork
 from boa.search.result import Result
 from boa.search.solve import solve
 from boa.tables.book import Book
-from boa.tables.calendars import time_zone
 from boa.tables.sources import WORKBOOKS
 from boa.tables.writing import write_book
 
@@ -249,6 +248,8 @@ class Record:
     @action
     def publish(self, zone: str = "") -> Json:
         """Write the final files and the calendars. From then on, changes are listed and few."""
+        from boa.tables.calendars import time_zone  # Slow to import.
+
         plan, folder = self.plan, self._beside("published")
         known = time_zone(zone) if (zone := zone or self.store.kept(_ZONE)) else None
         own = folder / f"{plan.span[0]} number {len(plan.publications) + 1}"

@@ -9,7 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from boa.domains.ward.kernels.arrays import OFF as OFF
 from boa.domains.ward.terms import Choices as Choices
@@ -121,6 +122,16 @@ class Cover:
         return [*((self.day, shift) for shift in self.shifts), *self.beside]
 
 
+Part = TypeVar("Part", bound=Constraint | Cover)
+
+
+def altered(part: Part, **changes: Any) -> Part:
+    """`dataclasses.replace` in a fifth of the time. A large ward makes thousands at each edit."""
+    other = object.__new__(type(part))
+    object.__setattr__(other, "__dict__", vars(part) | changes)
+    return other
+
+
 @dataclass(frozen=True)
 class Ward:
     people: tuple[Person, ...]
@@ -159,8 +170,9 @@ class Ward:
             if not issubclass(kind, Constraint):
                 raise TypeError(f"{kind.__name__} is not a kind of constraint.")
         known = set(range(len(self.people)))
-        for people, rule in {rule.people: rule for rule in self.rules}.items():
+        for people in set(map(attrgetter("people"), self.rules)):
             if len(known.intersection(people)) < len(people):
+                rule = next(rule for rule in self.rules if rule.people == people)
                 raise InputError(f"The rule '{rule.label}' needs people of this ward, each once.")
 
     @cached_property

@@ -9,7 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from boa.domains.ward.model import Choices, Constraint, Ward
-from boa.domains.ward.terms import CellTerm, Either, Machine, SumTerm, Term, WeekendTerm, start_of
+from boa.domains.ward.terms import (
+    CellTerm,
+    Either,
+    Machine,
+    PairTerm,
+    SumTerm,
+    Term,
+    WeekendTerm,
+    start_of,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,14 +128,17 @@ class Musts:
 
     def _take(self, term: Term) -> None:
         match term:
-            case CellTerm() if term.person == self.person:
-                for day in [term.days] if isinstance(term.days, int) else term.days:
+            case CellTerm():
+                days = [term.days] if isinstance(term.days, int) else term.days
+                for day in days if term.person == self.person else ():
                     self.open[day] -= term.choices
-            case Either():
-                self.either.append(term)
             case SumTerm() | WeekendTerm():
                 self.tallies.append(Tally.of(self.ward, term))
-            case Machine():
+            case Either():
+                self.either.append(term)
+            case PairTerm():
+                pass
+            case _:
                 self.machines.append(term)
 
     def start(self, machine: Machine) -> Hashable:

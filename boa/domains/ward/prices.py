@@ -31,13 +31,12 @@ class Prices(Constraint):
     def breaches(self, ward: Ward, roster: Rows) -> Iterator[Breach]:
         row = roster[self.person]
         before = (*(ward.people[self.person].history[-1:] or (None,)), *row)
+        days = frozenset(range(ward.first_open, len(row)))
         points = sum(
-            price.points
-            for price in self.prices
-            for day in range(ward.first_open, len(row))
-            if row[day] in price.choices
-            and (price.only_on is None or day in price.only_on)
-            and (price.after is None or before[day] in price.after)
+            each
+            for choices, each, only_on, after in self.prices
+            for day in (days if only_on is None else days & only_on)
+            if row[day] in choices and (after is None or before[day] in after)
         )
         if points:
             yield Breach(f"has days that cost {points} points", times=points)

@@ -44,6 +44,7 @@ class WardProblem(Problem[WardSettings], HasFiles, Tiered):
     settings_type = WardSettings
     bound = 0
     suffixes: tuple[str, ...] = (".csv",)
+    _last_scored: tuple[list[list[int]], Score] | None = None
 
     def __init__(self, ward: Ward, name: str = "ward", inputs: tuple[Path, ...] = ()) -> None:
         self.ward, self.name, self.inputs = ward, name, inputs
@@ -68,7 +69,11 @@ class WardProblem(Problem[WardSettings], HasFiles, Tiered):
         return bool(self.ward.tiers)
 
     def score_as_searched(self, schedule: Schedule) -> Score:
-        return scorer.score(self.ward, schedule.tolist())
+        """The tiers and then the result ask about the same roster."""
+        last, rows = self._last_scored, schedule.tolist()
+        if last is None or last[0] != rows:
+            last = self._last_scored = rows, scorer.score(self.ward, rows)
+        return last[1]
 
     def holding_tiers(self, score: Score, lowest: str) -> "WardProblem":
         return WardProblem(tiers.holding(self.ward, score, lowest))

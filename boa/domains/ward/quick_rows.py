@@ -1,7 +1,9 @@
 """A legal row for one person, by a greedy walk through the days that backs out of dead ends."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
+from operator import gt
 
 from boa.domains.ward.model import OFF
 from boa.domains.ward.musts import Musts, Tally
@@ -23,50 +25,47 @@ def quick_row(musts: Musts, goals: Sequence[Tally], patience: float = 0) -> list
     """
     days, count, first_open = len(musts.open), len(musts.ward.choices), musts.ward.first_open
     machines = (*musts.machines, *(either.machine for either in musts.either))
-    steps = [followed(machine, days) for machine in machines]
+    together = _together(machines, days, first_open)
     tallies = [*goals, *musts.tallies]
     totals, counted = beyond_the_unavoidable(musts, tallies)
     ends = [max(goal.amounts, default=0) + 1 for goal in goals]
+    most = [math.inf if tally.most is None else tally.most for tally in tallies]
     row, seen = list[int](), set[Hashable]()
 
-    def moves(states: _States) -> Iterator[_States]:
+    def moves(state: int) -> Iterator[int]:
         """Takes each choice for the next day in turn, and takes it back."""
-        day, active, pulls = len(row), [], []
+        day, active, spent, pulls = len(row), [], [], []
         for at, amounts, earlier in counted[day]:
             if earlier and any(tallies[at].amounts[d][row[d]] for d in earlier):
                 continue
-            active.append((at, amounts, tallies[at].most))
+            active.append((at, amounts, most[at] - totals[at]))
+            spent.append(amounts)
             lack = goals[at].least - totals[at] if at < len(goals) else 0
             if lack > 0 and lack > patience * max(amounts) * (left := ends[at] - day):
                 pulls.append((amounts, lack / goals[at].least ** 2 / left))
         if len(pulls) == 1:  # Its strength then makes no difference to the order.
             pulls = [(pulls[0][0], 1)]
-        for choice in _by_worth(count, tuple(pulls), tuple([own[1] for own in active])):
-            if choice not in musts.open[day]:
+        allowed, day_type = musts.open[day], together.day_types[day]
+        for choice in _by_worth(count, tuple(pulls), tuple(spent)):
+            following = together[state, day_type, choice] if choice in allowed else None
+            if following is None or (day, following) in seen:
                 continue
-            adding = [(at, own[choice], most) for at, own, most in active if own[choice]]
-            if adding and any(m is not None and totals[at] + n > m for at, n, m in adding):
-                continue
-            after = []
-            for (step, scopes), state in zip(steps, states, strict=True):
-                state, breaches = step(state, choice, scopes[day])
-                if breaches and day >= first_open:
+            for _, amounts, room in active:
+                if amounts[choice] > room:
                     break
-                after.append(state)
-            if len(after) < len(steps) or (day, following := tuple(after)) in seen:
-                continue
-            seen.add((day, following))
-            row.append(choice)
-            for at, amount, _ in adding:
-                totals[at] += amount
-            yield following
-            row.pop()
-            for at, amount, _ in adding:
-                totals[at] -= amount
+            else:
+                seen.add((day, following))
+                row.append(choice)
+                for at, amounts, _ in active:
+                    totals[at] += amounts[choice]
+                yield following
+                row.pop()
+                for at, amounts, _ in active:
+                    totals[at] -= amounts[choice]
 
-    if any(t.most is not None and n > t.most for t, n in zip(tallies, totals, strict=True)):
+    if any(map(gt, totals, most)):
         return None
-    stack = [moves(tuple(map(musts.start, machines)))]
+    stack = [moves(together.number(tuple(map(musts.start, machines))))]
     while stack and len(seen) < _MOST_STEPS_A_DAY * days:
         if (following := next(stack[-1], None)) is None:
             stack.pop()
@@ -75,6 +74,36 @@ def quick_row(musts: Musts, goals: Sequence[Tally], patience: float = 0) -> list
         else:
             stack.append(moves(following))
     return None
+
+
+class _Together(dict[tuple[int, int, int], int | None]):
+    """Machines as one: the next state by state, type of day and choice. None if a rule breaks."""
+
+    def __init__(self, machines: tuple[Machine, ...], days: int, first_open: int) -> None:
+        self._steps = [followed(machine, days) for machine in machines]
+        self._first_open, first_like = first_open, dict[Hashable, int]()
+        traits = ((d < first_open, *(own[d] for _, own in self._steps)) for d in range(days))
+        self.day_types = [first_like.setdefault(own, day) for day, own in enumerate(traits)]
+        self._numbers: dict[_States, int] = {}
+        self._states: dict[int, _States] = {}
+
+    def number(self, states: _States) -> int:
+        number = self._numbers.setdefault(states, id(states))  # Safe between threads.
+        self._states.setdefault(number, states)
+        return number
+
+    def __missing__(self, key: tuple[int, int, int]) -> int | None:
+        (number, day, choice), after = key, []
+        for (step, scopes), state in zip(self._steps, self._states[number], strict=True):
+            state, breaches = step(state, choice, scopes[day])
+            if breaches and day >= self._first_open:
+                return self.setdefault(key, None)
+            after.append(state)
+        return self.setdefault(key, self.number(tuple(after)))
+
+
+_together = lru_cache(maxsize=32)(_Together)
+"""Most people have the same machines."""
 
 
 def beyond_the_unavoidable(

@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from boa.domains.ward.beam_rows import beam_row
 from boa.domains.ward.constraints import Pair
-from boa.domains.ward.model import Constraint, Ward
+from boa.domains.ward.model import Choices, Constraint, Ward
 from boa.domains.ward.musts import Musts, Tally
 from boa.domains.ward.quick_rows import quick_row
 
@@ -32,16 +32,27 @@ class Reach:
                 self._pairs[rule.person].append(rule)
             else:
                 self.own[rule.person].append(rule)
-        self._alone = cache(lambda person: Musts(ward, person, self.own[person]))
-        self.musts = cache(self._in_company)
+        self._musts: dict[int, Musts] = {}
+        self._open: dict[int, list[Choices]] = {}
+
+    def musts(self, person: int) -> Musts:
+        if person not in self._musts:
+            self._musts[person] = self._in_company(person)
+        return self._musts[person]
+
+    def _alone(self, person: int) -> Musts:
+        return Musts(self.ward, person, self.own[person])
+
+    def _open_alone(self, person: int) -> list[Choices]:
+        if person not in self._open:
+            self._open[person] = self._alone(person).open
+        return self._open[person]
 
     def _in_company(self, person: int) -> Musts:
         """Without the cells that would break a pair, whatever the others did."""
-        if not (pairs := [pair for pair in self._pairs[person] if not pair.offset]):
-            return self._alone(person)
-        musts = Musts(self.ward, person, self.own[person])
-        for pair in pairs:
-            others = [self._alone(other).open for other in pair.people[1:]]
+        musts = self._alone(person)
+        for pair in (pair for pair in self._pairs[person] if not pair.offset):
+            others = list(map(self._open_alone, pair.people[1:]))
             for day in filter(pair.holds_on, range(self.ward.first_open, len(self.ward.days))):
                 theirs = set[int]().union(*(own[day] for own in others))
                 hers = musts.open[day]

@@ -8,12 +8,12 @@ orders could differ, `boa.search.tiers` searches one tier at a time, `holding` t
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from boa.domains.ward.constraints import Limit, Total
-from boa.domains.ward.model import HARD, Constraint, Cover, Ward, Weight
+from boa.domains.ward.model import HARD, Constraint, Cover, Part, Ward, altered
 from boa.domains.ward.prices import Prices
 from boa.domains.ward.rolling import Window
 from boa.model.score import Score
@@ -31,7 +31,7 @@ _MOST_COST = 1 << 38
 """Of any roster. It must stay below the penalty of one broken hard rule."""
 
 _Factors: TypeAlias = Callable[[float], Iterator[tuple[str, int]]]
-Part = TypeVar("Part", Constraint, Cover)
+_Steps: TypeAlias = dict[str, set[float]]
 
 
 def steered(ward: Ward, by_label: Mapping[str, str]) -> Ward:
@@ -41,18 +41,12 @@ def steered(ward: Ward, by_label: Mapping[str, str]) -> Ward:
         ward: With the tiers of its rules and wishes.
         by_label: The tier of each constraint that has none, and has one of these labels.
     """
-    used = {part.tier or by_label.get(part.label) for part in _parts(ward)}
+    tiers = [(part, part.tier or by_label.get(part.label, "")) for part in _parts(ward)]
+    used = {tier for _, tier in tiers}
     if not (names := [tier for tier in TIERS if tier in used]):
         return ward
-
-    def placed(part: Part) -> Part:
-        tier = part.tier or by_label.get(part.label, "") if _points(part) else ""
-        tier = names[0] if tier == TOP else tier
-        return part if tier == part.tier else replace(part, tier=tier)
-
-    rules, cover = tuple(map(placed, ward.rules)), tuple(map(placed, ward.cover))
-    ward = replace(ward, rules=rules, cover=cover, tiers=tuple((name, 1) for name in names))
-    steps = _steps(ward)
+    tiers = [(part, names[0] if tier == TOP else tier) for part, tier in tiers]
+    steps = _steps(ward, tiers)
 
     def factors(room: float) -> Iterator[tuple[str, int]]:
         factor, dearest = max(1, int(room * _USUAL_FACTOR)), max(steps[""], default=0)
@@ -61,7 +55,14 @@ def steered(ward: Ward, by_label: Mapping[str, str]) -> Ward:
             dearest = max(dearest, factor * max(steps[name]))
             yield name, factor
 
-    return _with_factors(ward, _fitting(ward, factors))
+    found = _fitting(ward, steps, factors)
+    weighed = {id(part): _scaled(part, 1, found[tier], tier) for part, tier in tiers if tier}
+
+    def placed(part: Part) -> Part:
+        return weighed.get(id(part)) or (altered(part, tier="") if part.tier else part)  # type: ignore[return-value]
+
+    rules, cover = tuple(map(placed, ward.rules)), tuple(map(placed, ward.cover))
+    return replace(ward, rules=rules, cover=cover, tiers=tuple((n, found[n]) for n in names))
 
 
 def holding(ward: Ward, score: Score, lowest: str) -> Ward:
@@ -89,16 +90,20 @@ def holding(ward: Ward, score: Score, lowest: str) -> Ward:
             below += factor * points[name]
             yield name, factor
 
-    ward = _with_factors(ward, _fitting(ward, factors))
-    rules = tuple(replace(rule, tier="") if rule.tier else rule for rule in ward.rules)
-    cover = tuple(replace(own, tier="") if own.tier else own for own in ward.cover)
+    found = _fitting(ward, _steps(ward, ((part, part.tier) for part in _parts(ward))), factors)
+
+    def untiered(part: Part) -> Part:
+        was = ward.factor(part.tier)
+        return _scaled(part, was, found.get(part.tier, was), "") if part.tier else part
+
+    rules, cover = tuple(map(untiered, ward.rules)), tuple(map(untiered, ward.cover))
     return replace(ward, rules=rules, cover=cover, tiers=())
 
 
-def _fitting(ward: Ward, factors: _Factors) -> dict[str, int]:
+def _fitting(ward: Ward, steps: _Steps, factors: _Factors) -> dict[str, int]:
     """The `factors` for the most room up to 1 that overflows no cost."""
     places = max(len(ward.people) * len(ward.days), sum(c.least for c in ward.cover))
-    steps, room = _steps(ward), 1.0
+    room = 1.0
     while True:
         found = dict(factors(room))
         dearest = max(factor * max(steps[name], default=0) for name, factor in found.items())
@@ -107,24 +112,11 @@ def _fitting(ward: Ward, factors: _Factors) -> dict[str, int]:
         room *= 0.8
 
 
-def _with_factors(ward: Ward, factors: Mapping[str, int]) -> Ward:
-    factors = {name: factor for name, factor in factors.items() if name}
-
-    def scaled(weight: Weight, tier: str) -> Weight:
-        return weight if weight is HARD else weight // ward.factor(tier) * factors[tier]
-
-    rules = (
-        replace(rule, weight=scaled(rule.weight, rule.tier)) if rule.tier in factors else rule
-        for rule in ward.rules
-    )
-    cover = (
-        replace(own, under=scaled(own.under, own.tier) or 0, over=scaled(own.over, own.tier))
-        if own.tier in factors
-        else own
-        for own in ward.cover
-    )
-    tiers = tuple((name, factors.get(name, factor)) for name, factor in ward.tiers)
-    return replace(ward, rules=tuple(rules), cover=tuple(cover), tiers=tiers)
+def _scaled(part: Part, was: int, factor: int, tier: str) -> Part:
+    """In this tier, with a factor in place of the one that its weights had."""
+    names = ("under", "over") if isinstance(part, Cover) else ("weight",)
+    weights = {name: own // was * factor for name in names if (own := getattr(part, name))}
+    return altered(part, tier=tier, **weights)
 
 
 def _parts(ward: Ward) -> list[Constraint | Cover]:
@@ -136,14 +128,14 @@ def _points(part: Constraint | Cover) -> int:
     return max(part.under, part.over or 0) if isinstance(part, Cover) else part.weight or 0
 
 
-def _steps(ward: Ward) -> dict[str, set[float]]:
+def _steps(ward: Ward, tiers: Iterable[tuple[Constraint | Cover, str]]) -> _Steps:
     """By tier, the points that one shift more or fewer may cost under each constraint."""
-    steps: dict[str, set[float]] = defaultdict(set)
-    for part in _parts(ward):
+    steps: _Steps = defaultdict(set)
+    for part, tier in tiers:
         times: float = 1
         if isinstance(part, Prices):
             times = max((price.points for price in part.prices), default=0)
-        elif isinstance(part, Total | Window):
+        elif isinstance(part, (Total, Window)):
             times = (max(part.amounts) / part.unit) ** (1 + part.squared)
-        steps[part.tier].add(_points(part) / ward.factor(part.tier) * (times or 1))
+        steps[tier].add(_points(part) / ward.factor(tier) * (times or 1))
     return steps

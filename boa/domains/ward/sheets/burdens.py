@@ -15,7 +15,7 @@ from itertools import product
 import numpy as np
 
 from boa.domains.ward.constraints import Limit, Total, Weekends
-from boa.domains.ward.model import HARD, OFF, Constraint, Ward
+from boa.domains.ward.model import HARD, OFF, Ward
 from boa.domains.ward.musts import Tally
 from boa.domains.ward.reach import Reach
 from boa.domains.ward.rolling import WeekendWindow, Window
@@ -50,6 +50,13 @@ class Abilities:
     def __init__(self, spec: WardSpec, ward: Ward, importance: Importance | None) -> None:
         """`ward` has the rules other than shares."""
         self.spec, self.ward, self._importance = spec, ward, importance
+        self._reaches: dict[bool, Reach] = {}
+
+    def seen_by(self, importance: Importance | None) -> "Abilities":
+        """It shares what is known of each person's rows."""
+        other = Abilities(self.spec, self.ward, importance)
+        other._reaches = self._reaches
+        return other
 
     @cached_property
     def openings(self) -> Openings:
@@ -90,16 +97,20 @@ class Abilities:
     def _gives_way_to(self, other: Importance) -> bool:
         return other == MUST or not self._importance or other.order < self._importance.order
 
-    @cached_property
+    @property
     def reach(self) -> Reach:
         """Under her musts and, unless the share is one too, the ceilings that are marked high."""
-        high = {rule.words for rule in self.spec.rules if rule.priority is Priority.HIGH}
-
-        def binds(rule: Constraint) -> bool:
-            is_high = rule.words in high and isinstance(rule, Limit | Window | WeekendWindow)
-            return rule.weight is HARD or (is_high and self._importance != MUST)
-
-        return Reach(self.ward, (r for r in self.ward.rules if binds(r) and not is_floor(r)))
+        if (is_must := self._importance == MUST) not in self._reaches:
+            high = {r.words for r in self.spec.rules if r.priority is Priority.HIGH and not is_must}
+            ceilings = Limit, Window, WeekendWindow
+            binding = (
+                rule
+                for rule in self.ward.rules
+                if rule.weight is HARD or (rule.words in high and isinstance(rule, ceilings))
+                if not is_floor(rule)
+            )
+            self._reaches[is_must] = Reach(self.ward, binding)
+        return self._reaches[is_must]
 
     @cached_property
     def floors(self) -> list[Total]:
@@ -144,9 +155,10 @@ class Work:
         self._teams: dict[tuple[Team, int, bytes], Team] = {}
 
     def add(self, places: Mapping[Team, int], may: Array, amount: int) -> None:
-        self.open += may * amount * sum(places.values())
+        self.open += may * (amount * sum(places.values()))
+        who = may.tobytes()
         for whole, number in places.items():
-            if (key := (whole, number, may.tobytes())) not in self._teams:
+            if (key := (whole, number, who)) not in self._teams:
                 self._teams[key] = self._able(whole, number, may)
             team = self._teams[key]
             self.by_team[team] += number * amount
@@ -155,10 +167,12 @@ class Work:
     def _able(self, team: Team, number: int, may: Array) -> Team:
         members = _members(team)
         able = members[may[members]]
-        is_most = self.sizes[able].sum() >= _MOST_OF_TEAM * self.sizes[members].sum()
-        if len(able) < len(members) and not (is_most and len(able) > 2 * number):
-            return frozenset(able.tolist())
-        return team
+        if len(able) == len(members) or (
+            len(able) > 2 * number
+            and self.sizes[able].sum() >= _MOST_OF_TEAM * self.sizes[members].sum()
+        ):
+            return team
+        return frozenset(able.tolist())
 
 
 @lru_cache(maxsize=256)
@@ -241,7 +255,9 @@ def _spreading(
         sizes = sizes / (sizes.max() or 1)
         amounts = {team: times * amount for team, amount in work.by_team.items()}
         for _ in range(ROUNDS):
-            found = split(amounts, lambda at: np.clip(at * sizes, fewest, caps), work.each)
+            found = split(
+                amounts, lambda at: np.minimum(np.maximum(at * sizes, fewest), caps), work.each
+            )
             wanted = np.minimum(np.ceil(np.round(found.loads, 3)), caps)
             for person in np.flatnonzero(wanted > reached).tolist():
                 reached[person] = abilities.most(limit(person, int(wanted[person])))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Literal
 
 from boa.domains.ward.constraints import Target, Total, Weekends
-from boa.domains.ward.model import OFF
+from boa.domains.ward.model import OFF, altered
 from boa.domains.ward.rolling import WeekendWindow, Window
 from boa.domains.ward.sheets.forms import FORMS
 from boa.domains.ward.sheets.kinds import Kind, RuleRow
@@ -114,13 +114,12 @@ def weekly(spec: WardSpec, rule: RuleRow) -> Rules:
         named: dict[str, Any] = told | {"noun": f"{told['noun']} {_span(spec, week)}"}
         days = frozenset(filter(rule.holds_on, week))
         before = [day for day in range(spec.week_of(week[0]).start, 0) if rule.holds_on(day)]
+        total, fullest = Total(0, amounts, days, **named), sum(max(on(day)) for day in days)
         for person in rule.people:
             row = spec.previous[person]
-            most = max(
-                0, rule.amount - sum(on(day)[row[day]] for day in before if -day <= len(row))
-            )
-            if most < sum(max(on(day)) for day in days):
-                yield Total(person, amounts, days, most=most, **named)
+            spent = sum(on(day)[row[day]] for day in before if -day <= len(row))
+            if (most := max(0, rule.amount - spent)) < fullest:
+                yield altered(total, person=person, most=most)
 
 
 def weekly_minimum(spec: WardSpec, rule: RuleRow) -> Rules:

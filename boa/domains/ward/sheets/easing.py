@@ -38,11 +38,12 @@ def eased(ward: Ward, afresh: Callable[[bool], Ward]) -> Ward:
     """`afresh` makes the same ward with no past, and with its requests or without them."""
     notices: list[str] = []
     without_past = cache(lambda with_requests: firm_reach(afresh(with_requests)))
+    easing = None
     for step in (_Easing.obligations, _Easing.floors):
-        easing = _Easing(ward, without_past, notices)
+        easing = easing or _Easing(ward, without_past, notices)
         if changes := dict(step(easing)):
             rules = (changes.get(id(rule), rule) for rule in ward.rules)
-            ward = replace(ward, rules=tuple(filter(None, rules)))
+            ward, easing = replace(ward, rules=tuple(filter(None, rules))), None
     return replace(ward, notices=tuple(dict.fromkeys(notices))) if notices else ward
 
 
@@ -90,8 +91,11 @@ class _Easing:
 
     def obligations(self) -> Iterator[tuple[int, Constraint | None]]:
         """Work that the past has left no way to do, such as the rest of a run of nights."""
+        ward, now = self.ward, self.ward.first_open
+        rest = (OFF,) * (len(ward.days) - now)
+        idle = [(*row[:now], *rest) for row in ward.published or [()] * len(ward.people)]
         for person, rules in list(self.reach.own.items()):
-            owed = [rule for rule in rules if self._asks_for_work(rule)]
+            owed = [rule for rule in rules if self._asks_for_work(rule, idle)]
             if not owed or self._has_row(person, rules):
                 continue
             if not self.reach.nearest(self.without_past(True).musts(person)):
@@ -102,18 +106,16 @@ class _Easing:
                     yield from self._fewest(person, rules, changes).items()
                     break
 
-    def _asks_for_work(self, rule: Constraint) -> bool:
+    def _asks_for_work(self, rule: Constraint, idle: Rows) -> bool:
         """Whether the past and then days off would soon break it."""
         ward, now = self.ward, self.ward.first_open
         if not (now or ward.people[rule.person].history):
             return False
         if isinstance(rule, Avoid):
             return rule.label == Kind.ALWAYS and now <= rule.day < now + MAX_PATTERN
-        if not isinstance(rule, Run | Succession):
+        if not isinstance(rule, (Run, Succession)):
             return False
-        past = ward.published[rule.person][:now] if ward.published else ()
-        rows = [(*past, *[OFF] * (len(ward.days) - now))] * len(ward.people)
-        days = (min(breach.cells, default=(0, -1))[1] for breach in rule.breaches(ward, rows))
+        days = (min(breach.cells, default=(0, -1))[1] for breach in rule.breaches(ward, idle))
         return min(days, default=now + 1) <= now
 
     def _has_row(self, person: int, rules: list[Constraint], changes: Eased | None = None) -> bool:

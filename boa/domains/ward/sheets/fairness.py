@@ -4,13 +4,13 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from boa.domains.ward.constraints import Limit, Total, Weekends
-from boa.domains.ward.model import Ward
+from boa.domains.ward.model import Ward, altered
 from boa.domains.ward.sheets.burdens import (
     ROUNDS,
     Abilities,
@@ -45,11 +45,11 @@ def fair_shares(spec: WardSpec, ward: Ward, unruled: Sequence[int]) -> list[Limi
 
 
 def _shares(spec: WardSpec, ward: Ward, unruled: Sequence[int]) -> Iterator[Limit]:
-    abilities = cache(partial(Abilities, spec, ward))
+    abilities = cache(Abilities(spec, ward, None).seen_by)
     if unruled:
         rule = RuleRow(Kind.FAIR_HOURS, tuple(unruled), frozenset(), LOW, Kind.FAIR_HOURS.value)
         for limit in _hours(abilities(None), rule, is_built_in=True):
-            yield replace(
+            yield altered(
                 limit,
                 squared=False,
                 unit=max(limit.amounts) or 1,
@@ -125,7 +125,7 @@ def _hours(abilities: Abilities, rule: RuleRow, is_built_in: bool = False) -> It
         for person, exact in shares.items():
             share = round(exact / _HALF_HOUR) * _HALF_HOUR
             is_exact = in_shifts or not spec.staff[person].in_shifts  # Else hers may be shorter.
-            yield replace(
+            yield altered(
                 hours,
                 person=person,
                 least=max(0, share - margin) if owes and is_exact else 0,
@@ -160,7 +160,7 @@ def _even_hours(
         wanted = (loads - max(hours.amounts)).astype(int)
         for person in np.flatnonzero((wanted > reached) & is_capped).tolist():
             reached[person] = abilities.most(
-                replace(hours, person=person, least=int(wanted[person]))
+                altered(hours, person=person, least=int(wanted[person]))
             )
             if reached[person] < wanted[person]:
                 caps[person] = reached[person]

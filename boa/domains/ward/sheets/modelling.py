@@ -1,13 +1,14 @@
 """A ward's spec as the model that the search and the scorer work on."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from boa.domains.ward import model
 from boa.domains.ward.constraints import Avoid, Total
-from boa.domains.ward.model import OFF, Constraint, Ward
+from boa.domains.ward.model import OFF, Constraint, Ward, altered
 from boa.domains.ward.prices import Price, Prices
 from boa.domains.ward.sheets.built_in import built_in_rules, without_fair_hours
 from boa.domains.ward.sheets.covers import change_weight, covers
@@ -100,15 +101,19 @@ def _without_past(spec: WardSpec, with_requests: bool) -> Ward:
 def _keeping(spec: WardSpec, ward: Ward, replan: Replan) -> Ward:
     published, weight = replan.published, change_weight(spec)
     rows = tuple(map(tuple, published.shifts.tolist()))
-    others = {choice: ward.choices - {choice} for choice in ward.choices}
+    days = [day for day in published.days if day >= replan.first_open]
     keeping = [
-        Avoid(person, day, others[rows[person][day]], label=CHANGES, weight=weight, severity=None)
-        for person in sorted(published.people)
-        for day in sorted(published.days)
-        if day >= replan.first_open
+        Prices(person, _changing(ward, rows[person], days), label=CHANGES, weight=weight)
+        for person in sorted(published.people if days else ())
     ]
     rules = *ward.rules, *keeping, *_not_added_to(spec, replan)
     return replace(ward, rules=rules, published=rows, first_open=replan.first_open)
+
+
+def _changing(ward: Ward, row: Sequence[int], days: list[int]) -> tuple[Price, ...]:
+    """A point for each of these days on which she departs from the row."""
+    by_choice = groupby(sorted(days, key=row.__getitem__), row.__getitem__)
+    return tuple(Price(ward.choices - {own}, 1, frozenset(on)) for own, on in by_choice)
 
 
 def _not_added_to(spec: WardSpec, replan: Replan) -> Rules:
@@ -152,21 +157,21 @@ def _contracts(spec: WardSpec) -> Rules:
         words = f"contract {noun}: {round(due / unit, 1):g} are due"
         words += ", with the balance" * (due != spec.due_minutes(at, spec.days))
         hours = Total(at, worth, noun=noun, unit=unit, label="contract hours", words=words)
-        hours = replace(hours, odd_days=spec.odd_worth(at))
+        hours = altered(hours, odd_days=spec.odd_worth(at))
         hourly = spec.weights.hour_short, spec.weights.hour_of_overtime
         short, over = (round(points * spec.hours_in_unit(at)) for points in hourly)
-        yield replace(hours, least=max(0, due - margin), weight=short)
+        yield altered(hours, least=max(0, due - margin), weight=short)
         # A sum that shifts can make, so that no overtime is only a few cheap minutes.
         step = math.gcd(*worth, *(each for _, odd in hours.odd_days for each in odd)) or 1
-        overtime = replace(hours, label="overtime", weight=over)
+        overtime = altered(hours, label="overtime", weight=over)
         if len(spans := spec.contract_spans(at)) == 1:
-            yield replace(overtime, most=(due + margin) // step * step)
+            yield altered(overtime, most=(due + margin) // step * step)
             continue
         for days in spans:  # Or the hours of the longer contract might be worked in the shorter.
             own = spec.due_minutes(at, days) * due // (spec.due_minutes(at, spec.days) or 1)
             words = f"contract {noun}: {round(own / unit, 1):g} are due, {spec.in_words(days)}"
             most = (own + margin) // step * step
-            yield replace(overtime, days=frozenset(days), most=most, words=words)
+            yield altered(overtime, days=frozenset(days), most=most, words=words)
 
 
 def _roles(spec: WardSpec) -> Rules:

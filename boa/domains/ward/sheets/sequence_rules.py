@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from boa.domains.ward.constraints import Run, Succession
-from boa.domains.ward.model import OFF, Choices, Constraint
+from boa.domains.ward.model import OFF, Choices, Constraint, altered
 from boa.domains.ward.rolling import Times, UnbrokenRest, Window
 from boa.domains.ward.sheets.duties import meant
 from boa.domains.ward.sheets.kinds import Kind, Priority, RuleRow
@@ -24,9 +24,8 @@ _INTERRUPTIBLE = (Kind.FEWEST_IN_ROW, Kind.WHOLE_WEEKENDS)
 
 def _barring(spec: WardSpec, rule: RuleRow, successions: list[tuple[Choices, ...]]) -> Rules:
     named = spec.named(rule)
-    for person in rule.people:
-        for steps in filter(all, successions):
-            yield Succession(person, steps, rule.days, **named)
+    barred = [Succession(0, steps, rule.days, **named) for steps in filter(all, successions)]
+    return (altered(own, person=person) for person in rule.people for own in barred)
 
 
 def rest(spec: WardSpec, rule: RuleRow) -> Rules:
