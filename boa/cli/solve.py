@@ -112,6 +112,8 @@ def solve(
             result = search(problem, spent=timing.seconds_so_far(), **limits, **choices, **watch)
         ignore_interrupts()  # The search is over, and its result must reach its files.
 
+    kept: list[object] = [result]
+    kept.append(kept)  # Freeing a large problem piece by piece would delay the command's end.
     with without_collecting():  # Writing makes many objects, and whoever pressed Ctrl-C is waiting.
         all_written = outputs.write(result)
     if as_json:

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -159,9 +160,10 @@ class Editor:
                 raise InputError(*(re.sub(place, "", fault) for fault in error.faults)) from None
 
     def solve(self, seconds: Seconds | None = None) -> None:
-        record = self._record
+        record, began = self._record, time.monotonic()
         problem = record.problem
-        self.solving = Solving(record.plan, problem, seconds, record.version, self._finish)
+        spent = time.monotonic() - began
+        self.solving = Solving(record.plan, problem, seconds, spent, record.version, self._finish)
         self.solving.thread.start()
         record.version += 1
 

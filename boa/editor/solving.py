@@ -23,6 +23,7 @@ class Solving:
         plan: Plan,
         problem: Problem[Any],
         seconds: float | None,
+        spent: float,
         seed: int,
         finish: Callable[["Solving", Result | str], None],
     ) -> None:
@@ -30,18 +31,19 @@ class Solving:
         self.status: Json = {"words": "Starting.", "share": None}
         self._problem, self._stop, self._finish = problem, Event(), finish
         # A daemon, since a compilation cannot be stopped and must not keep boa from closing.
-        self.thread = Thread(target=self._run, args=(seconds, seed), daemon=True)
+        self.thread = Thread(target=self._run, args=(seconds, spent, seed), daemon=True)
 
     def stop(self) -> None:
         self._stop.set()
         self.status = {"words": "Stopping.", "share": None}
 
-    def _run(self, seconds: float | None, seed: int) -> None:
+    def _run(self, seconds: float | None, spent: float, seed: int) -> None:
         outcome: Result | str
         try:
             outcome = solve(
                 self._problem,
                 time=seconds,
+                spent=spent,
                 seed=seed,
                 start=self.plan.start,
                 progress=self._note,

@@ -17,7 +17,10 @@ class Tiered(ABC):
 
     @abstractmethod
     def score_as_searched(self, schedule: Schedule) -> Score:
-        """With all that the search is to rank by, such as the changes of a re-plan."""
+        """With all that the search is to rank by, such as the changes of a re-plan.
+
+        It is often asked for the same schedule again, and the score is only read.
+        """
 
     @abstractmethod
     def holding_tiers(self, score: Score, lowest: str) -> Problem[Any]:

@@ -37,6 +37,8 @@ PROVING_SHARES = 0.75, 0.9
 """If no schedule keeps the hard rules, this part of a time limit goes on proving that none can."""
 PROVING_GRACE_SECONDS, PROVING_SECONDS = 0.5, 10.0
 """What proofs may take after the search: with a time limit, and without."""
+LEAST_SEARCH_SECONDS = 0.25
+"""If reading has left less of a limit, it is overrun while there is a gap or a broken rule."""
 _ASKED_FOR = (INTERRUPTED, "stopped")
 COMPILING = Progress(0.0, 0, 0, math.inf, math.inf, "compiling", 0.0, -math.inf)
 
@@ -134,7 +136,6 @@ def run(
 
     With those, it may go on counting from an `earlier` run whose state is of no use.
     """
-    report = progress or (lambda _: None)
     keeper: TierKeeper | None = None
     clock, limit = Clock(spent), options.budget.time
     limit = limit and limit * (1 - problem.mending_share)
@@ -148,7 +149,8 @@ def run(
             )
 
     def show() -> None:
-        report(keeper.in_points(portfolio.progress()) if keeper else portfolio.progress())
+        if progress:
+            progress(keeper.in_points(portfolio.progress()) if keeper else portfolio.progress())
 
     def solve_part(part: Problem[Any], start: Schedule, budget: Budget) -> Result | None:
         def must_stop(_: Status) -> bool:
@@ -187,15 +189,29 @@ def run(
                     saved_at = clock.seconds()
         return reason
 
+    def allow_overtime(limit: float) -> None:
+        def is_asked(status: Status) -> bool:
+            if status.seconds >= limit and not (status.violation or status.shortfall):
+                request.reason = request.reason or "time"
+            return bool(stop and stop(status))
+
+        if (least := clock.seconds() + min(LEAST_SEARCH_SECONDS, limit / 2)) > limit:
+            request.stop = is_asked
+            portfolio.options = replace(options, budget=replace(options.budget, time=least))
+            for search in portfolio.searches:
+                search.options = portfolio.options
+
     def announce_compiling() -> None:
         if is_searching and portfolio.leader.has_schedule:  # The round's end may be seconds away.
             show()
-        report(COMPILING)
+        if progress:
+            progress(COMPILING)
 
     is_searching = False
     with pausing_for_compilation(clock, announce_compiling):
         searched = replace(options, budget=replace(options.budget, time=limit))
         portfolio = Portfolio(problem, searched, clock)
+        preparing = clock.seconds() - spent
         warm_up(problem, options)
         if state is not None:
             portfolio.resume(state)
@@ -204,8 +220,10 @@ def run(
             if earlier and (past := earlier.searches[number]):
                 search.go_on_from(past.history, past.generations, past.evaluations)
         if isinstance(problem, Tiered) and problem.has_tiers:
-            keeper = TierKeeper(problem, portfolio, solve_part)
+            keeper = TierKeeper(problem, portfolio, solve_part, preparing)
             keeper.note_leader()
+        if limit and state is None and not isinstance(problem, OwnProblem):
+            allow_overtime(limit)
         with closing(portfolio), noting_interrupts(request):
             try:
                 is_searching = not isinstance(problem, OwnProblem)
@@ -220,7 +238,7 @@ def run(
             prove(clock.seconds() + (PROVING_GRACE_SECONDS if limit else PROVING_SECONDS))
             result = result_of(problem, portfolio, reason, prover.proofs, mend())
             result = replace(result, options=options)
-            if keeper and not keeper.is_settled:
+            if keeper and result.bound > problem.bound and not keeper.is_settled:
                 result = replace(result, bound=problem.bound)
             if keeper and reason == "optimal" and not result.optimal:
                 result = replace(result, stopped="exhausted")

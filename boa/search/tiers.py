@@ -6,11 +6,10 @@ tier is searched in turn, from the highest down. If the usual search does not do
 the schedule that does has its ordinary points improved too. `Score.rank` compares all schedules.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
-
-import numpy as np
 
 from boa.model.arrays import Schedule
 from boa.model.problem import Problem
@@ -37,10 +36,14 @@ Solve: TypeAlias = Callable[[Problem[Any], Schedule, Budget], "Result | None"]
 
 
 class TierKeeper:
-    def __init__(self, problem: Tiered, portfolio: Portfolio, solve: Solve) -> None:
+    def __init__(
+        self, problem: Tiered, portfolio: Portfolio, solve: Solve, preparing: float
+    ) -> None:
+        """`preparing` is the seconds that a search takes before its first step."""
         self.problem, self.portfolio, self.solve = problem, portfolio, solve
+        self.preparing = preparing
         self._kept: tuple[Schedule, Score] | None = None
-        self._scored: tuple[Schedule, Score] | None = None
+        self._shown_cost: float | None = None
         self._has_searched_tiers = self._has_searched_ordinary = False
         self._least: dict[str, float] | None = None
         """The points in each tier, if it is proved that no schedule does better."""
@@ -55,6 +58,8 @@ class TierKeeper:
         """Do the stages that are due when this part of the budget is spent."""
         if share < _ORDINARY_FROM - _TIER_SHARE - _MOST_FOR_TIERS or self._has_searched_ordinary:
             return
+        if (self.portfolio.options.budget.time or math.inf) * _ORDINARY_SHARE <= self.preparing:
+            return
         if self._kept is None:
             self.note_leader()
         if self._kept and not self._has_searched_tiers:
@@ -68,7 +73,6 @@ class TierKeeper:
         """Do what is left, and give the searches the best schedule, whatever its sum."""
         if may_search:
             self.advance(1.0)
-        self.note_leader()
         if self._kept and self._kept[1].rank < self._leading().rank:
             schedule, score = self._kept
             found = Found(len(score.hard), score.cost + score.steering, schedule, score.shortfall)
@@ -86,11 +90,10 @@ class TierKeeper:
         """Without the weights of the tiers. On a large problem it may lag."""
         clock = self.portfolio.clock
         if progress.solution is not None and (began := clock.seconds()) >= self._next_shown:
-            self._score(progress.solution)
+            self._shown_cost = self._score(progress.solution).cost
             self._next_shown = began + (clock.seconds() - began) / _SCORING_SHARE
-        shown = (
-            Progress(*progress._replace(cost=self._scored[1].cost)) if self._scored else progress
-        )
+        cost = progress.cost if self._shown_cost is None else self._shown_cost
+        shown = Progress(*progress._replace(cost=cost))
         shown.solution = progress.solution
         return shown
 
@@ -126,7 +129,7 @@ class TierKeeper:
         assert self._kept is not None
         whole, clock = self.portfolio.options.budget, self.portfolio.clock
         seconds = whole.time and min(share * whole.time, whole.time - clock.seconds())
-        if seconds is not None and seconds <= 0:
+        if seconds is not None and seconds <= self.preparing:
             return None
         counts = (n and max(1, round(share * n)) for n in (whole.generations, whole.evaluations))
         budget = replace(Budget(seconds, *counts), stall=whole.stall)
@@ -145,6 +148,4 @@ class TierKeeper:
             self._kept = schedule.copy(), score
 
     def _score(self, schedule: Schedule) -> Score:
-        if self._scored is None or not np.array_equal(schedule, self._scored[0]):
-            self._scored = schedule.copy(), self.problem.score_as_searched(schedule)
-        return self._scored[1]
+        return self.problem.score_as_searched(schedule)

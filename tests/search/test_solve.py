@@ -1,11 +1,13 @@
 import itertools
 import os
 import signal
+from dataclasses import replace
 
 import pytest
 
 import boa
 from boa.domains.weekly.generator import generate
+from boa.domains.weekly.problem import WeeklyProblem
 from boa.model.files import replacing
 from boa.model.rules import built_in_rules
 from boa.search import clock
@@ -32,8 +34,26 @@ def test_the_time_limit_follows_the_clock(monkeypatch):
     assert 5 <= result.seconds < 7
 
 
-def test_a_budget_that_is_already_spent_still_gives_a_schedule():
-    assert boa.solve(WEEK, time=1, spent=2, jobs=1).evaluations == 1
+def test_a_limit_that_reading_has_spent_is_overrun_until_no_rule_is_broken(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(clock.Clock, "seconds", lambda _: 2 + next(ticks) / 10_000)
+    result = boa.solve(WEEK, time=1, spent=2, jobs=1, settings=NO_LP)
+    assert (result.stopped, result.options.budget.time) == ("time", 1)
+    *earlier, last = result.history
+    assert result.feasible
+    assert earlier
+    assert all(status.violation for status in earlier)
+    assert last.evaluations == result.evaluations
+
+
+def test_overtime_is_short_even_if_a_rule_stays_broken(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(clock.Clock, "seconds", lambda _: 2 + next(ticks) / 100)
+    hopeless = WeeklyProblem(replace(WEEK.week, nurses=WEEK.week.nurses[:12]))
+    result = boa.solve(hopeless, time=1, spent=2, jobs=1, settings=NO_LP)
+    assert not result.feasible
+    assert result.evaluations > 1
+    assert result.seconds < 3
 
 
 def test_a_proved_optimum_ends_the_search():
