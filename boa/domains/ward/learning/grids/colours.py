@@ -37,7 +37,7 @@ def with_colours(
         # Where shifts have colours of their own, a weekend's shows only in its empty cells.
         days = {day for own in odd for day in own if own[day] == shade}
         empty = sum(not row.entries[day] for row in rows for day in days)
-        holders = sum(shade in own.values() for own in odd)
+        holders = sum(shade in own for own in shades)
         uses[shade] *= uses[shade] < _NEARLY_ALL * empty or 2 * holders < len(rows)
     for row, found in zip(rows, odd, strict=True):
         codes = {day: f"(colour {s})" for day, s in found.items() if uses[s] >= _FEWEST}
