@@ -18,7 +18,7 @@ class Score:
     shortfall: float = 0
     """The people missing from minimum cover. Less of it is better than any saving in cost."""
     steering: float = 0
-    """What a search adds to keep changes few, or to put tiers first. It is no part of the cost."""
+    """What a search adds to keep changes few, or to put priorities first. It is not in the cost."""
     gap_headline: str = ""
     """What the gaps amount to, if a second stage left them, as in "invigilators are short"."""
     gap_title: str = ""

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import boa
 from boa.cli.main import app
+from boa.domains.exam.compiled import rank_of
 from boa.domains.exam.conflicts import conflicts
 from boa.domains.exam.model import Placement
 from boa.domains.exam.other_sittings import Refusal, planned
@@ -277,3 +278,35 @@ def test_a_duty_that_has_begun_still_keeps_its_invigilator_from_another_campus(t
     problem = session(tmp_path, **sheets, rules="travel time,,,,,60 min")
     day = boa.exam_day(problem, tmp_path / "old.xlsx", datetime(2027, 5, 10, 10))
     assert [row.room for row in day.duties] == ["Hall, North"]
+
+
+@pytest.mark.parametrize(("priority", "price"), [("high", 10_000), ("medium", 500)])
+@pytest.mark.parametrize(
+    ("rule", "times"),
+    [
+        ("never back to back,,,,,,", 30),
+        ("not in periods,A,,09:00,,,", 1),
+        ("not in rooms,A,,,Hall,,", 1),
+        ("room to itself,A,,,,,", 1),
+    ],
+)
+def test_a_wish_is_shown_at_its_written_price_however_much_it_steers(
+    tmp_path, rule, times, priority, price
+):
+    everyone = " ".join(f"s{number}" for number in range(30))
+    problem = session(
+        tmp_path,
+        enrolled(A=everyone, B=everyone, C="t0"),
+        periods=periods(1),
+        rooms="Hall,400",
+        weights="rooms opened,9000\nsplit exams,10",
+        rules=f"{rule},{priority}",
+    )
+    rows = "A,2027-05-10,09:00,Hall\nC,2027-05-10,09:00,Hall\nB,2027-05-10,14:00,Hall"
+    schedule = problem.read(typed(tmp_path, rows))
+    score, name = problem.score(schedule), rule.partition(",")[0]
+    assert (
+        score.costs[name] == sum(f.cost for f in score.findings if f.rule == name) == times * price
+    )
+    assert score.steering >= times * price
+    assert rank_of(problem.compiled.new_state(schedule)) == (0, score.cost + score.steering)

@@ -11,6 +11,8 @@ from boa.model.findings import Finding, Severity
 from boa.model.score import Score
 
 CHANGED_PERIODS, CHANGED_ROOMS = "changed periods", "changed rooms"
+GROWTH = "growth of prices"
+"""What unmet wishes cost the search, above their written prices."""
 
 
 def change_costs(timetable: Timetable) -> dict[tuple[str, int], float]:
@@ -36,8 +38,8 @@ def change_costs(timetable: Timetable) -> dict[tuple[str, int], float]:
 
 
 def set_aside(score: Score) -> Score:
-    """Take the prices of changes and of staff out of a score's cost: they only steer the search."""
-    for rule in CHANGED_PERIODS, CHANGED_ROOMS, STAFF:
+    """Take out of a score's cost the prices that only steer the search."""
+    for rule in CHANGED_PERIODS, CHANGED_ROOMS, STAFF, GROWTH:
         score.steering += score.costs.pop(rule, 0)
     return score
 

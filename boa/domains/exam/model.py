@@ -81,6 +81,8 @@ class Session(Enrolments):
     """Every cost is divided by this."""
     published: Published | None = None
     policy: Regulations = Regulations()  # noqa: RUF009
+    written_prices: Mapping[float, float] = field(default_factory=dict)
+    """The price to show in place of each that has grown, so that a wish outweighs lesser costs."""
 
     @cached_property
     def sittings(self) -> tuple[Sitting, ...]:

@@ -256,12 +256,14 @@ class PeriodWish(NamedTuple):
     rule: str
     exams: tuple[int, ...]
     costs: tuple[float, ...]
-    """What each of the exams pays in each period."""
+    """What each of the exams pays in each period, as a multiple of the `price`."""
+    price: float = 1
 
     def terms(self, session: "Session") -> Iterator[Term]:
         say = _in_period(session, f"against the wish '{self.rule}'")
+        times = np.array(self.costs)
         yield PeriodTerm(
-            session, self.rule, 1, say, public=True, exams=self.exams, avoided=np.array(self.costs)
+            session, self.rule, self.price, say, public=True, exams=self.exams, avoided=times
         )
 
 

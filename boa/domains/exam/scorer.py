@@ -1,14 +1,14 @@
 """The definition of a timetable's cost. The kernels are tested against it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from boa.domains.exam import words
-from boa.domains.exam.changes import CHANGED_PERIODS, change_costs
+from boa.domains.exam.changes import CHANGED_PERIODS, GROWTH, change_costs
 from boa.domains.exam.entities import FAR_SPLIT_COST
 from boa.domains.exam.hard_rules import broken_rules
-from boa.domains.exam.model import UNPLACED
+from boa.domains.exam.model import UNPLACED, Session
 from boa.domains.exam.policy import MUST, STAFF
 from boa.domains.exam.terms import Breach, Term
 from boa.domains.exam.timetable import Timetable
@@ -27,10 +27,16 @@ def score(timetable: Timetable) -> Score:
     """
     session, at = timetable.session, timetable.periods.tolist()
     result, broken = Score(), broken_rules(timetable)
+
+    def shown(cost: float, price: float | None = None) -> float:
+        if growth := cost - _as_written(session, cost, price or cost):
+            result.charge(GROWTH, growth)
+        return cost - growth
+
     for term in session.terms:
         for breach in term.breaches(timetable):
             if breach.cost < MUST:
-                result.charge(term.rule, breach.cost)
+                result.charge(term.rule, shown(breach.cost, breach.price or term.cost))
             elif max(at[exam] for exam in breach.exams) >= session.first_open:
                 broken.append(_finding(timetable, term, breach))
     for costs in _period_costs(timetable), _room_costs(timetable), _change_costs(timetable):
@@ -38,7 +44,7 @@ def score(timetable: Timetable) -> Score:
             result.charge(rule, cost)
     result.costs = {rule: cost / session.divisor for rule, cost in result.costs.items()}
     result.findings += dict.fromkeys(broken)
-    result.add(*_splits(timetable), *_company(timetable))
+    result.add(*_splits(timetable, shown), *_company(timetable, shown))
     return result
 
 
@@ -54,12 +60,18 @@ def unmet_wishes(timetable: Timetable) -> Iterator[Finding]:
         yield from (_finding(timetable, *own) for own in unmet[:MOST_WISHES_LISTED])
         if rest := unmet[MOST_WISHES_LISTED:]:
             said = f"The wish '{rule}' is unmet {counted(len(rest), 'more time')}."
-            cost = sum(breach.cost for _, breach in rest)
+            cost = sum(_as_written(session, b.cost, b.price or term.cost) for term, b in rest)
             yield timetable.finding(rule, Severity.WISH, (), said, cost=cost, public=True)
 
 
+def _as_written(session: Session, cost: float, price: float) -> float:
+    written = session.written_prices.get(price)
+    return cost if written is None else cost / price * written
+
+
 def _finding(timetable: Timetable, term: Term, breach: Breach) -> Finding:
-    severity, cost = (Severity.BROKEN, 0) if breach.cost == MUST else (term.severity, breach.cost)
+    cost = _as_written(timetable.session, breach.cost, breach.price or term.cost)
+    severity, cost = (Severity.BROKEN, 0) if cost == MUST else (term.severity, cost)
     return timetable.finding(term.rule, severity, breach.exams, breach.say(), "", cost, term.public)
 
 
@@ -100,7 +112,7 @@ def _change_costs(timetable: Timetable) -> Iterator[tuple[str, float]]:
             yield rule, cost
 
 
-def _splits(timetable: Timetable) -> Iterator[Finding]:
+def _splits(timetable: Timetable, shown: Callable[[float], float]) -> Iterator[Finding]:
     session = timetable.session
     for row, sitting in enumerate(session.sittings):
         if len(rooms := timetable.rooms_of(row)) < 2:
@@ -118,14 +130,14 @@ def _splits(timetable: Timetable) -> Iterator[Finding]:
             said = f"{split} {words.rooms(session, rooms)}, which are not of one {area}.{why}"
             is_wish = needless and max(needless) < FAR_SPLIT_COST
             severity = Severity.WISH if is_wish else Severity.NOTICE
-            yield note("room groups", severity, said=said, cost=sum(needless))
+            yield note("room groups", severity, said=said, cost=sum(map(shown, needless)))
 
 
-def _company(timetable: Timetable) -> Iterator[Finding]:
+def _company(timetable: Timetable, shown: Callable[[float], float]) -> Iterator[Finding]:
     session = timetable.session
     for (_, room), held in timetable.occupants.items():
         exams = [session.sittings[row].exam for row in held]
-        if len(held) > 1 and (cost := sum(session.exams[exam].sharing_cost for exam in exams)):
+        if len(held) > 1 and (cost := sum(shown(session.exams[e].sharing_cost) for e in exams)):
             name, sittings = session.rooms[room].name, words.sittings(session, held)
             said = f"Room {name} holds {sittings}, against the wish 'room to itself'."
             yield timetable.finding("room to itself", Severity.WISH, exams, said, cost=cost)

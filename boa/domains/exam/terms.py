@@ -35,6 +35,8 @@ class Breach(NamedTuple):
     exams: Sequence[int]
     say: Callable[[], str | Phrase]
     """Sentences take most of the time, and not every caller needs them."""
+    price: float | None = None
+    """What the cost is a multiple of, if that is not its term's cost."""
 
 
 class Bar(NamedTuple):
@@ -394,7 +396,7 @@ class TravelTerm(Term):
                 journey = rooms[a, start], rooms[b, end]
                 said = partial(self.say, timetable.periods, (a, b), journey, pairs.students)
                 exams = session.sittings[a].exam, session.sittings[b].exam
-                yield Breach(float(pair.max()) * count, exams, said)
+                yield Breach((price := float(pair.max())) * count, exams, said, price)
 
     def bars(self, exams: set[int]) -> Iterator[Bar]:
         session, periods = self.session, np.arange(len(self.session.periods))

@@ -113,7 +113,7 @@ def _read_session(book: Book) -> DatedSession:
     taken = Counter(student for paper in papers for student in paper.students)
     sizes = Sizes(sum(comb(n, 2) for n in taken.values()), len(papers), len(periods), len(rooms))
     costs = costs_for(typed_costs, sizes, sum(map(is_low, rows)))
-    rules = RulesSheet(rows, RuleCells(papers, codes, enrolled, periods, rooms, costs))
+    rules = RulesSheet(rows, RuleCells(papers, codes, enrolled, periods, rooms, costs, typed_costs))
     names = {code: paper.name for paper in papers for code in (*paper.codes, paper.name)}
     full_names = student_names([book.tables["enrolments"], book.tables["students"]])
     invigilation = read_invigilation(
@@ -146,6 +146,7 @@ def _read_session(book: Book) -> DatedSession:
         rules.daily_limit,
         splits=True,
         policy=rules.policy,
+        written_prices=rules.read.written_prices,
     )
     session = with_staff(session, tuple(periods), invigilation)
     programmes = {

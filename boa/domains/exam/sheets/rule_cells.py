@@ -14,7 +14,7 @@ from boa.domains.exam.sheets.basics import means_all
 from boa.domains.exam.sheets.cross_listing import Paper
 from boa.domains.exam.sheets.days import days_named, list_of_days
 from boa.domains.exam.sheets.lookup import Names
-from boa.domains.exam.sheets.weights import COST, Costs, Weight
+from boa.domains.exam.sheets.weights import COST, Costs, Weight, written_prices
 from boa.model.arrays import Array
 from boa.tables import cells, times
 from boa.tables.cells import CellError, Value, quoted
@@ -40,8 +40,10 @@ class RuleCells:
         periods: dict[datetime, Period],
         rooms: Sequence[Room],
         costs: Costs,
+        typed_costs: Costs,
     ) -> None:
         self.papers, self.rooms, self.costs = papers, rooms, costs
+        self.written_prices = written_prices(costs, typed_costs)
         self.starts, self.periods = tuple(periods), tuple(periods.values())
         self._codes, self._students = codes, students
         self._exam_numbers = {paper.name: number for number, paper in enumerate(papers)}
@@ -93,6 +95,13 @@ class RuleCells:
     def cost_of(self, row: Row, default: float = MUST) -> float:
         cost = row.read("priority", self._priority)
         return default if cost is None else cost
+
+    def sum_of(self, *prices: float) -> float:
+        """Of prices that are always paid together. It is shown as the sum of the written ones."""
+        written = sum(self.written_prices.get(price, price) for price in prices)
+        if written != sum(prices):
+            self.written_prices[float(sum(prices))] = float(written)
+        return sum(prices)
 
     def periods_in(self, row: Row) -> Array:
         """Those that start on such a date, and at such a time or within such a range of times."""
@@ -149,6 +158,7 @@ class RuleCells:
 
     def _priority(self, value: Value) -> float:
         if re.search(r"\d", cells.text(value)):
+            self.written_prices.pop(COST(value), None)  # A price that was typed is shown as it is.
             return COST(value)
         named = {"high": Weight.HIGH, "medium": Weight.MEDIUM, "low": Weight.LOW}
         costs = {"must": MUST, "hard": MUST} | {name: self.costs[w] for name, w in named.items()}

@@ -183,14 +183,14 @@ class RulesSheet:
         if self.cost == MUST:
             self._narrow(self._may_sit, kept, "period")
         else:
-            self._wish_for_periods(self.cost * ~kept)
+            self._wish_for_periods(self.cost, ~kept)
 
     def hold_early(self) -> None:
         if (cost := self.read.cost_of(self.row, self.read.costs[Weight.LOW])) == MUST:
             self.row.fault("priority", "'early' is a wish. For a last date, use 'only in periods'.")
         else:
             days = np.unique([period.day for period in self.read.periods], return_inverse=True)[1]
-            self._wish_for_periods(cost * days)
+            self._wish_for_periods(cost, days)
 
     def keep_to_rooms(self, apart: bool | None) -> None:
         """Those who sit `apart`, or the others. With None, everybody keeps out of the rooms."""
@@ -209,7 +209,8 @@ class RulesSheet:
             self._narrow(self._may_use, kept, "room")
 
     def keep_alone(self) -> None:
-        self._sharing_costs[self.exams] += self.cost
+        for exam in self.exams:
+            self._sharing_costs[exam] = self.read.sum_of(self._sharing_costs[exam], self.cost)
 
     def close(self) -> None:
         rooms, spans = self.read.rooms_in(self.row), self.read.spans_in(self.row)
@@ -269,7 +270,7 @@ class RulesSheet:
         self._rules.append(Absence(students or frozenset(), spans, self.cost))
 
     def end_within_period(self) -> None:
-        self.overrun += self.cost
+        self.overrun = self.read.sum_of(self.overrun, self.cost)
 
     def _suits_its_sittings(self) -> bool:
         """The papers of a sitting are one exam, so no rule can be for just them, or part them."""
@@ -311,8 +312,9 @@ class RulesSheet:
             self.row.fault("exams", f"The limit is {MAX_TIES:,} pairs of exams in all. Name fewer.")
         return self.row.sound
 
-    def _wish_for_periods(self, costs: Array) -> None:
-        self._rules.append(PeriodWish(self.row["rule"], tuple(self.exams), tuple(costs.tolist())))
+    def _wish_for_periods(self, price: float, times: Array) -> None:
+        costs = tuple(times.astype(float).tolist())
+        self._rules.append(PeriodWish(self.row["rule"], tuple(self.exams), costs, price))
 
     def _narrow(self, allowed: Array, kept: Array, what: str) -> None:
         if not self.row.sound:

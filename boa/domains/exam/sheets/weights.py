@@ -115,6 +115,12 @@ def costs_for(typed: Costs, sizes: Sizes, low_wishes: int) -> Costs:
     return costs
 
 
+def written_prices(costs: Costs, typed: Costs) -> dict[float, float]:
+    """By each price of a wish that has grown, the one on the sheet Weights."""
+    written = {own: typed.get(own, DEFAULTS[own][0]) for own in (Weight.HIGH, Weight.MEDIUM)}
+    return {costs[own]: price for own, price in written.items() if costs[own] != price}
+
+
 def _with_wishes_grown(
     defaults: dict[Weight, int], typed: Costs, sizes: Sizes, low_wishes: int
 ) -> dict[Weight, int]:
