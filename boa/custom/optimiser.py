@@ -16,7 +16,7 @@ from boa.evaluation.session import Session
 from boa.model.arrays import Strings
 from boa.model.errors import MALFORMED, InputError
 from boa.model.files import check_writable
-from boa.model.state import restore, snapshot
+from boa.model.state import require, restore, snapshot
 from boa.runs.archive import read_archive, write_archive
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Optimiser:
     never asks for a schedule that it was told or is waiting for.
 
     Args:
-        stages: As for `CustomProblem`, as are `rules`, `order`, `kinds`, `measure` and `maximise`.
+        stages: As for `CustomProblem`, like `choices`, `order`, `kinds`, `measure` and `maximise`.
         evaluations: Roughly how many there will be in all, if that is known. It plans by this.
         noisy: Let it ask for a schedule again, to see how far the cost varies.
         seed: With the same calls in the same order, it fixes what is asked.
@@ -51,7 +51,7 @@ class Optimiser:
     def __init__(
         self,
         stages: declaring.Stages,
-        rules: declaring.Rules = None,
+        choices: declaring.Offered = None,
         *,
         order: int | Iterable[Any] = (),
         kinds: Iterable[str] = (),
@@ -63,8 +63,8 @@ class Optimiser:
     ) -> None:
         if seed < 0 or (evaluations is not None and not 1 <= evaluations < 2**62):
             raise InputError("The seed must be 0 or more, and `evaluations` 1 or more.")
-        choices = declaring.declared(stages, rules, order, kinds, measure, maximise)
-        self._take(Session(choices, int(seed), may_repeat=noisy))
+        declared = declaring.declared(stages, choices, order, kinds, measure, maximise)
+        self._take(Session(declared, int(seed), may_repeat=noisy))
         if evaluations:
             self.search.plan(int(evaluations))
 
@@ -180,9 +180,8 @@ class Optimiser:
                 )
         check_writable(Path(path), ())
         with self._lock:
-            state = snapshot(self.search)
-        content = {"optimiser": FORMAT, "choices": choices.to_plain(), "state": state}
-        write_archive(content, Path(path))
+            content = {"state": snapshot(self.search), "pending": np.array(self.search.awaited)}
+        write_archive({"optimiser": FORMAT, "choices": choices.to_plain(), **content}, Path(path))
 
     @classmethod
     def load(cls, path: str | Path) -> "Optimiser":
@@ -195,6 +194,9 @@ class Optimiser:
         try:
             session = Session(Choices.from_plain(content["choices"]), 0)
             optimiser._take(restore(session, content["state"]))
+            if len(pending := content["pending"]):
+                require(pending.dtype == np.int32, session.choices.are_points(pending))
+                session.expect(pending)
         except MALFORMED:
             raise InputError(f"{path} is damaged: a part of it is missing or wrong.") from None
         return optimiser

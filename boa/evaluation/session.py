@@ -105,8 +105,15 @@ class Session(Stateful):
         """In the order that they were asked for."""
         if self._engine is None:
             self._replay()
-        keys = {serial: key for key, serials in self._awaited.items() for serial in serials}
-        return [np.frombuffer(keys[serial], np.int32) for serial in sorted(keys)]
+        keys = [(serial, key) for key, serials in self._awaited.items() for serial in serials]
+        return [np.frombuffer(key, np.int32) for _, key in sorted(keys, key=lambda own: own[0])]
+
+    def expect(self, points: Strings) -> None:
+        """Await these too. An engine that could not replay its journal has forgotten them."""
+        known = {point.tobytes() for point in self.awaited}
+        forgotten = [key for point in points if (key := point.tobytes()) not in known]
+        self._awaited |= {key: [UNASKED] for key in forgotten}
+        self._inherited.update(forgotten)
 
     @property
     def planned(self) -> int:

@@ -45,10 +45,14 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """People write these files, so one that names no `format` has the first."""
     try:
-        return tomllib.loads(read_text(path))
+        content = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
+    if (format := content.pop("format", 1)) != 1:
+        raise InputError(f"{path} is in format {format}, and this release reads 1. Upgrade boa.")
+    return content
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
