@@ -44,7 +44,7 @@ def action(method: Call) -> Call:
 
     One that returns a `Step` changes the record. Its docstring is its help.
     """
-    checked = validate_call(method)
+    checked = validate_call(config={"coerce_numbers_to_str": True})(method)
     vars(checked)["is_action"] = True
     return cast(Call, checked)
 
