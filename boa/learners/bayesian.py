@@ -12,8 +12,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from boa.blackbox.kernels.populations import replace_nearest
+from boa.jit import splitmix
 from boa.learners.base import HoldsNetwork, StringLearner
-from boa.learners.selection import SELECTIONS, replace_nearest
+from boa.learners.selection import SELECTIONS
 from boa.model.arrays import Array, Floats, Strings
 from boa.model.settings import Settings
 from boa.model.space import Space
@@ -25,15 +27,15 @@ WORTH_OF_ODDS = 3_000
 
 
 class BOA(HoldsNetwork, StringLearner):
-    """Count the rules of promising strings into a network, and sample the next strings from it.
+    """Count the choices of promising strings into a network, and sample new strings from it.
 
     Args:
-        space: The stages, and the rules that they may take.
+        space: The stages, and the choices that they may take.
         settings: The size of the population, the kind of selection, and so on.
         seed: Of the random numbers, or a generator.
-        learning: If false, every rule stays equally likely.
+        learning: If false, every choice stays equally likely.
         parents: The parents of each stage, by number, in place of `settings.structure`.
-        guidance: Rules that are fixed or likely beforehand.
+        guidance: Choices that are fixed or likely beforehand.
     """
 
     STATE: ClassVar[tuple[str, ...]] = (
@@ -94,7 +96,8 @@ class BOA(HoldsNetwork, StringLearner):
         if len(self.population) >= self.settings.population:
             if self.settings.replacement == "restricted":
                 window = max(1, min(offspring.shape[1], len(self.population) // 20))
-                replace_nearest(self.population, self.fitness, offspring, fitness, self.rng, window)
+                state = splitmix.seeded(self.rng)
+                replace_nearest(self.population, self.fitness, offspring, fitness, window, state)
                 return
             elite = self._elite()
             self.population, self.fitness = self.population[elite], self.fitness[elite]

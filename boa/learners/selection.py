@@ -1,10 +1,10 @@
-"""Which strings are counted, and which stay in the population."""
+"""Which strings are counted."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from boa.model.arrays import Array, Floats, Strings
+from boa.model.arrays import Array, Floats
 from boa.model.steps import INFEASIBLE
 
 WEIGHT_OF_WORST = 0.01
@@ -40,20 +40,3 @@ SELECTIONS: dict[str, Callable[[Floats, int, np.random.Generator], Array]] = {
     "truncation": truncation,
     "tournament": tournament,
 }
-
-
-def replace_nearest(
-    population: Strings,
-    fitness: Floats,
-    offspring: Strings,
-    offspring_fitness: Floats,
-    rng: np.random.Generator,
-    window: int,
-) -> None:
-    """Restricted tournament: each challenges the most similar of `window`, so niches last."""
-    rivals = rng.integers(len(population), size=(len(offspring), window))
-    for string, cost, own in zip(offspring, offspring_fitness.tolist(), rivals, strict=True):
-        if cost <= fitness[own].max():
-            nearest = own[(population[own] != string).sum(axis=1).argmin()]
-            if cost <= fitness[nearest]:
-                population[nearest], fitness[nearest] = string, cost

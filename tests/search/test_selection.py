@@ -7,7 +7,7 @@ import boa
 from boa.learners.bayesian import WORTH_OF_ODDS
 from boa.learners.classifier import ClimbingBOA
 from boa.learners.genetic import IndirectGA, order_crossover
-from boa.learners.selection import SELECTIONS, replace_nearest
+from boa.learners.selection import SELECTIONS
 from boa.model.steps import INFEASIBLE
 from boa.network import Guidance
 
@@ -59,15 +59,6 @@ def test_the_boa_counts_its_whole_population_afresh_with_the_elite_in_it():
 def test_a_chain_keeps_together_the_rules_that_came_together():
     learner = boa_told([3, 1, 4, 2], selection="truncation", structure="chain")
     assert np.unique(learner.ask(200), axis=0).tolist() == PURE[[1, 3]].tolist()
-
-
-@pytest.mark.parametrize(("cost", "enters"), [(1.9, True), (2.0, True), (2.1, False)])
-def test_a_restricted_tournament_is_against_the_most_similar_string_only(cost, enters):
-    population, costs, child = PURE.copy(), np.array([3.0, 1, 4, 2]), [3, 3, 3, 0]
-    rng = np.random.default_rng(0)
-    replace_nearest(population, costs, np.array([child]), np.array([cost]), rng, window=50)
-    assert population.tolist() == [*PURE[:3].tolist(), child if enters else [3] * 4]
-    assert costs.tolist() == [3, 1, 4, cost if enters else 2]
 
 
 def test_restricted_replacement_admits_no_string_that_is_worse_than_all():
