@@ -1,8 +1,9 @@
 """Take the manual's pictures, by following its two walk-throughs in Chromium.
 
-It needs the extra `test`, and `chromium` on the PATH.
+It needs the extra `test`, and `chromium` and LibreOffice's `soffice` on the PATH.
 """
 
+import json
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import Page, expect, sync_playwright
 
 IMAGES = Path(__file__).resolve().parents[1] / "images"
@@ -39,8 +40,10 @@ def main() -> None:
             ward(page)
             past_rosters(page, next(Path(folder).glob("*/*/for everyone/roster.xlsx")))
             exams(page)
+            printed_roster(next(Path(folder).glob("example ward*/*/PRIVATE/*.xlsx")), Path(folder))
             page.goto(next(Path(folder).glob("example ward*/*/PRIVATE/*.html")).as_uri())
             take(page, "report")
+            papers(page, next(Path(folder).glob("example exams published/2*")))
         finally:
             editor.terminate()
 
@@ -84,6 +87,27 @@ def exams(page: Page) -> None:
     page.locator("#matches").get_by_role("button", name="ECO101").first.click()
     expect(page.locator(".moves")).to_be_visible()
     take(page, "exam-editor")
+    publish(page)
+
+
+def printed_roster(workbook: Path, folder: Path) -> None:
+    size = {"PixelWidth": 1754, "PixelHeight": 1240}  # A4 at 150 dots an inch.
+    options = json.dumps({name: {"type": "long", "value": dots} for name, dots in size.items()})
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--convert-to", f"png:calc_png_Export:{options}", str(workbook)]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    sheet = Image.open(folder / f"{workbook.stem}.png").convert("RGB")
+    keep(ImageOps.expand(sheet.crop(ImageOps.invert(sheet).getbbox()), 12, "white"), "ward-roster")
+
+
+def papers(page: Page, published: Path) -> None:
+    names, width, border = ("door-lists", "attendance", "public-timetable"), 620, 8
+    page.set_viewport_size({"width": width, "height": 480})
+    picture = Image.new("RGB", (len(names) * (width + border) - border, 480), "grey")
+    for place, name in enumerate(names):
+        page.goto(next(published.rglob(f"{name}.html")).as_uri())
+        picture.paste(Image.open(BytesIO(page.screenshot())), (place * (width + border), 0))
+    keep(picture, "exam-day")
 
 
 def press(page: Page, name: str) -> None:
@@ -107,7 +131,10 @@ def publish(page: Page) -> None:
 def take(page: Page, name: str, height: int = HEIGHT) -> None:
     page.wait_for_load_state("networkidle")
     shot = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
-    picture = Image.open(BytesIO(shot)).convert("RGB")
+    keep(Image.open(BytesIO(shot)).convert("RGB"), name)
+
+
+def keep(picture: Image.Image, name: str) -> None:
     picture.quantize(COLOURS, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png", optimize=True)
 
 
