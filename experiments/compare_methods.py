@@ -50,7 +50,7 @@ def methods_for(rules: RuleSet, evaluations: int) -> dict[str, dict[str, Any]]:
     }
     for name in rules.build.names:
         methods[f"only {name}"] = uniform | {
-            "rules": RuleSet(rules.build.only(name), rules.rebuild)
+            "building_rules": RuleSet(rules.build.only(name), rules.rebuild)
         }
     return {label: options | {"evaluations": evaluations} for label, options in methods.items()}
 

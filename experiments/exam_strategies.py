@@ -52,11 +52,11 @@ def methods() -> dict[str, dict[str, Any]]:
     chosen: dict[str, dict[str, Any]] = {name: {"method": name} for name in STRATEGIES}
     chosen["fixed triple"] = {
         "method": "boa",
-        "rules": RuleSet(rules.build.only(FIXED), rules.rebuild),
+        "building_rules": RuleSet(rules.build.only(FIXED), rules.rebuild),
     }
     for name in ALPHABETS:
-        chosen[f"{name}, learned"] = {"method": "boa", "rules": name}
-        chosen[f"{name}, uniform"] = {"method": "boa", "rules": name, "learning": False}
+        chosen[f"{name}, learned"] = {"method": "boa", "building_rules": name}
+        chosen[f"{name}, uniform"] = {"method": "boa", "building_rules": name, "learning": False}
     return chosen
 
 

@@ -84,7 +84,7 @@ def fixed_mixes(problem: Problem[Any], equal: dict[str, Any]) -> dict[str, dict[
         others = tuple(other for other in rules.rebuild.rules if other is not rule)
         for mix, chosen in ((f"only {rule.name}", (rule,)), (f"without {rule.name}", others)):
             rebuild = replace(rules.rebuild, rules=chosen)
-            mixes[mix] = {**equal, "rules": replace(rules, rebuild=rebuild)}
+            mixes[mix] = {**equal, "building_rules": replace(rules, rebuild=rebuild)}
     for share in SUBSOLVER_SHARES if problem.subsolvers(usual) else ():
         settings = {**equal["settings"], "relax_share": share}
         mixes[f"subsolvers {share:.0%}"] = {**equal, "settings": settings}

@@ -31,7 +31,7 @@ def show_run(run: SavedRun, names: Sequence[str], everything: bool) -> None:
     for name in names:
         network, found = run.networks[name], evidence[name]
         stages, rules = len(network.space.stages), len(network.space.rules)
-        say(f"\nThe {name} network (stages: {stages}, rules: {rules})", "bold")
+        say(f"\nThe {name} network (stages: {stages}, choices: {rules})", "bold")
         say(found.sentence)
         if found.learned or everything:
             time_shares = run.searches[run.best_search].time_shares if name == "rebuild" else None
@@ -40,7 +40,7 @@ def show_run(run: SavedRun, names: Sequence[str], everything: bool) -> None:
     if not names:
         say(f"\nThe method '{run.options.method}' has no network.")
     if shown:
-        say("\nBits are entropy: 0 where one rule has it all, and more the less it is decided.")
+        say("\nBits are entropy: 0 where one choice has it all, and more the less it is decided.")
     patterns = [pattern for name in names for pattern in evidence[name].patterns]
     if shown or patterns:
         say("\nPatterns", "bold")
@@ -65,7 +65,7 @@ def _show_model(run: SavedRun, most: int | None) -> None:
         )
         space, shares = network.space, inference.marginals(network)
         _show_shares("Stage", space.stages, shares, space.rules, most)
-        say("Bits are entropy: 0 where one rule has it all, and more the less it is decided.")
+        say("Bits are entropy: 0 where one choice has it all, and more the less it is decided.")
 
 
 def _show_outcome(run: SavedRun) -> None:
@@ -86,7 +86,7 @@ def _show_outcome(run: SavedRun) -> None:
 
 def _show_network(network: Network, time_shares: Network | None, most: int | None) -> None:
     if time_shares:
-        say("The tables give each rule's share of the time. A quick rule is drawn more often.")
+        say("The tables give each choice's share of the time. A quick one is drawn more often.")
     _show_tables(time_shares or network, most)
     _show_likeliest_strings(network, most)
     _show_dependence(network)
@@ -131,7 +131,7 @@ def _show_shares(
         cells = [likeliest] if wide else [f"{share:.0%}" for share in row]
         rows.append([name, *cells, f"{inference.entropy(row):.2f}"])
     say()
-    header = [heading, *(["Likeliest rules"] if wide else rules), "Bits"]
+    header = [heading, *(["Likeliest choices"] if wide else rules), "Bits"]
     out.print(table(header, rows, numbers=not wide))
     _show_rest(len(names), most)
 

@@ -24,7 +24,7 @@ def knowledge(
     ] = None,
     support: Annotated[
         float | None,
-        option("SHARE", "How often a rule must be taken. [default: 0.85]"),
+        option("SHARE", "How often a choice must be taken. [default: 0.85]"),
     ] = None,
     fix_rebuild: Annotated[
         bool, typer.Option("--fix-rebuild", help="Mark rebuild patterns to be fixed too.")

@@ -50,13 +50,15 @@ def solve(
         option("NAME", _METHOD_HELP),
     ] = None,
     no_learning: Annotated[
-        bool, typer.Option("--no-learning", help="Keep every rule equally likely.")
+        bool, typer.Option("--no-learning", help="Keep every choice equally likely.")
     ] = False,
-    rules: Annotated[str | None, option("NAME|FILE", "Another rule alphabet.")] = None,
+    rules: Annotated[
+        str | None, option("NAME|FILE", "Other building rules.", "--building-rules", "--rules")
+    ] = None,
     assignments: Annotated[
         list[str] | None, option("NAME=VALUE", "Set a parameter. May be repeated.", "--set")
     ] = None,
-    knowledge: Annotated[Path | None, option("FILE", "Fix the rules that it names.")] = None,
+    knowledge: Annotated[Path | None, option("FILE", "Follow the patterns in it.")] = None,
     prior: Annotated[Path | None, option("RUN", "Start from a learned network.")] = None,
     start: Annotated[Path | None, option("FILE", "Improve on this schedule.")] = None,
     resume: Annotated[Path | None, option("RUN", "Go on with a saved run.")] = None,
@@ -87,7 +89,7 @@ def solve(
     limits = _given(time=time, generations=generations, evaluations=evaluations, stall=stall)
     if time and not resume:
         limits["time"] = time - timing.seconds_for_writing(outputs, time, start_up, reading)
-    choices = _given(seed=seed, runs=runs, method=method, rules=rules, start=start)
+    choices = _given(seed=seed, runs=runs, method=method, building_rules=rules, start=start)
     if no_learning:
         choices["learning"] = False
     if assignments:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _METHOD_HELP = (
     "A method to compare, with its own choices after commas: boa, or boa,no-learning, or "
-    "auto,rules=mine.toml,cycles=2. May be repeated. [default: auto, and auto,no-learning]"
+    "auto,building_rules=my.toml. May be repeated. [default: auto, and auto,no-learning]"
 )
 
 
@@ -67,7 +67,7 @@ def study(
         raise InputError(f"--baseline: '{baseline}' is not compared. {suggestion(baseline, plans)}")
     files = _by_name(paths)
     if output:
-        rule_files = [Path(plan["rules"]) for plan in plans.values() if "rules" in plan]
+        rule_files = [Path(own) for plan in plans.values() if (own := plan["building_rules"])]
         _check_output(output, [*files.values(), *rule_files])
 
     problems = {
@@ -102,7 +102,7 @@ def _method(label: str, shared: dict[str, str]) -> dict[str, Any]:
     if odd := [choice for choice in assignments if "=" not in choice]:
         raise InputError(f"--method {label}: '{odd[0]}' is neither no-learning nor NAME=VALUE.")
     settings = {**shared, **parse_settings(assignments)}
-    rules = {"rules": settings.pop("rules")} if "rules" in settings else {}
+    rules = {"building_rules": settings.pop("building_rules", settings.pop("rules", None))}
     return {"method": name, "learning": "no-learning" not in choices, "settings": settings, **rules}
 
 

@@ -1,4 +1,4 @@
-"""From the stages, rules and items that a user declares to what there is to choose."""
+"""From the stages, choices and items that a user declares to what there is to choose."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from typing import Any, TypeAlias
@@ -12,32 +12,34 @@ from boa.model.words import listed
 
 Alphabet: TypeAlias = Iterable[Any] | Mapping[str, Any]
 Stages: TypeAlias = int | Iterable[str] | Mapping[str, Alphabet]
-Rules: TypeAlias = Alphabet | Iterable[Alphabet] | None
-MAX_STAGES = MAX_RULES = 100_000
+Offered: TypeAlias = Alphabet | Iterable[Alphabet] | None
+MAX_STAGES = MAX_CHOICES = 100_000
 MAX_ITEMS = 1_000
 MAX_CELLS = 20_000_000
-"""The stages, times all the different rules."""
+"""The stages, times all the different choices."""
 PRIORITY = "priority"
 
 
 def declared(
     stages: Stages,
-    rules: Rules,
+    choices: Offered,
     order: int | Iterable[Any] = (),
     kinds: Iterable[str] = (),
     measure: str | Sequence[str] = "cost",
     maximise: bool | Sequence[bool] = False,
 ) -> Choices:
-    is_keyed = isinstance(stages, Mapping) and rules is None
+    is_keyed = isinstance(stages, Mapping) and choices is None
     names, items = _stage_names(stages), _items(order)
     if isinstance(stages, Mapping) and is_keyed:
         menus, menu_of = _menus(list(stages.values()), names)
         if items and ORDER in names:
             raise InputError(f"With an order, no stage may be called '{ORDER}'.")
-    elif rules is None and names:
-        raise InputError("Give the rules, or a dict from each stage's name to its choices.")
+    elif choices is None and names:
+        raise InputError("Give the choices, or a dict from each stage's name to its choices.")
     else:
-        given = rules if isinstance(rules, Mapping) else _listed(() if rules is None else rules)
+        given = (
+            choices if isinstance(choices, Mapping) else _listed(() if choices is None else choices)
+        )
         if (own := _by_stage(given, names, isinstance(stages, int | np.integer))) is not None:
             menus, menu_of = _menus(own, names)
         else:
@@ -60,7 +62,7 @@ def _space(
             f"There are {len(names):,} stages and {len(everywhere):,} different choices, and their "
             f"product may be up to {MAX_CELLS:,}. Let stages share choices, or give them fewer."
         )
-    number = {rule: at for at, rule in enumerate(everywhere)}
+    number = {choice: at for at, choice in enumerate(everywhere)}
     alphabets = [tuple(sorted(menu.names, key=number.__getitem__)) for menu in menus]
     offered = tuple(alphabets[menu] for menu in menu_of)
     if not items:
@@ -92,15 +94,15 @@ def _items(order: int | Iterable[Any]) -> tuple[Any, ...]:
 
 
 def _by_stage(given: Any, names: Sequence[str], are_numbered: bool) -> list[Any] | None:
-    """Each stage's own rules, unless all have the same."""
+    """Each stage's own choices, unless all have the same."""
     if isinstance(given, Mapping):
         return _by_stage_name({str(key): own for key, own in given.items()}, names, are_numbered)
     if not any(map(_is_alphabet, given)):
         return None
     if not all(map(_is_alphabet, given)) or len(given) != len(names):
         raise InputError(
-            f"Give one list of rules for all stages, or one for each of the {len(names)} stages. "
-            "To use lists or tuples as rules, name them in a dict."
+            f"Give one list of choices for all stages, or one for each of the {len(names)} stages. "
+            "To use lists or tuples as choices, name them in a dict."
         )
     return list(given)
 
@@ -108,7 +110,7 @@ def _by_stage(given: Any, names: Sequence[str], are_numbered: bool) -> list[Any]
 def _by_stage_name(
     given: Mapping[str, Any], names: Sequence[str], are_numbered: bool
 ) -> list[Any] | None:
-    """A dict names rules, unless it names stages and has lists for them."""
+    """A dict names choices, unless it names stages and has lists for them."""
     if given.keys() == set(names) and any(map(_is_alphabet, given.values())):
         return [given[name] for name in names]
     are_lists = all(isinstance(own, list | range) for own in given.values())
@@ -120,8 +122,8 @@ def _by_stage_name(
         raise InputError(f"The dict of choices has none for stage {lacking}.")
     if are_lists and len(given) == len(names) > 1:
         raise InputError(
-            f"Are {listed(map(repr, given))} stages, or rules? For stages, give the dict in place "
-            "of their number. For rules, give tuples in place of the lists."
+            f"Are {listed(map(repr, given))} stages, or choices? For stages, give the dict in "
+            "place of their number. For choices, give tuples in place of the lists."
         )
     return None
 
@@ -147,31 +149,33 @@ def _menus(given: Sequence[Any], names: Sequence[str]) -> tuple[list[Menu], tupl
     return menus, tuple(menu_of)
 
 
-def _menu(rules: Alphabet, place: str = "") -> Menu:
-    labels = tuple(_listed(rules, f"{place}The choices"))
-    values = tuple(rules.values()) if isinstance(rules, Mapping) else labels
+def _menu(choices: Alphabet, place: str = "") -> Menu:
+    labels = tuple(_listed(choices, f"{place}The choices"))
+    values = tuple(choices.values()) if isinstance(choices, Mapping) else labels
     names: dict[str, None] = {}
     for name in map(str, labels):
         if not name:
-            raise InputError(f"{place}Each rule needs a name. To offer '', name it in a dict.")
+            raise InputError(f"{place}Each choice needs a name. To offer '', name it in a dict.")
         if name in names:
-            raise InputError(f"{place}Two rules are called '{name}'. Give each its own name.")
+            raise InputError(f"{place}Two choices are called '{name}'. Give each its own name.")
         names[name] = None
     return Menu(tuple(names), labels, values)
 
 
-def _listed(given: Any, what: str = "The rules") -> list[Any]:
+def _listed(given: Any, what: str = "The choices") -> list[Any]:
     if not isinstance(given, Iterable):
         raise InputError(f"{what} must be a list, and not {given!r}.")
-    if isinstance(given, Sized) and len(given) > MAX_RULES:
-        raise InputError(f"{what} may number up to {MAX_RULES:,}, and not {len(given):,}.")
+    if isinstance(given, Sized) and len(given) > MAX_CHOICES:
+        raise InputError(f"{what} may number up to {MAX_CHOICES:,}, and not {len(given):,}.")
     if isinstance(given, Set) and not hasattr(given, "mapping"):
         return sorted(given, key=str)  # A set's own order differs from one run to the next.
     return np.asarray(given).tolist() if getattr(given, "ndim", 0) == 1 else list(given)
 
 
-def _is_alphabet(rule: Any) -> bool:
-    return isinstance(rule, list | tuple | range | set | Mapping) or getattr(rule, "ndim", 0) > 0
+def _is_alphabet(choice: Any) -> bool:
+    return (
+        isinstance(choice, list | tuple | range | set | Mapping) or getattr(choice, "ndim", 0) > 0
+    )
 
 
 def _measures(

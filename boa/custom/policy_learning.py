@@ -1,4 +1,4 @@
-"""Learning a policy: its table is a rule string, with a stage for each situation."""
+"""Learning a policy: its table is a string, with a stage for each situation."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -37,9 +37,9 @@ class CustomProblem(OwnProblem):
     Args:
         stages: A dict from each stage's name to its choices, and then the cost gets a dict too. Or
             the number of the stages, or their names, and then the cost gets a list.
-        rules: The choices, unless `stages` has them: a list, or a dict that names them. A list of
-            those, or a dict by stage, gives each stage its own. `result.schedule` gives the choices
-            that a dict names by their names.
+        choices: Unless `stages` has them: a list, or a dict that names them. A list of those, or a
+            dict by stage, gives each stage its own. `result.schedule` gives the choices that a dict
+            names by their names.
         cost: Gives a number, or a tuple with one for each objective. Infinity means not feasible
             (with `maximise`, minus infinity). An exception or NaN is a failed call. A cost that is
             compiled with Numba gets an array of the choices' numbers. They count from 0, in the
@@ -65,6 +65,7 @@ class CustomProblem(OwnProblem):
         bound: A value that cannot be beaten. A search stops when it gets there.
         microseconds: Roughly how long one call takes. The published methods size batches by it.
             Time limits hold without it.
+        rules: The former name of `choices`.
     """
 
     domain = "custom"
@@ -73,7 +74,7 @@ class CustomProblem(OwnProblem):
     def __init__(
         self,
         stages: declaring.Stages,
-        rules: declaring.Rules | Callable[..., Any] = None,
+        choices: declaring.Offered | Callable[..., Any] = None,
         cost: Callable[..., Any] | None = None,
         *,
         data: Sequence[Any] = (),
@@ -89,10 +90,11 @@ class CustomProblem(OwnProblem):
         maximise: bool | Sequence[bool] = False,
         bound: float | None = None,
         microseconds: float | None = None,
+        rules: declaring.Offered = None,
     ) -> None:
-        given: Any = rules
-        if cost is None and callable(rules):
-            given, cost = None, rules
+        given: Any = rules if choices is None else choices
+        if cost is None and callable(given):
+            given, cost = None, given
         if not callable(cost):
             raise InputError(f"The cost must be a function, and not {cost!r}.")
         for word, number in (("microseconds", microseconds), ("timeout", timeout)):
@@ -100,11 +102,11 @@ class CustomProblem(OwnProblem):
                 raise InputError(f"`{word}` must be above 0, not {number}.")
         if batch < 0 or workers < 1:
             raise InputError("`batch` must be 0 or more, and `workers` 1 or more.")
-        self.choices = choices = declaring.declared(stages, given, order, kinds, measure, maximise)
-        self.name, self.measure, self.maximises = name, choices.measures[0], choices.maximises[0]
+        self.choices = own = declaring.declared(stages, given, order, kinds, measure, maximise)
+        self.name, self.measure, self.maximises = name, own.measures[0], own.maximises[0]
         self.bound = -math.inf if bound is None else self.shown(bound)
         size = USUAL_BATCH if batch is True else int(batch)
-        self.cost = UserCost(choices, cost, tuple(data), constrained, size)
+        self.cost = UserCost(own, cost, tuple(data), constrained, size)
         usual = COMPILED_MICROSECONDS_A_STAGE * len(self.space.stages)
         # What is private stays out of the digest, so a run may be resumed with other workers.
         self._work = microseconds or (usual if self.cost.compiled else PYTHON_MICROSECONDS)
@@ -124,7 +126,7 @@ class CustomProblem(OwnProblem):
             stages = len(choices.stages)
             order = [str(choices.items[item]) for item in point[stages:]]
             cells = [[each] for each in (*self.space.spell(schedule[:stages]), *order)]
-            return Grid("Stage", [*choices.stages, *choices.places], ["Rule"], cells)
+            return Grid("Stage", [*choices.stages, *choices.places], ["Choice"], cells)
         frame = self._table(*self.cost.arguments(point))
         cells = frame.astype(object).where(frame.notna(), "").map(str).to_numpy().tolist()
         rows, columns = (list(map(str, labels)) for labels in frame.axes)
@@ -136,12 +138,14 @@ class CustomProblem(OwnProblem):
 
     def describe(self) -> str:
         stages, items = len(self.choices.stages), len(self.choices.items)
-        sizes = [f"{stages} stages, {len(self.space.rules) - items} rules"] * bool(stages)
+        sizes = [f"{stages} stages, {len(self.space.rules) - items} choices"] * bool(stages)
         return ", ".join(sizes + [f"an order of {items} items"] * bool(items))
 
     def rules(self, choice: str | Path | None = None) -> RuleSet:
         if choice is not None:
-            raise InputError(f"The rules of '{self.name}' are in its code, so it reads no others.")
+            raise InputError(
+                f"The choices of '{self.name}' are in its code, so it reads no others."
+            )
         own = Alphabet(self.name, tuple(BuildingRule(name=name) for name in self.space.rules))
         return RuleSet(own, own)
 

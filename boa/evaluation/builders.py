@@ -82,7 +82,7 @@ class StringBuilder(Paying, Builder):
         self.space = whole = choices.space
         self.numbers = np.arange(len(rules), dtype=np.int32)
         if rules != whole.rules:
-            self.numbers[:] = [structure.place(rule, whole.rules, "rule") for rule in rules]
+            self.numbers[:] = [structure.place(rule, whole.rules, "choice") for rule in rules]
             alphabets = tuple(tuple(r for r in own if r in rules) for own in whole.alphabets)
             self.space = replace(whole, rules=rules, alphabets=alphabets)
 

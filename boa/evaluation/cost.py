@@ -101,7 +101,7 @@ class UserCost:
             given = _compiled_loop(self.function, bool(self._items))(rules, *rest)
         except NumbaError as error:
             raise DecodeError(
-                "Numba cannot compile the cost for an array of rule numbers and the `data`. "
+                "Numba cannot compile the cost for an array of choice numbers and the `data`. "
                 "Numba's message is above."
             ) from error
         except Exception as error:

@@ -26,7 +26,7 @@ class Steering:
         allowed = space.offered() if guidance.allowed is None else guidance.allowed
         allowed = allowed & np.isin(space.rules, list(rules or space.rules))
         if not (has_rule := allowed.any(axis=1)).all():
-            raise InputError(f"No rule is left for stage '{space.stages[has_rule.argmin()]}'.")
+            raise InputError(f"No choice is left for stage '{space.stages[has_rule.argmin()]}'.")
         self.start = guidance.start
         keywords = guidance._replace(allowed=allowed, start=None)._asdict()
         self.network = Network(space, structure.chain(space, memory=0), **keywords)

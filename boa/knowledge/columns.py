@@ -50,7 +50,7 @@ class Column:
             place = {str(at): at for at in range(len(states))} | place
         for code, state in enumerate(self.states):
             if state not in place and (self.codes == code).any():
-                cause = f"there is no rule '{state}'. {suggestion(state, states)}"
+                cause = f"there is no choice '{state}'. {suggestion(state, states)}"
                 raise fault(source, int((self.codes == code).argmax()), cause)
         codes = np.array([*(place.get(state, MISSING) for state in self.states), MISSING])[
             self.codes

@@ -30,7 +30,7 @@ class Evidence(NamedTuple):
 def weigh_learning(run: Result | SavedRun) -> dict[str, Evidence]:
     """The evidence for each of the run's `networks`, by name. A modelled run has `explain`."""
     if not run.options.learning:
-        words = "Learning was turned off, so the rules kept the probabilities that they began with."
+        words = "Learning was turned off, so the choices kept their first probabilities."
         return dict.fromkeys(run.networks, Evidence(False, words))
     search, found = run.searches[run.best_search], find_patterns([run])
     patterns = {name: [each for each in found if each.network == name] for name in run.networks}
@@ -52,12 +52,12 @@ def _of_building(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:
     if improved_beyond_chance(search.first_and_last):
         return Evidence(
             True,
-            "In building, rules that led to good schedules became more likely, and the latest "
+            "In building, choices that led to good schedules became more likely, and the latest "
             "schedules were better than the first, random ones by more than chance explains.",
             patterns,
         )
     if patterns:
-        words = "In building, some rules did better, or became more likely, than chance explains."
+        words = "In building, some choices did better, or became likelier, than chance explains."
         return Evidence(True, words, patterns)
     return Evidence(
         False,
@@ -68,21 +68,23 @@ def _of_building(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:
 
 def _of_rebuilding(search: SearchResult, patterns: Sequence[Pattern]) -> Evidence:
     if search.earnings is None:
-        words = "No learning can be shown in rebuilding: the run did not record the rules' results."
+        words = (
+            "No learning can be shown in rebuilding: the run did not record what choices earned."
+        )
         return Evidence(False, words)
     if not search.earnings.tries.any():
-        return Evidence(False, "Nothing was learned about rebuilding: no rule was ever tried.")
+        return Evidence(False, "Nothing was learned about rebuilding: it never began.")
     if earned_beyond_chance(search.earnings, search.networks["rebuild"].stage_of_row):
         return Evidence(
             True,
-            "In rebuilding, some rules changed or improved the schedule more than others, beyond "
+            "In rebuilding, some choices changed or improved the schedule more than others, beyond "
             "what chance or their speed explains. The most productive were given more time.",
             patterns,
         )
     return Evidence(
         False,
-        "No learning can be shown in rebuilding. The rules' results differ no more than chance, "
-        "and how long each rule takes, would explain.",
+        "No learning can be shown in rebuilding. The choices' results differ no more than chance, "
+        "and how long each takes, would explain.",
     )
 
 

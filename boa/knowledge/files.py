@@ -19,9 +19,9 @@ from boa.search.result import Result
 MAX_PATTERNS = 10_000
 _HEADER = """\
 # Patterns for `boa solve --knowledge`. Edit, delete or add them freely; comments are not read.
-# A pattern `takes` or `avoids` rules: everywhere, or only at a `stage`, for a `kind` of item, in a
-# `tenth` of the string, or in a `state` of a `context`. It may speak of the stage `after` a rule,
-# or of a `stage` that `agrees` with another or `differs`. With `odds` it makes rules rarer,
+# A pattern `takes` or `avoids` choices: anywhere, or only at a `stage`, for a `kind` of item, in a
+# `tenth` of the string, or in a `state` of a `context`. It may speak of the stage `after` one,
+# or of a `stage` that `agrees` with another or `differs`. With `odds` it makes choices rarer,
 # and does not bar them. With `fix = false` it is not used. What it `says` is only for you.
 """
 

@@ -51,7 +51,7 @@ def find_patterns(
     drifts to one choice, but to a different one each time. So each stage of each search is a vote,
     and false discoveries are held to 5% by Benjamini and Hochberg's method. A single stage takes
     about ten searches to show. Searches without learning or with advice, and repeats of a seed, are
-    no evidence. A rebuild rule must also have earned more than the others. The words mean:
+    no evidence. In rebuilding, a choice must also have earned more than the others. The words mean:
 
     - "nearly always takes": that share of the strings is at least `support`;
     - "almost never takes": it is under a fifth of an even share;
@@ -60,8 +60,8 @@ def find_patterns(
     - "most often takes": 1.25 times the share of any other choice. This is never fixed.
 
     Args:
-        runs: Results, saved runs or build networks, all with the same rules.
-        support: A rule that is taken this often is marked to be fixed. One that merely leads is
+        runs: Results, saved runs or build networks, all with the same choices.
+        support: A choice taken this often is marked to be fixed. One that merely leads is
             only described.
         fix_rebuild: Mark rebuild patterns to be fixed too. A slow move that is seldom drawn may
             still be the one that the search needs.

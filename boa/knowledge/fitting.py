@@ -25,7 +25,7 @@ EDGE_ROUNDS, ROUGH_ROUNDS = 5, 5
 def fit_network(
     table: "ArrayLike | pd.DataFrame | str | Path",
     *,
-    rules: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
+    choices: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
     stages: Sequence[str] | None = None,
     context: Sequence[str] = (),
     weights: ArrayLike | str = 1.0,
@@ -33,6 +33,7 @@ def fit_network(
     max_parents: int | None = None,
     smoothing: float = 0.3,
     bins: int = 5,
+    rules: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
 ) -> Network:
     """Fit a network with a node for each column, whose states are the values of that column.
 
@@ -40,7 +41,7 @@ def fit_network(
         table: An array, a DataFrame, or a CSV file or workbook. A column may have up to 1,000
             different values. Missing values are filled by expectation-maximisation, which assumes
             that they are missing at random. Rows of totals or averages are left out.
-        rules: The states of all stages, or of some columns by name. Give them to keep those that no
+        choices: Those of all stages, or of some columns by name. Give them to keep those that no
             row has, or to name those that the cells give by number from 0.
         stages: The columns to use, or names for those of an array.
         context: Columns that are observed. They are parents of every stage.
@@ -51,7 +52,9 @@ def fit_network(
             row that nothing shows is uniform.
         bins: A column with over 12 different fractions, or 32 whole numbers, is cut into about this
             many ranges, of about equal counts.
+        rules: The former name of `choices`.
     """
+    choices = rules if choices is None else choices
     if bins < 2:
         raise InputError(f"Give at least 2 bins, not {bins}.")
     frame = frame_of(table, stages)
@@ -60,9 +63,9 @@ def fit_network(
     names = (
         [name for name in frame if name not in others] if stages is None else [*map(str, stages)]
     )
-    given = {} if rules is None else dict.fromkeys(names, rules)
-    if isinstance(rules, Mapping):
-        given = {str(name): states for name, states in rules.items()}
+    given = {} if choices is None else dict.fromkeys(names, choices)
+    if isinstance(choices, Mapping):
+        given = {str(name): states for name, states in choices.items()}
     for name in (*names, *others, *given):
         place(name, list(frame), "column")
     columns = [_column(frame[name], given.get(name), bins) for name in (*names, *context)]

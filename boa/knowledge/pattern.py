@@ -1,4 +1,4 @@
-"""A statement about rules, with the evidence for it."""
+"""A statement about choices, with the evidence for it."""
 
 import math
 from typing import Self
@@ -9,7 +9,7 @@ from boa.search.fixes import Fix
 
 NEARLY_ALWAYS = 0.85
 ODDS = 0.02
-"""Of a rule to avoid. To bar it would stall a search, since some stage nearly always needs it."""
+"""Of a choice to avoid. To bar it would stall a search, since some stage nearly always needs it."""
 
 
 class Pattern(Fix):
@@ -29,7 +29,7 @@ class Pattern(Fix):
     searches: int = 0
     """The searches that have a stage that it speaks of."""
     than: str | None = None
-    """The best rule of these stages, with which the rule that it `avoids` was compared."""
+    """The best choice of these stages, with which the one that it `avoids` was compared."""
     effect: float | None = None
     """What one breach of it adds to the `measure`, on average over random strings."""
     interval: tuple[float, float] | None = None
@@ -96,7 +96,7 @@ class Pattern(Fix):
         elif self.is_pair:
             cause, size = "Each time, that", -size if self.takes else size
         else:
-            cause = "A worse rule" if self.takes else "Each use"
+            cause = "A worse choice" if self.takes else "Each use"
         about, least, most = _figures(abs(size), *sorted(map(abs, self.interval or (size, size))))
         spread = "" if least == most else f" ({least} to {most})"
         verb = "raises" if size > 0 else "lowers"

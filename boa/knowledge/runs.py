@@ -85,8 +85,8 @@ def check_same_rules(spaces: Sequence[Space], phase: Phase) -> None:
         if space.rules != spaces[0].rules:
             alphabets = (", ".join(each.rules) for each in (spaces[0], space))
             raise InputError(
-                "The runs have different {} rules: {} and {}. ".format(phase, *alphabets)
-                + "Give runs of one kind of problem, made with the same rules."
+                "The runs have different {} choices: {} and {}. ".format(phase, *alphabets)
+                + "Give runs of one kind of problem, made with the same choices."
             )
 
 

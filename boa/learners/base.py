@@ -42,12 +42,12 @@ class HoldsNetwork(ShowsNetworks):
 
 class Best(NamedTuple):
     string: Strings
-    """The rules' numbers. It is empty until a learner has been told something."""
+    """The choices' numbers. It is empty until a learner has been told something."""
     cost: float
 
 
 class StringLearner(ShowsNetworks, Learner):
-    """Asks for rule strings, as rows of rule numbers, and is told their costs."""
+    """Asks for strings, as rows of the choices' numbers, and is told their costs."""
 
     STATE: ClassVar[tuple[str, ...]] = ("best", "rng")
     best = Best(np.empty(0, np.int32), math.inf)

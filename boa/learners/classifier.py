@@ -12,7 +12,7 @@ from boa.network import Guidance, Network, structure
 
 
 class LCS(HoldsNetwork, StringLearner):
-    """Draw each stage's rule by its strength, and reinforce the rules of the fittest string.
+    """Draw each stage's choice by its strength, and reinforce those of the fittest string.
 
     The strengths are the counts of a network without edges, so they are inspected like any other.
     The arguments are those of `BOA`.

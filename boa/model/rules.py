@@ -1,4 +1,4 @@
-"""BuildingRule alphabets. A rule is a name and a few weights, so an alphabet is a TOML file."""
+"""Alphabets of building rules. Each rule is a name and a few weights, so they fit a TOML file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a rule string is made of."""
+"""What a string is made of."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,10 +22,11 @@ class Context:
 
 @dataclass(frozen=True)
 class Space:
-    """The stages of a string, and the rules that each may take.
+    """The stages of a string, and the choices that each may take.
 
-    A string gives each rule by its number in `rules`. A table runs over a stage's own `states`
-    only, so `to_own` and `from_own` translate. They change nothing unless there are `alphabets`.
+    A string gives each choice by its number in `rules`, as the published method calls them. A
+    table runs over a stage's own `states` only, so `to_own` and `from_own` translate. They change
+    nothing unless there are `alphabets`.
     """
 
     stages: tuple[str, ...]
@@ -34,14 +35,14 @@ class Space:
     kinds: tuple[str, ...] = ()
     """The kind of item at each stage, such as "grade 1". Kinds carry over between problems."""
     alphabets: tuple[tuple[str, ...], ...] = ()
-    """The rules that each stage may take, if that is not all of them."""
+    """The choices that each stage may take, if that is not all of them."""
     situations: tuple[tuple[tuple[str, str], ...], ...] = ()
     """In a policy's table, the (context, state) pairs that each stage stands for."""
 
     def __post_init__(self) -> None:
         if not self.stages or not self.rules:
-            raise InputError("A rule string needs at least one stage and one rule.")
-        for what, names in (("stages", self.nodes), ("rules", self.rules)):
+            raise InputError("A string needs at least one stage and one choice.")
+        for what, names in (("stages", self.nodes), ("choices", self.rules)):
             if len(set(names)) < len(names):
                 twice = next(name for name in names if names.count(name) > 1)
                 raise InputError(f"Two {what} are called '{twice}'. Give each its own name.")
@@ -49,16 +50,16 @@ class Space:
             raise InputError(f"There are {len(self.stages)} stages but {len(self.kinds)} kinds.")
         if self.alphabets and len(self.alphabets) != len(self.stages):
             raise InputError(
-                f"There are {len(self.stages)} stages but {len(self.alphabets)} lists of rules."
+                f"There are {len(self.stages)} stages but {len(self.alphabets)} lists of choices."
             )
         if self.situations and len(self.situations) != len(self.stages):
             raise InputError("Give a situation for each stage, or for none.")
         known = set(self.rules)
         for stage, alphabet in zip(self.stages, self.alphabets, strict=False):
             if not alphabet or not known.issuperset(alphabet):
-                raise InputError(f"Give stage '{stage}' at least one rule, and only known ones.")
+                raise InputError(f"Give stage '{stage}' at least one choice, and only known ones.")
             if len(set(alphabet)) < len(alphabet):
-                raise InputError(f"Stage '{stage}' lists a rule twice.")
+                raise InputError(f"Stage '{stage}' lists a choice twice.")
 
     def offered(self) -> Array:
         """Stage by rule: whether the stage may take the rule. The caller may change its copy."""

@@ -1,4 +1,4 @@
-"""Bayesian networks over rule strings. They know no domain."""
+"""Bayesian networks over strings. They know no domain."""
 
 from boa.network.network import Network
 from boa.network.tables import Guidance

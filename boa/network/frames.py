@@ -35,12 +35,12 @@ def shares(network: Tables, given: inference.Given) -> pd.Series:
 
 
 def likeliest(network: Tables, most: int = 6) -> pd.Series:
-    """For each stage, its likeliest rules in words."""
+    """For each stage, its likeliest choices in words."""
     words = [
         ", ".join(f"{rule} {share:.0%}" for rule, share in row[row > 0].nlargest(most).items())
         for _, row in marginals(network, None).iterrows()
     ]
-    return pd.Series(words, _stages(network.space), name="likeliest rules")
+    return pd.Series(words, _stages(network.space), name="likeliest choices")
 
 
 def by_context(network: Tables, name: str) -> pd.DataFrame:
@@ -128,4 +128,4 @@ def _stages(space: Space) -> pd.Index:
 
 
 def _rules(space: Space) -> pd.Index:
-    return pd.Index(space.rules, name="rule")
+    return pd.Index(space.rules, name="choice")

@@ -1,4 +1,4 @@
-"""A Bayesian network over rule strings, as users read it."""
+"""A Bayesian network over strings, as users read it."""
 
 import html
 import math
@@ -29,9 +29,9 @@ class Network(Tables):
         return _frames().table(self, stage)
 
     def marginals(self, given: Mapping[str, str] | None = None) -> "pd.DataFrame":
-        """The probability of each rule at each stage, in the `given` states of the context.
+        """The probability of each choice at each stage, in the `given` states of the context.
 
-        It is 0 where a stage lacks the rule. `shares` lists only each stage's own.
+        It is 0 where a stage lacks the choice. `shares` lists only each stage's own.
         """
         return _frames().marginals(self, given)
 
@@ -40,7 +40,7 @@ class Network(Tables):
         return _frames().shares(self, given)
 
     def by_context(self, name: str) -> "pd.DataFrame":
-        """The probability of each rule in each state of a context, over the stages it informs."""
+        """The probability of each choice in each state of a context, over its stages."""
         return _frames().by_context(self, name)
 
     def entropy(self) -> "pd.Series":
@@ -64,9 +64,9 @@ class Network(Tables):
     def log_likelihood(
         self, string: Sequence[str | int], given: Mapping[str, str] | None = None
     ) -> float:
-        """Of a string of rules. Context that is not given is summed over.
+        """Of a string. Context that is not given is summed over.
 
-        Rules are given by name or, if no rule's name is a number, by their numbers from 0.
+        Choices are given by name or, if no name is a number, by their numbers from 0.
         """
         return inference.log_likelihood(self, string, given)
 
@@ -84,7 +84,7 @@ class Network(Tables):
     def from_pgmpy(
         model: "DiscreteBayesianNetwork", context: Sequence[str] | None = None
     ) -> "Network":
-        """The same distribution. By default the context is the roots whose states are no rules."""
+        """The same distribution. By default the context is the roots with other states."""
         return exchange.from_nodes(Network, exchange.nodes_of_pgmpy(model, context))
 
     def export(self, path: str | Path) -> None:
@@ -107,10 +107,10 @@ class Network(Tables):
     def __repr__(self) -> str:
         stages, rules = len(self.space.stages), len(self.space.rules)
         extra = f" and {len(self.sampling_edges)} only for sampling" * bool(self.sampling_edges)
-        return f"<Network: {stages} stages, {rules} rules, {len(self.edges)} edges{extra}>"
+        return f"<Network: {stages} stages, {rules} choices, {len(self.edges)} edges{extra}>"
 
     def _repr_html_(self) -> str:
-        """For notebooks: how likely each rule is at each stage."""
+        """For notebooks: how likely each choice is at each stage."""
         shares = _frames().likeliest(self).to_frame().to_html(max_rows=40, border=0)
         return f"<p>{html.escape(f'{repr(self)[1:-1]}. {self.origin}')}</p>{shares}"
 

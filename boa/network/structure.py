@@ -113,7 +113,7 @@ def within(sizes: Array, rows: ArrayLike) -> Strings:
     if observed.ndim != 2 or observed.shape[1] != len(sizes):
         raise InputError(f"Each row needs a value for each of the {len(sizes)} nodes.")
     if observed.dtype.kind not in "iub" or _any_outside(observed, sizes):
-        raise InputError("Give each rule, and each state of the context, by its number from 0.")
+        raise InputError("Give each choice, and each state of the context, by its number from 0.")
     return np.ascontiguousarray(observed, np.int32)
 
 
@@ -122,7 +122,7 @@ def _own_states(space: Space, strings: Strings) -> Strings:
     if points.min(initial=0) < 0:
         string, stage = np.argwhere(points < 0)[0]
         rule = space.rules[strings[string, stage]]
-        raise InputError(f"Stage '{space.stages[stage]}' has no rule '{rule}'.")
+        raise InputError(f"Stage '{space.stages[stage]}' has no choice '{rule}'.")
     return points
 
 
@@ -147,7 +147,7 @@ def rule_numbers(space: Space, string: Iterable[str | int]) -> list[int]:
     """Where a rule's name is a number, as in 1, 2 and 3, numbers are names and never positions."""
     are_names = any(rule.removeprefix("-").isdecimal() for rule in space.rules)
     return [
-        place(rule, space.rules, "rule") if are_names or isinstance(rule, str) else rule
+        place(rule, space.rules, "choice") if are_names or isinstance(rule, str) else rule
         for rule in string
     ]
 

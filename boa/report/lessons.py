@@ -17,11 +17,11 @@ from boa.search.result import Result
 _ABOUT = {
     "build": (
         "Building a schedule",
-        "A schedule is built stage by stage, and at each stage one rule makes the move.",
+        "A schedule is built stage by stage, and at each stage one choice is made.",
     ),
     "rebuild": (
         "Improving it",
-        "Small parts of the schedule are taken out and put back, rule by rule.",
+        "Small parts of the schedule are taken out and put back by building rules.",
     ),
 }
 _NARROW_STAGES = 6
@@ -76,7 +76,7 @@ def lesson(result: Result, step: str) -> Lesson:
 
 
 def _over_time(timeline: Sequence[Moment]) -> list[Chart]:
-    caption = "Each rule's probability, averaged over the stages."
+    caption = "Each choice's probability, averaged over the stages."
     draw = partial(plots.plot_timeline, timeline)
     return [Chart("Over time", caption, draw)] if len(timeline) > 1 else []
 
@@ -84,15 +84,15 @@ def _over_time(timeline: Sequence[Moment]) -> list[Chart]:
 def _breakdowns(network: Network, measure: str) -> list[Chart]:
     space, charts = network.space, []
     if (kinds := len(set(space.kinds))) > 1:
-        caption = f"Each rule's {measure}, averaged over the stages of each kind."
+        caption = f"Each choice's {measure}, averaged over the stages of each kind."
         charts.append(Chart("By kind", caption, partial(plots.plot_kinds, network), _height(kinds)))
     for context, counts in zip(space.context, network.context_counts, strict=True):
         if context.informs and (arisen := np.count_nonzero(counts)) > 1:
             draw = partial(plots.plot_context, network, context.name)
-            caption = f"Each rule's {measure} in each situation that arose."
+            caption = f"Each choice's {measure} in each situation that arose."
             charts.append(Chart(f"By {context.name}", caption, draw, _height(int(arisen))))
     if len(space.stages) > 1:
-        caption = f"Each rule's {measure} at each stage."
+        caption = f"Each choice's {measure} at each stage."
         draw = partial(plots.plot_stages, network)
         charts.append(Chart("By stage", caption, draw, wide=len(space.stages) > _NARROW_STAGES))
     return charts
@@ -100,7 +100,7 @@ def _breakdowns(network: Network, measure: str) -> list[Chart]:
 
 def _pathways(network: Network) -> list[Chart]:
     stages = len(network.space.stages)
-    caption = "Which rule follows which. A thicker ribbon is likelier; rare ones are left out."
+    caption = "Which choice follows which. A thicker ribbon is likelier; rare ones are left out."
     if stages > plots.PATHWAY_STAGES:
         caption += f" These are the first {plots.PATHWAY_STAGES} stages."
     draw, height = partial(plots.plot_pathways, network), 0.6 + _height(len(network.space.rules))

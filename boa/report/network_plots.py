@@ -26,7 +26,7 @@ _THICKEST_PATH = 0.8
 
 
 def plot_stages(network: Network, ax: Axes | None = None) -> Axes:
-    """The probability of each of the `network`'s rules at each stage, on `ax` or a new axis."""
+    """The probability of each choice at each stage of the `network`, on `ax` or a new axis."""
     ax, space = prepared(ax), network.space
     if space.alphabets and len(space.stages) <= STAGES_IN_ROWS:
         return _own_states(ax, network)
@@ -77,7 +77,7 @@ def plot_edges(network: Network, ax: Axes | None = None) -> Axes:
 
 
 def plot_context(network: Network, name: str, ax: Axes | None = None) -> Axes:
-    """The probability of each rule in each state of one context.
+    """The probability of each choice in each state of one context.
 
     Args:
         network: If it has counted contexts, the states that never arose are left out.
@@ -91,7 +91,7 @@ def plot_context(network: Network, name: str, ax: Axes | None = None) -> Axes:
 
 
 def plot_kinds(network: Network, ax: Axes | None = None) -> Axes:
-    """The probability of each rule for each kind of item, averaged over that kind's stages."""
+    """The probability of each choice for each kind of item, averaged over that kind's stages."""
     space, shares = network.space, marginals(network)
     if not space.kinds:
         raise InputError("The stages of this network have no kinds.")
@@ -101,7 +101,7 @@ def plot_kinds(network: Network, ax: Axes | None = None) -> Axes:
 
 
 def plot_timeline(timeline: Sequence[Moment], ax: Axes | None = None) -> Axes:
-    """The probability of each rule, averaged over the stages, as the search went on.
+    """The probability of each choice, averaged over the stages, as the search went on.
 
     Args:
         timeline: One of a search's `timelines`, such as `result.searches[0].timelines["build"]`.
@@ -120,9 +120,9 @@ def plot_timeline(timeline: Sequence[Moment], ax: Axes | None = None) -> Axes:
 
 
 def plot_pathways(network: Network, ax: Axes | None = None, first: int = 0) -> Axes:
-    """Which rule follows which, over up to 40 stages from `first`.
+    """Which choice follows which, over up to 40 stages from `first`.
 
-    A bar is as tall as a rule is likely at that stage, and a ribbon as thick as its two rules are
+    A bar is as tall as a choice is likely at that stage, and a ribbon as thick as its two are
     likely together.
 
     Args:

@@ -1,1 +1,1 @@
-"""The searches over rule strings. They know no domain."""
+"""The searches over strings. They know no domain."""

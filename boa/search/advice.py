@@ -42,8 +42,8 @@ class Advice:
         learned = self.priors[phase]
         if set(space.rules).isdisjoint(learned.space.rules):
             raise InputError(
-                f"The prior has the rules {', '.join(learned.space.rules)}, and none of them is "
-                f"among this problem's {phase} rules. Use a run with the same rules."
+                f"The prior has the choices {', '.join(learned.space.rules)}, and none of them is "
+                f"among this problem's {phase} choices. Use a run with the same ones."
             )
         shares = carry_over([learned], space)
         source = learned.space
@@ -85,7 +85,7 @@ class Advice:
             for fix in self.fixes
             if fix.network not in networks
         ]
-        nothing = "The knowledge fixes no rule of the steps that this run took."
+        nothing = "The knowledge fixes no choice in the steps that this run took."
         return (sentences or [nothing]) + unused
 
 
@@ -113,7 +113,7 @@ def _fixed(fixes: Sequence[Fix], space: Space) -> Guidance:
         named = [_number(rule, fix, space) for rule in fix.takes or fix.avoids]
         wanted = named if fix.takes else sorted(set(range(len(space.rules))) - set(named))
         if not wanted:
-            raise InputError(f"This pattern leaves no rule to take: {fix.wording()}")
+            raise InputError(f"This pattern leaves no choice to take: {fix.wording()}")
         if fix.after is not None and not fix.times:
             permitted = np.ones((len(space.rules),) * 2, bool)
             rule = _number(fix.after, fix, space)
@@ -146,8 +146,8 @@ def _limits(fix: Fix, space: Space, wanted: Sequence[int]) -> Iterator[Limit]:
 def _number(rule: str, fix: Fix, space: Space) -> int:
     if rule not in space.rules:
         raise InputError(
-            f"The knowledge names the rule '{rule}', but this problem has no such {fix.network} "
-            f"rule. {suggestion(rule, space.rules)}"
+            f"The knowledge names '{rule}', but this problem has no such {fix.network} "
+            f"choice. {suggestion(rule, space.rules)}"
         )
     return space.rules.index(rule)
 

@@ -1,4 +1,4 @@
-"""Statements about which rules to take. They name things, so they carry over between problems."""
+"""Statements about what to choose. They name things, so they carry over between problems."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self, TypeAlias
@@ -15,7 +15,7 @@ _TENTHS = ("first", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th", "9th", "las
 
 
 class Fix(BaseModel):
-    """Some stages take, or avoid, certain rules. Or a stage depends on an earlier one."""
+    """Some stages take, or avoid, certain choices. Or a stage depends on an earlier one."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -43,7 +43,7 @@ class Fix(BaseModel):
     avoids: tuple[str, ...] = ()
     """Or those never to take."""
     odds: Annotated[float, Field(gt=0, le=1)] | None = None
-    """If given, the other rules are not barred, but begin at this share of their usual chance."""
+    """If given, the others are not barred, but begin at this share of their usual chance."""
 
     @field_validator("takes", "avoids", "times", mode="before")
     @classmethod
@@ -57,11 +57,11 @@ class Fix(BaseModel):
             if self.stage in (None, self.partner) or len(given.keys() - {"network"}) > 2:
                 raise ValueError("`agrees` or `differs` goes with another `stage`, and no more")
         elif bool(self.takes) == bool(self.avoids):
-            raise ValueError("give either `takes` or `avoids`, as a list of rules")
+            raise ValueError("give either `takes` or `avoids`, as a list of choices")
         if (self.context is None) != (self.state is None):
             raise ValueError("`context` and `state` go together")
         if self.times and (self.after in (None, *self.takes) or len(self.takes) != 1):
-            raise ValueError("`times` goes with `after`, and `takes` then names one other rule")
+            raise ValueError("`times` goes with `after`, and `takes` then names one other choice")
         if self.odds and (self.network != "build" or self.after is not None):
             raise ValueError("`odds` is for build patterns without `after`")
         if self.after is not None and any(self.narrowness):

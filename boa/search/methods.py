@@ -64,7 +64,7 @@ def _build(problem: Solvable[Any], options: Options, rng: np.random.Generator) -
             f"There is no method '{method}' for this problem. {suggestion(method, valid)}"
         )
     if options.advice is not None:
-        lack = "rule strings" if method == "boa-order" else "network"
+        lack = "strings" if method == "boa-order" else "network"
         raise InputError(f"The method '{method}' has no {lack}, so it cannot use knowledge.")
     if method == "boa-order":
         if isinstance(problem, OwnProblem) or (decoder := problem.order_decoder(settings)) is None:

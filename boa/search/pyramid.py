@@ -1,4 +1,4 @@
-"""The default method of users' own problems, as a learner of rule strings."""
+"""The default method of users' own problems, as a learner of strings."""
 
 import numpy as np
 

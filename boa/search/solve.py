@@ -56,7 +56,7 @@ def solve(
     runs: int | None = None,
     jobs: int | None = None,
     learning: bool = True,
-    rules: str | Path | RuleSet | None = None,
+    building_rules: str | Path | RuleSet | None = None,
     settings: Mapping[str, Any] | None = None,
     advice: Advice | None = None,
     start: Any = None,
@@ -64,6 +64,7 @@ def solve(
     progress: Callable[[Progress], None] | None = None,
     stop: Callable[[Status], bool] | None = None,
     checkpoint: Callable[[Result], None] | None = None,
+    rules: str | Path | RuleSet | None = None,
 ) -> Result:
     """Search for a schedule until a limit is reached or the optimum is proved.
 
@@ -81,8 +82,8 @@ def solve(
         seed: Of all the random numbers.
         runs: The number of searches. By default, one for each job, but one on a `CustomProblem`.
         jobs: How many searches run at once. By default, one for each core.
-        learning: If false, every rule stays equally likely.
-        rules: The name of a built-in alphabet, or a rule file.
+        learning: If false, every choice stays equally likely.
+        building_rules: For a built-in domain, a file of them, or the name of one that boa has.
         settings: Parameters by name, over the problem's defaults.
         advice: Knowledge from earlier runs, from `boa.load_advice`.
         start: A schedule to improve on: an earlier result, its `solution`, or a schedule's file.
@@ -91,7 +92,9 @@ def solve(
         progress: Called about twice a second with a status, whose `solution` is the best so far.
         stop: Asked after each batch, with a search's status. True ends the solve.
         checkpoint: Called once a minute with the result so far.
+        rules: The former name of `building_rules`.
     """
+    rules = rules if building_rules is None else building_rules
     if time is None and generations is None and evaluations is None:
         time = problem.default_seconds
         generations = None if method == "auto" else PUBLISHED_GENERATIONS

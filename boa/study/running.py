@@ -129,11 +129,12 @@ def _plan(
     for name, source in problems.items():
         problem, parcel, content = pack(source)
         plans = []
-        for label, given in methods.items():
-            choice = given.get("rules")
+        for label, method in methods.items():
+            given = dict(method)
+            choice = given.pop("building_rules", given.pop("rules", None))
             rules = choice if isinstance(choice, RuleSet) else problem.rules(choice)
-            options = {"jobs": 1, **given, "rules": rules}
-            settled = {**options, "rules": rules.to_dict()}
+            options = {"jobs": 1, **given, "building_rules": rules}
+            settled = {**options, "building_rules": rules.to_dict()}
             settled["settings"] = sorted((given.get("settings") or {}).items())
             decides = [content, solver_digest(problem.domain), sorted(settled.items()), memory]
             plans.append((label, options, fingerprint([name, label, *decides])))

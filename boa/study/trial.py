@@ -143,7 +143,9 @@ def _warm_up(parcel: Parcel, options: dict[str, Any]) -> None:
     needs = parcel.module, options.get("method")
     if needs not in _warm:
         with parcel.opened() as (problem, _):
-            steps = {name: options[name] for name in ("method", "rules") if name in options}
+            steps = {
+                name: options[name] for name in ("method", "building_rules") if name in options
+            }
             tiny = solve(problem.miniature() or problem, evaluations=1, jobs=1, **steps)
             warm_up(problem, tiny.options, every_phase=True)
         _warm.add(needs)

@@ -298,13 +298,14 @@ def building_rules() -> Blocks:
     yield "# Building rules"
     yield (
         "Each domain's default alphabet is a file in `rules/`. To try your own, copy it from here, "
-        "edit it, and pass it with `--rules FILE`. [The solvers](../solvers.md) explains the keys."
+        "edit it, and pass it with `--building-rules FILE`. "
+        "[The solvers](../solvers.md) explains the keys."
     )
     for domain, title in DOMAINS.items():
         files = built_in_rules(domain)
         yield f"## {title}"
         yield f"```toml\n{files.pop('default').read_text(encoding='utf-8')}```"
-        yield f"`--rules` also takes these by name: {coded(files)}." * bool(files)
+        yield f"`--building-rules` also takes these by name: {coded(files)}." * bool(files)
 
 
 def python() -> Blocks:

@@ -46,13 +46,13 @@ def test_numbers_reach_the_engine_ascending_and_a_batch_keeps_their_declared_pla
     [
         (["rate", "depth"], {"rate": [1], "dpeth": [2]}, "no stage 'dpeth'. Did you mean 'depth'"),
         (["rate", "depth"], {"rate": [1, 2]}, "none for stage 'depth'"),
-        (2, {"rate": [1, 2], "depth": [3]}, "stages, or rules"),
+        (2, {"rate": [1, 2], "depth": [3]}, "stages, or choices"),
         ({"rate": 0.1}, None, "stage 'rate' a list"),
         ({"mode": "fast"}, None, "stage 'mode' a list"),
         ({"rate": []}, None, "'rate' has no choices"),
-        ({"rate": [1, "1"]}, None, "Stage 'rate': Two rules are called '1'"),
+        ({"rate": [1, "1"]}, None, "Stage 'rate': Two choices are called '1'"),
         ({"size": range(10**12)}, None, "Stage 'size'.*up to 100,000"),
-        (3, None, "Give the rules"),
+        (3, None, "Give the choices"),
     ],
 )
 def test_a_slip_in_declaring_names_its_stage(stages, rules, words):

@@ -106,7 +106,7 @@ def test_a_file_about_the_rebuild_rules_of_0_1_0_opens_and_is_not_used(tmp_path)
     strings, result = tried(advice, "auto")
     assert np.array_equal(strings, tried(None, "auto")[0])
     nothing, unused = advice.effects(result.networks)
-    assert "fixes no rule" in nothing
+    assert "fixes no choice" in nothing
     assert unused.startswith("Not used") and "(keep)" in unused
 
 
@@ -132,7 +132,7 @@ def test_fixed_pairs_are_never_broken(method):
 @pytest.mark.parametrize("learner", [boa.BOA, boa.PyramidBOA])
 def test_a_prior_draws_the_first_strings_with_its_dependence(tmp_path, learner):
     pathways = [[0, 0, 0, 1, 1, 1], [2, 2, 2, 2, 2, 2]]
-    boa.fit_network(pathways, rules=RULES, smoothing=0).export(tmp_path / "prior.xmlbif")
+    boa.fit_network(pathways, choices=RULES, smoothing=0).export(tmp_path / "prior.xmlbif")
     advice = load_advice(prior=tmp_path / "prior.xmlbif")
     strings, result = tried(advice, "auto" if learner is boa.PyramidBOA else "boa")
     guidance = advice.guidance(result.networks["build"].space, "build")
@@ -151,9 +151,9 @@ def test_a_name_matches_however_its_accents_are_stored():
 def test_advice_for_other_rules_is_refused():
     with pytest.raises(boa.InputError, match="Did you mean 'Cover'"):
         tried(load_advice([Pattern(takes="cover")]))
-    with pytest.raises(boa.InputError, match="leaves no rule"):
+    with pytest.raises(boa.InputError, match="leaves no choice"):
         tried(load_advice([Pattern(avoids=RULES)]))
-    with pytest.raises(boa.InputError, match="same rules"):
+    with pytest.raises(boa.InputError, match="same ones"):
         tried(load_advice(prior=boa.fit_network(["ab"])))
 
 

@@ -21,15 +21,17 @@ FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0])
 def test_a_file_a_frame_and_an_array_give_the_same_network(tmp_path, text):
     (tmp_path / "strings.csv").write_bytes(text.encode())
     numbers = np.array([[0, 1, 2], [0, 0, 1], [1, 1, 1]])
-    by_number = fit_network(numbers, rules=["Cheap", "Cover", "NA"], stages=ROWS[0])
+    by_number = fit_network(numbers, choices=["Cheap", "Cover", "NA"], stages=ROWS[0])
     for table in (tmp_path / "strings.csv", FRAME):
-        network = fit_network(table, rules=by_number.space.rules)
+        network = fit_network(table, choices=by_number.space.rules)
         assert network.space == by_number.space
         assert (network.counts == by_number.counts).all()
 
 
 def test_a_parent_state_that_no_string_shows_has_a_full_row():
-    table = fit_network(FRAME, rules=["Cheap", "Cover", "NA", "Unseen"], smoothing=0).table("王芳")
+    table = fit_network(FRAME, choices=["Cheap", "Cover", "NA", "Unseen"], smoothing=0).table(
+        "王芳"
+    )
     assert table.loc["Cheap"].to_dict() == {"Cheap": 0.5, "Cover": 0.5, "NA": 0, "Unseen": 0}
     assert table.loc["Unseen"].tolist() == [0.25] * 4
 
@@ -56,7 +58,7 @@ def test_columns_may_hold_context_and_weights():
         ({"id": [f"r{n}" for n in range(1001)]}, {}, "column 'id': there are over 1,000"),
         ({"x": [*map(str, range(50)), "1O"]}, {}, "row 50, column 'x': '1O' is not a number"),
         (FRAME.assign(n="many"), {"weights": "n"}, "column 'n': each of the 3 rows needs"),
-        ([[0, 2]], {"rules": ["X", "Y"]}, "no rule '2'"),
+        ([[0, 2]], {"rules": ["X", "Y"]}, "no choice '2'"),
         ([0, 1], {}, "a row for each string"),
         ([], {}, "no rows"),
     ],

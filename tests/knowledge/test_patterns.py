@@ -143,5 +143,5 @@ def test_what_a_run_was_told_is_no_evidence():
 
 
 def test_runs_with_other_rules_are_refused():
-    with pytest.raises(boa.InputError, match="different build rules"):
+    with pytest.raises(boa.InputError, match="different build choices"):
         find_patterns([boa.fit_network(["ab", "aa"]), boa.fit_network(["xy", "yy"])])

@@ -92,7 +92,7 @@ def test_five_nurses_need_two_parents_to_hold_their_pathways():
     [
         (lambda network: network.table("stage1"), "Did you mean 'stage 1'"),
         (lambda network: network.likelihood("11"), "each of the 5"),
-        (lambda network: network.likelihood("11113"), "no rule '3'"),
+        (lambda network: network.likelihood("11113"), "no choice '3'"),
         (lambda network: network.most_probable(0), "Ask for 1"),
         (lambda network: network.query("stage 1", {"stage 1": "1"}), "none that is given"),
         (lambda network: network.query("stage 5", {"stage 1": "1", "stage 2": "2"}), "never"),

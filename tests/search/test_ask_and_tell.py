@@ -61,5 +61,5 @@ def test_names_are_never_taken_for_positions():
     network = boa.fit_network([[1, 1], [1, 1], [2, 3], [3, 2]], smoothing=0)
     assert network.likelihood([1, 1]) == network.likelihood(["1", "1"]) == 0.5
     assert network.query("stage 2", given={"stage 1": 2})["3"] == 1
-    with pytest.raises(boa.InputError, match="no rule '0'"):
+    with pytest.raises(boa.InputError, match="no choice '0'"):
         network.likelihood([0, 0])

@@ -1,4 +1,4 @@
-"""What the choice at one stage does: a ranking of named rules, a slope, or an optimum."""
+"""What the choice at one stage does: a ranking of named choices, a slope, or an optimum."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""One rule straight after another, where that does the same all along the string."""
+"""One choice straight after another, where that does the same all along the string."""
 
 import math
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ def _in_words(
     centred, whole = np.eye(len(rules)) - 1 / len(rules), np.zeros(table.shape)
     harm, share = share_fitted(table, centred)
     if share > PLAIN:
-        says = f"A stage that repeats the rule before it {words.moves(harm, error)}."
+        says = f"A stage that repeats the choice before it {words.moves(harm, error)}."
         return [words.pattern(says, size, abs(harm), error)], whole
     cells: list[tuple[int, int]] = []
     left = table
@@ -88,7 +88,7 @@ def _of_any_table(table: Floats, size: float, words: Wording) -> Pattern:
         for at in (table.argmin(), table.argmax())
     )
     says = (
-        f"What a rule does depends on the rule before it. Beyond their own effects, {best} "
+        f"What a choice does depends on the one before it. Beyond their own effects, {best} "
         f"{words.moves(table.min())}, and {worst} {words.moves(table.max(), subject='it')}."
     )
     return words.pattern(says, size, float(np.ptp(table)))
