@@ -3,16 +3,19 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from boa.model.files import check_writable, replacing
-from boa.model.words import listed
 from boa.report.templates import template
-from boa.tables.times import long_date
+from boa.tables.times import WEEKDAYS, long_date
 
 if TYPE_CHECKING:  # Other reports should not wait for the ward domain to load.
     from boa.domains.ward.learning.ward import LearnedWard
 
 _MOST_CODES = 14
 """In the table of what follows what, which is square."""
+_NOTABLE = 0.05
+"""Of a person's shifts."""
 
 
 class _Succession(NamedTuple):
@@ -59,6 +62,33 @@ def render_learning_report(ward: "LearnedWard", self_test: bool = False) -> str:
         notices=ward.notices,
         test=ward.self_test if self_test else None,
         forecast=ward.forecast,
-        causes=listed(f"“{cause}”" for cause in ward.causes),
         successions=successions,
+        weekdays=[day[:3] for day in WEEKDAYS],
+        **_portrait(ward),
     )
+
+
+def _portrait(ward: "LearnedWard") -> dict[str, object]:
+    """The network's tables, summed to what a planner would ask of them."""
+    from boa.domains.ward.style.network import TODAY, Chances
+
+    tables, shifts = Chances(ward.network), ward.network.space.states(TODAY)[1:]
+    weeks, runs = tables.today[:-1], tables.run[:-1] * tables.ends  # The last row is no person.
+    days = weeks.mean(axis=1)
+    ended = np.einsum("ps,psr->pr", days, runs).reshape(len(days), 2, -1)
+    lengths = ended @ np.arange(1, ended.shape[2] + 1) / ended.sum(axis=2)
+    mixes = days[:, 1:] / days[:, 1:].sum(axis=1, keepdims=True)
+    precedents = (days.mean(axis=0)[:, None] * tables.precedent)[:, :-1]
+    return {
+        "weeks": 1 - weeks[..., 0],
+        "mixes": [
+            ", ".join(
+                f"{shifts[at]} {mix[at]:.0%}" for at in np.argsort(-mix) if mix[at] >= _NOTABLE
+            )
+            for mix in mixes
+        ],
+        "own_runs": lengths[:, 1],
+        "runs": ended.sum(axis=0) / ended.sum(axis=(0, 2))[:, None],
+        "clear": precedents.sum(),
+        "followed": np.trace(precedents) / precedents.sum(),
+    }

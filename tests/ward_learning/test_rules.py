@@ -82,7 +82,6 @@ def test_shuffled_rosters_give_no_rule_of_sequence(tmp_path, seed):
     found = [rule for rule in ward.rules if rule.kind in SEQUENCES]
     assert [rule.evidence[:14] for rule in found] == ["the longest of"]
     assert [habit for habit in ward.habits if habit.after] == []
-    assert ward.causes in ([], ["kind of person"])
 
 
 def test_what_chance_would_not_have_shown_is_no_rule(tmp_path):
@@ -193,7 +192,6 @@ def test_a_grade_that_is_on_every_shift_becomes_cover(tmp_path):
 
 def test_the_network_is_one_like_any_other(tmp_path):
     ward = boa.learn(plain_file(tmp_path, ROWS))
-    assert "the day before" in ward.causes
     assert ward.network.query("today", {"the day before": "N"})["Twilight"] > 0.9
     assert ward.network.to_pgmpy().check_model()
     assert (ward.forecast.first, ward.forecast.last) == (date(2027, 3, 1), date(2027, 3, 31))

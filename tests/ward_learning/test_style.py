@@ -10,10 +10,11 @@ import boa
 from boa.domains.ward.learning.likeness import distances
 from boa.domains.ward.learning.past import UNKNOWN
 from boa.domains.ward.learning.sample import Sample
-from boa.domains.ward.learning.style import style_rows
+from boa.domains.ward.learning.style import style_of
 from boa.domains.ward.learning.workbook import problem_of
+from boa.domains.ward.style import template
+from boa.domains.ward.style.network import Days
 from boa.domains.ward.style.precedents import AWAY, parts
-from boa.domains.ward.style.rhythm import Rhythm
 from boa.model.errors import InputError
 from tests.ward_learning.rosters import NAMES, QUARTER, days, plain_file, planned
 from tests.ward_learning.test_reading import CASES
@@ -122,7 +123,7 @@ def test_precedents_hold_no_reason_for_an_absence(tmp_path):
 
 def test_a_past_whose_last_weeks_were_not_planned_still_has_a_style(ward):
     cells = np.where(np.arange(len(QUARTER)) < 30, ward.past.cells, UNKNOWN)
-    assert max(row.weight for row in style_rows(Sample.of(replace(ward.past, cells=cells)))) > 1
+    assert style_of(Sample.of(replace(ward.past, cells=cells))).weights.max() > 1
 
 
 @pytest.mark.parametrize(("run", "part_of_week"), [(14, 1 / 7), (5, None)])
@@ -153,12 +154,34 @@ def test_weekdays_that_the_sheet_leaves_out_are_days_off(tmp_path):
     assert list(map(bool, drawn(ward)[NAMES[0]])) == [when.weekday() < 5 for when in ward.dates]
 
 
-def test_marks_name_each_run_as_it_ends_and_pass_over_leave():
-    row = np.array([[AWAY] * 10 + [1, 1, 1, 0, 0, 1, AWAY, 0, 1]])
-    runs, threes = np.split(Rhythm(row, np.array([0, 1])).marks(row, 9)[0], 2)
-    assert runs.tolist() == [0, 0, 0, 10 + 3, 0, 2, 10 + 1, 0, 1]
-    assert np.flatnonzero(threes).tolist() == [2, 3, 4, 5]
-    assert len(set(threes[2:6])) == 4
+def test_a_day_knows_the_run_before_it_unless_that_was_leave():
+    days = Days.ending(np.array([[AWAY] * 10 + [1, 1, 2, 0, 0, 1, AWAY, 0, 1]]), 9)
+    assert days.run.tolist() == [[AWAY, 10, 11, 12, 0, 1, 10, AWAY, 0]]
+    assert days.earlier.tolist() == [[AWAY, AWAY, 1, 1, 2, 0, 0, 1, AWAY]]
+
+
+def test_the_network_that_is_shown_is_the_one_that_steers_the_workbook(ward, tmp_path, monkeypatch):
+    used, chances = [], template.Chances
+    monkeypatch.setattr(template, "Chances", lambda net: used.append(net) or chances(net))
+    ward.write(tmp_path / "ward.xlsx")
+    boa.load(tmp_path / "ward.xlsx")
+    assert used[0].space == ward.network.space
+    assert used[0].probabilities() == pytest.approx(ward.network.probabilities())
+
+
+def test_the_network_has_each_persons_week_and_the_template_keeps_it(tmp_path):
+    rows = planned()
+    rows["Elm"] = {d: "E" if d.weekday() in (0, 1, 4) else "" for d in QUARTER}
+    ward = boa.learn(plain_file(tmp_path, rows))
+    hers = ward.network.table("today").loc["Elm"]
+    assert min(hers.at["Friday", "E"], hers.at["Wednesday", "off"]) > 0.7
+    assert drawn(ward)["Elm"] == ["E" if d.weekday() in (0, 1, 4) else "" for d in APRIL]
+    prices = ward.problem().spec.departures[ward.past.names.index("Elm")]
+    points = {
+        code: sum(p.points for p in prices if 0 in p.only_on and at in p.choices)
+        for at, code in enumerate(("", *ward.past.codes))
+    }
+    assert points["N"] > points["E"] > points[""] == 0  # It is a Thursday.
 
 
 def test_a_large_team_is_counted_in_parts_that_leave_nobody_out():

@@ -21,8 +21,9 @@ from boa.domains.ward.learning.rotas import Rotas
 from boa.domains.ward.learning.rows import Habit, LearnedCover, LearnedPerson, LearnedRule, StyleRow
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.learning.sequences import sequence_rules, slip_rate
-from boa.domains.ward.learning.style import style_rows
+from boa.domains.ward.learning.style import style_of
 from boa.domains.ward.sheets.period import WEEK
+from boa.domains.ward.style.precedents import Style, Trait
 from boa.model.arrays import Array
 from boa.model.errors import InputError
 from boa.model.words import counted, listed
@@ -50,8 +51,13 @@ class Learned:
     is_on_rota: bool
 
     @cached_property
+    def past_style(self) -> Style:
+        """What the sheets Precedents and Style hold."""
+        return style_of(self.sample)
+
+    @property
     def style(self) -> tuple[StyleRow, ...]:
-        return tuple(style_rows(self.sample))
+        return tuple(map(StyleRow, map(str, Trait), self.past_style.weights.tolist()))
 
     @property
     def past(self) -> Past:

@@ -60,9 +60,11 @@ class Rotas:
             else replace(rule, priority=Priority.LOW)
             for rule in rules
         ]
-        if own == rules:
-            return rules
+        lowered = [rule for rule, new in zip(rules, own, strict=True) if new != rule]
+        # Only in place of a wider one. The days off the rota may break all else that it keeps.
         narrower = (
-            replace(r, priority=weakest([r.priority, Priority.HIGH])) for r in kept.values()
+            replace(rule, priority=weakest([rule.priority, Priority.HIGH]))
+            for rule in kept.values()
+            if any(r.kind is rule.kind and set(rule.shifts) <= set(r.shifts) for r in lowered)
         )
         return [*own, *narrower]

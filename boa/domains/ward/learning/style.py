@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from boa.domains.ward.learning.rows import StyleRow
+from boa.domains.ward.learning.past import Past
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.period import WEEK
 from boa.domains.ward.sheets.style import MOST_WEIGHT
-from boa.domains.ward.style.precedents import AWAY, Cases, Trait, Traits, cases, parts
+from boa.domains.ward.style.precedents import AWAY, Cases, Style, Traits, cases, parts
 from boa.model.arrays import Array, Floats
 
 _MOST_DAYS, _FEWEST_DAYS, _MOST_CELLS = 26 * WEEK, 8 * WEEK, 10_000
@@ -24,11 +24,9 @@ _PULL = 0.5
 """Towards the usual weights, which are about what real teams have. It rules a short past."""
 
 
-def precedents(sample: Sample) -> tuple[list[int], Array]:
-    """The people, those who stay first, and their latest days."""
-    past = sample.past
-    planned = [OFF, *(at for at, s in enumerate(past.shifts, 1) if s.family in sample.heads)]
-    rows = np.where(np.isin(past.cells, planned), past.cells, AWAY)
+def kept_days(sample: Sample, until: int | None = None) -> tuple[list[int], Array]:
+    """The people, those who stay first, and their latest days before `until`."""
+    past, rows = sample.past, planned_cells(sample)[:, :until]
     later = (rows != AWAY).sum(axis=0)[::-1].cumsum()
     rows = rows[:, -int(np.clip(np.searchsorted(later, _MOST_CELLS), _FEWEST_DAYS, _MOST_DAYS)) :]
     gone = (p for p in range(len(rows)) if p not in past.staying and (rows[p] != AWAY).any())
@@ -36,11 +34,26 @@ def precedents(sample: Sample) -> tuple[list[int], Array]:
     return people, rows[people]
 
 
-def style_rows(sample: Sample) -> list[StyleRow]:
-    past, rows = sample.past, precedents(sample)[1]
-    rows = rows[max(parts(len(rows), len(past.staying)), key=lambda p: (rows[p] != AWAY).sum())]
-    family = np.array([OFF, *(shift.family for shift in past.shifts)])
-    start = past.dates[-rows.shape[1]].toordinal()
+def planned_cells(sample: Sample) -> Array:
+    """The past, less absences and the shifts that are too rare to plan."""
+    past = sample.past
+    planned = [OFF, *(at for at, s in enumerate(past.shifts, 1) if s.family in sample.heads)]
+    return np.where(np.isin(past.cells, planned), past.cells, AWAY)
+
+
+def style_of(sample: Sample, until: int | None = None) -> Style:
+    past, rows = sample.past, kept_days(sample, until)[1]
+    start = past.dates[:until][-rows.shape[1]].toordinal()
+    part = max(parts(len(rows), len(past.staying)), key=lambda p: (rows[p] != AWAY).sum())
+    return Style(rows, start, _weights(rows[part], start, family_of(past)).round(2)).trimmed()
+
+
+def family_of(past: Past) -> Array:
+    """By choice."""
+    return np.array([OFF, *(shift.family for shift in past.shifts)])
+
+
+def _weights(rows: Array, start: int, family: Array) -> Floats:
     every, weeks = cases(rows, start)
     first = max(rows.shape[1] // 3, rows.shape[1] - _FORETOLD_DAYS)
     latest = np.flatnonzero(every.days >= start - 1 + first)
@@ -57,8 +70,7 @@ def style_rows(sample: Sample) -> list[StyleRow]:
         wrong += _WRONG_FAMILY * ((made != AWAY) & (family[made] != family[seen]))
         wrong += _WRONG_CODE * ((made != AWAY) & (made != seen))
     usable = is_earlier.any(axis=1)
-    weights = _fitted(common[:, usable], is_earlier[usable], np.exp(-wrong[usable]))
-    return [StyleRow(*row) for row in zip(map(str, Trait), weights.round(2).tolist(), strict=True)]
+    return _fitted(common[:, usable], is_earlier[usable], np.exp(-wrong[usable]))
 
 
 def _fitted(common: Array, is_earlier: Array, worth: Array) -> Floats:

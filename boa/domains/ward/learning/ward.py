@@ -7,7 +7,7 @@ from typing import Any
 
 from boa.domains.ward.learning.checklist import Checklist
 from boa.domains.ward.learning.learned import Learned
-from boa.domains.ward.learning.network import STAGES, Forecast, fit_network, forecast
+from boa.domains.ward.learning.network import Forecast, forecast, network_of
 from boa.domains.ward.learning.trial import SelfTest, can_be_tested, self_test
 from boa.domains.ward.learning.workbook import problem_of, workbook_pages
 from boa.domains.ward.sheets.problem import SheetWard
@@ -36,13 +36,8 @@ class LearnedWard(Learned):
 
     @cached_property
     def network(self) -> Network:
-        """Today's code, given the days before it, the weekday and the kind of person."""
-        return fit_network(self.sample)
-
-    @property
-    def causes(self) -> list[str]:
-        """The nodes of the network that help to predict today's code."""
-        return [parent for parent, child in self.network.edges if child == STAGES[-1]]
+        """The style, as the tables that steer the next roster."""
+        return network_of(self.past, self.past_style)[0]
 
     @cached_property
     def forecast(self) -> Forecast | None:
@@ -81,7 +76,6 @@ class LearnedWard(Learned):
                 part: [asdict(row) for row in getattr(self, part)]
                 for part in ("staff", "cover", "rules", "habits", "style")
             },
-            "today_depends_on": self.causes,
             "forecast": self.forecast and asdict(self.forecast),
             "notices": list(self.notices),
         }

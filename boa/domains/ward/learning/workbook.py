@@ -11,7 +11,7 @@ from boa.domains.ward.learning.cover import give, steadiness
 from boa.domains.ward.learning.learned import Learned
 from boa.domains.ward.learning.past import LEAVE
 from boa.domains.ward.learning.rows import EVERY_DAY, LearnedRule, days_in_words
-from boa.domains.ward.learning.style import precedents
+from boa.domains.ward.learning.style import kept_days
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets import names as usual
 from boa.domains.ward.sheets.kinds import Kind, Priority
@@ -244,7 +244,7 @@ class _Layout:
         )
 
     def _precedents(self) -> Page:
-        past, (people, cells) = self._past, precedents(self._ward.sample)
+        past, (people, cells) = self._past, kept_days(self._ward.sample)
         first = past.dates[-cells.shape[1]]
         ends = first.weekday(), WEEK - 1 - past.dates[-1].weekday()
         weeks = np.pad(cells, ((0, 0), ends), constant_values=AWAY).reshape(len(people), -1, WEEK)
@@ -266,7 +266,7 @@ class _Layout:
     def _weights(self) -> Page:
         """The steadier cover has been, whoever was away, the more it counts against the style."""
         steady = steadiness(self._ward.sample, list(self._ward.cover))
-        pull = round(_LEAST_PULL + 2 * OTHER_FAMILY * steady**6 * (1 - give(self._ward.sample)))
+        pull = round(_LEAST_PULL + 2 * OTHER_FAMILY[1] * steady**6 * (1 - give(self._ward.sample)))
         weights = _WEIGHTS | {"below ideal": pull, "above ideal": pull}
         if self._ward.is_on_rota:
             weights |= {"hour of overtime": 1, "hour short": 1}  # A rota evens them out in time.

@@ -89,6 +89,8 @@ class WardSpec(Period):
     habits: tuple[Habit, ...] = ()
     template: tuple[tuple[int, ...], ...] = ()
     """The choices that were drawn from the sheet Style, by person and day."""
+    departures: tuple[tuple[Price, ...], ...] = ()
+    """By person, what it costs to differ from the template."""
     balances: dict[int, Balance] | None = None
     """By person, if there is such a sheet."""
     waived: tuple[RuleRow, ...] = ()

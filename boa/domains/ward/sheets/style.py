@@ -1,5 +1,6 @@
 """The sheets Style and Precedents, and what it costs to depart from the template that they give."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from boa.domains.ward.sheets.period import WEEK
 from boa.domains.ward.sheets.spec import WardSpec
 from boa.domains.ward.style.precedents import AWAY, REACH, Style, Trait
 from boa.domains.ward.style.template import Setting, template
+from boa.model.arrays import Array, Floats
 from boa.model.words import listed
 from boa.tables import cells, times
 from boa.tables.book import Book
@@ -19,8 +21,10 @@ from boa.tables.table import Column
 
 MAX_WEEKS, MAX_ROWS = 53, 30_000
 MOST_WEIGHT = 20
-OTHER_FAMILY, OTHER_CODE = 20, 4
-"""The points for a cell that differs from the template."""
+OTHER_FAMILY, OTHER_CODE = (15, 20, 30, 38), (3, 5, 12, 12)
+"""The points for a cell that differs from the template, by the odds. All are below a wish's."""
+_ODDS = 2, 12, 100
+"""Against the cell, from which each further step is paid."""
 NOT_KNOWN = "not known"
 
 _STYLE = (
@@ -91,7 +95,7 @@ def read_style(
         notices.append(f"Not on the sheet Precedents, so planned like others: {listed(new, 20)}.")
     if strange:
         notices.append(f"On the sheet Precedents but not on Shifts: {listed(strange, 20)}.")
-    return Style(rows, first, weights) if traits.rows and (rows > OFF).any() else None
+    return Style(rows, first, weights).trimmed() if traits.rows and (rows > OFF).any() else None
 
 
 def with_template(spec: WardSpec, style: Style, ward: Ward) -> WardSpec:
@@ -111,15 +115,26 @@ def with_template(spec: WardSpec, style: Style, ward: Ward) -> WardSpec:
             rows[(rows[:, day] == OFF) & (style.rows[people, at] == AWAY), day] = AWAY
     family = np.array([spec.base(choice) for choice in sorted(spec.choices)])
     setting = Setting(family, first, rows, worth / usual[:, None], np.array(due) / usual)
-    return replace(spec, template=tuple(map(tuple, template(style, ward, setting).tolist())))
+    choices, chances = template(style, ward, setting)
+    departures = tuple(_departures(*own, family) for own in zip(choices, chances, strict=True))
+    return replace(spec, template=tuple(map(tuple, choices.tolist())), departures=departures)
+
+
+def _departures(row: Array, chances: Floats, family: Array) -> tuple[Price, ...]:
+    """Another choice costs more the less likely the network makes it, beside the template's."""
+    of_family = chances @ (family[:, None] == family)
+    is_kin = family == family[row, None]
+    chances = np.where(is_kin, chances, of_family)
+    ours = np.where(is_kin, *(own[np.arange(len(row)), row, None] for own in (chances, of_family)))
+    steps = np.digitize(ours / chances, _ODDS)
+    points = np.where(is_kin, np.take(OTHER_CODE, steps), np.take(OTHER_FAMILY, steps))
+    points[np.arange(len(row)), row] = 0
+    days = defaultdict(set)
+    for day, own in enumerate(points):
+        for each in set(own.tolist()) - {0}:
+            days[frozenset(np.flatnonzero(own == each).tolist()), each].add(day)
+    return tuple(Price(*price, frozenset(own)) for price, own in days.items())
 
 
 def departures(spec: WardSpec) -> Iterator[Prices]:
-    for person, row in enumerate(spec.template):
-        prices = []
-        for choice in sorted(set(row)):
-            days = frozenset(day for day, own in enumerate(row) if own == choice)
-            family = frozenset(c for c in spec.choices if spec.base(c) == spec.base(choice))
-            prices.append(Price(spec.choices - family, OTHER_FAMILY, days))
-            prices += [Price(family - {choice}, OTHER_CODE, days)] * (len(family) > 1)
-        yield Prices(person, tuple(prices), label="habits")
+    return (Prices(person, own, label="habits") for person, own in enumerate(spec.departures))

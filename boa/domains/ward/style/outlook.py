@@ -11,8 +11,8 @@ from boa.domains.ward.model import HARD, Ward, Weight
 from boa.domains.ward.terms import CellTerm, Either, Machine, SumTerm
 from boa.model.arrays import Array, Floats
 
-_POINTS = 5
-_MOST_DOUBT = 8
+_POINTS = 4
+_MOST_DOUBT = 14
 """Of one rule in a week. A good week with a cell to mend is better than a strange one."""
 
 

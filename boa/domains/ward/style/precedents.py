@@ -5,7 +5,8 @@ too many states for a table. So every past week is counted, and counts for more 
 are like these. One count thus carries runs, orders, fixed weeks and rotations of any length.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -24,6 +25,9 @@ _MOST_TOGETHER = 150
 """A larger team is counted in parts, since the work grows with the square of its size."""
 _HALF_LIFE, _DAYS_OF_TEAM = 35, 3
 """In a person's mix: the age at which a day counts half, and the weight of the team's mix."""
+_CLEAR = 0.7
+"""The share of the weight of like weeks that must agree, for a day to have a precedent."""
+_TESTED_DAYS = 6 * WEEK
 _MIX_DAYS = 10
 """The same mix counts as this many days in common, so that all weights are of one size."""
 
@@ -72,6 +76,12 @@ class Style:
     """As an ordinal date."""
     weights: Floats
     """By trait."""
+
+    def trimmed(self) -> "Style":
+        """Without the days at either end of which nothing is known."""
+        known = (self.rows != AWAY).any(axis=0)
+        first, stop = int(known.argmax()), len(known) - int(known[::-1].argmax())
+        return replace(self, rows=self.rows[:, first:stop], first_day=self.first_day + first)
 
 
 def parts(people: int, staff: int) -> list[Array]:
@@ -129,7 +139,16 @@ class Traits:
         return [block.astype(np.float32, copy=False) for block in blocks]
 
 
-class Precedents:
+class Matches(NamedTuple):
+    """How like each past week the next one of some people is."""
+
+    people: Array
+    weeks: Array
+    likeness: Array
+    """By person and past week, as the logarithm of its weight."""
+
+
+class _Part:
     """The past weeks of one part of a team. A week may start on any day."""
 
     def __init__(self, style: Style, family: Array) -> None:
@@ -137,8 +156,55 @@ class Precedents:
         past, self.weeks = cases(style.rows, style.first_day)
         blocks = self._traits.of(past, style.first_day + style.rows.shape[1])
         weights = np.repeat(style.weights, [block.shape[1] for block in blocks])
-        self._past = (np.hstack(blocks) * weights.astype(np.float32)).T
+        self._past, self._days = (np.hstack(blocks) * weights.astype(np.float32)).T, past.days
 
-    def likeness(self, asked: Cases) -> Array:
-        """By case and past week, as the logarithm of its weight."""
+    def likeness(self, first_day: int, before: Array) -> Array:
+        asked = Cases(np.arange(len(before)), np.full(len(before), first_day - 1), before[:, ::-1])
         return np.hstack(self._traits.of(asked)) @ self._past
+
+    def are_over(self, first_day: int) -> Array:
+        return self._days <= first_day - 1 - WEEK
+
+
+class Precedents:
+    def __init__(self, style: Style, family: Array, staff: int) -> None:
+        """`family` has the plain shift of each choice."""
+        self.heads, numbers = np.unique(family, return_inverse=True)
+        self.family = np.r_[numbers, AWAY]
+        """The number of each choice's family among the `heads`, and then `AWAY`."""
+        self._style, self._staff = style, staff
+        self._parts = [
+            (own[own < staff], _Part(replace(style, rows=style.rows[own]), family))
+            for own in parts(len(style.rows), staff)
+        ]
+
+    def like(self, first_day: int, before: Array, only_earlier: bool = False) -> list[Matches]:
+        """For a week from this ordinal date, given the staff's `REACH` days `before` it."""
+        found = []
+        for own, part in self._parts:
+            usable = part.are_over(first_day) if only_earlier else slice(None)
+            found += [
+                Matches(own, part.weeks[usable], part.likeness(first_day, before[own])[:, usable])
+            ]
+        return found
+
+    def clear(self, matches: Sequence[Matches]) -> Array:
+        """By person and day, the family that nearly all like weeks had, or one past the last."""
+        found = np.full((self._staff, WEEK), none := len(self.heads))
+        for people, weeks, likeness in (own for own in matches if len(own.weeks)):
+            # The floor keeps out subnormal numbers, which are very slow.
+            weights = np.exp(np.maximum(likeness - likeness.max(axis=1, keepdims=True), -40))
+            had = np.eye(none + 1, none, dtype=np.float32)[self.family[weeks]]
+            votes = np.tensordot(weights, had, 1)
+            is_clear = votes.max(axis=2) > _CLEAR * votes.sum(axis=2)
+            found[people] = np.where(is_clear, votes.argmax(axis=2), none)
+        return found
+
+    def in_the_past(self) -> Array:
+        """The same for the latest weeks of the past, each from earlier ones, and else `AWAY`."""
+        style, found = self._style, np.full(self._style.rows.shape, AWAY)
+        rows, days = np.pad(style.rows, ((0, 0), (REACH, 0)), constant_values=AWAY), len(found.T)
+        for first in range(days - WEEK, max(days // 3, days - _TESTED_DAYS) - 1, -WEEK):
+            matches = self.like(style.first_day + first, rows[:, first : first + REACH], True)
+            found[: self._staff, first : first + WEEK] = self.clear(matches)
+        return found
