@@ -97,7 +97,8 @@ TABLES = {
 def test_what_is_proposed_reads_the_same_when_it_is_typed(tmp_path, kind):
     path = write_csv(tmp_path / "a.csv", TABLES[kind])
     cells, checklist = reading(path)
-    assert (cells, list(asked(checklist))) == (TRUTH, [SHEET] * (kind == "duties"))
+    confirmed = sorted([SHEET, *((Topic.ROW, name) for name in NAMES)])
+    assert (cells, sorted(asked(checklist))) == (TRUTH, confirmed * (kind == "duties"))
     assert reading(path, {SHEET: checklist.points[0].detail})[0] == TRUTH
 
 

@@ -18,10 +18,11 @@ def line(at, *labels):
 
 
 def reading(folder, table):
-    """The past by boa's guesses, and the guess at each question."""
+    """The past by boa's guesses, and the guess at each question but those on plain names."""
     checklist = Checklist()
     past, _ = read([write_csv(folder / "a.csv", table)], checklist)
-    return past, {p.subject: p.guess for p in checklist.questions if p.topic is not Topic.SHEET}
+    asked = {p.subject: p.guess for p in checklist.questions if p.topic is not Topic.SHEET}
+    return past, dict(asked.items() - {(name, "person") for name in PEOPLE})
 
 
 def posts(*labels):
@@ -61,7 +62,7 @@ def test_every_column_that_tells_posts_apart_is_read(tmp_path):
     [
         ("no cover needed", "skip"),
         ("6 children", "skip"),
-        ("Agency", "staff"),
+        ("Agency", "person"),
         ("Juniper Hollly", "same as Juniper Holly"),
         ("Juniper v Holly", "same as Juniper Holly"),
     ],
@@ -78,7 +79,8 @@ def test_a_remark_that_has_a_name_in_it_is_asked_about_and_can_be_hers(tmp_path)
     assert reading(tmp_path, table)[1] == {remark: "skip"}
     ward = boa.learn(
         tmp_path / "a.csv",
-        answers={("row", remark): f"same as {PEOPLE[0]}", ("sheet", "a.csv"): "use"},
+        answers={("row", remark): f"same as {PEOPLE[0]}"},
+        accept_guesses=True,
     )
     assert as_read(ward.past)[PEOPLE[0]][DAYS[0]] == "Early"
 

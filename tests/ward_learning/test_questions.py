@@ -167,3 +167,12 @@ def test_a_last_weekend_that_is_written_as_days_off_is_planned(tmp_path):
     ]
     cells, _ = reading(write_csv(tmp_path / "a.csv", [GRID[0], *table]))
     assert max(cells["Elm"]) == DAYS[-1]
+
+
+def test_someone_who_was_confirmed_as_a_person_may_still_leave(tmp_path):
+    table = [["Name", *QUARTER], *lines(planned(), QUARTER)]
+    table[1][20:] = []
+    past = boa.learn(
+        write_csv(tmp_path / "a.csv", table), answers={("row", "Alder"): "person"}
+    ).past
+    assert [past.names[at] for at in past.staying] == NAMES[1:]

@@ -118,7 +118,7 @@ def test_a_blank_may_be_work():
 
 def test_a_row_with_codes_of_its_own_is_asked_about():
     path = CASES / "own-codes-dropped.csv"
-    assert asked(path)["Ivy"] == "staff"
+    assert asked(path)["Ivy"] == "person"
     assert "Ivy" in boa.learn(path, accept_guesses=True).past.names
     assert "Ivy" not in boa.learn(path, answers={("row", "Ivy"): "skip"}).past.names
 
@@ -233,7 +233,7 @@ def test_a_rare_code_in_the_last_week_is_asked_about(tmp_path):
 
 def test_a_row_with_no_day_off_is_asked_about(tmp_path):
     path = plain_file(tmp_path, ROWS | {"Yew": dict.fromkeys(QUARTER, "E")})
-    assert asked(path, work=["E", "L", "N", "Twilight"]) == {"Yew": "staff"}
+    assert asked(path, work=["E", "L", "N", "Twilight"]) == {"Yew": "person"}
 
 
 def test_names_in_a_list_lose_their_tags(tmp_path):
@@ -253,7 +253,7 @@ def test_a_note_after_names_is_a_code(tmp_path):
     for line in table[:2]:
         line[1] += "-lieu"
     path = write_csv(tmp_path / "duty.csv", [["Date", "Names"], *table])
-    assert set(asked(path)) == {"lieu", "duty.csv"}
+    assert set(asked(path)) == {"lieu", "duty.csv", *NAMES[:8]}
     past = boa.learn(path, leave="lieu", accept_guesses=True).past
     assert (set(past.names), (past.cells == LEAVE).sum()) == (set(NAMES[:8]), 2)
 

@@ -7,7 +7,8 @@ import { act, send } from "./server.js";
 const WORDS = {
   work: "Work", off: "Day off", leave: "Leave", sick: "Sickness",
   swap: "Swap the names and the duties",
-  use: "Use it", skip: "Pass over it", staff: "On the staff", left: "Has left",
+  use: "Use it", skip: "Pass over it",
+  person: "A person", staff: "On the staff", left: "Has left",
 };
 const TOPICS = {
   "sheet": "Sheets",

@@ -32,7 +32,7 @@ _NOTES = (
     "A sheet is 'use', 'skip', or 'swap' if its names and duties are the other way round.",
     f"Or say where things are on it: {EXAMPLE}, from 2027-01-04",
     "A grid is 'use' or 'skip', or takes its month (2027-01) or its first day (2027-01-04).",
-    "A row is 'staff', 'left' or 'skip', or 'same as' and another row's name.",
+    "A row is 'person', 'skip', or 'same as' and a name. 'staff' or 'left' says if she stays.",
 )
 
 

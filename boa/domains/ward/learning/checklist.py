@@ -11,6 +11,8 @@ from boa.tables.cells import quoted
 _MOST_ASKED = 30
 """In one message. The file and the page have them all."""
 _FEWEST_GROUPED = 3
+PERSON = "person"
+"""The answer for a row that is somebody's. Her shifts then show whether she has left."""
 
 
 class Topic(StrEnum):
@@ -28,8 +30,7 @@ _TOGETHER = {
     (Topic.CODE, "off"): "Are these codes all days off?",
     (Topic.CODE, "leave"): "Are these codes all leave?",
     (Topic.CODE, "skip"): "These codes are rare. May boa learn nothing from their days?",
-    (Topic.ROW, "staff"): "Are these all people on the staff?",
-    (Topic.ROW, "left"): "Are these all people who have left?",
+    (Topic.ROW, PERSON): "Are these all people, and each a different one?",
     (Topic.ROW, "skip"): "May these be passed over, since none is a person?",
     (Topic.ROW, "same"): "Is each of these the same person as the one beside it?",
     (Topic.REMARK, "skip"): "These stand in spare rows. May they be passed over as remarks?",

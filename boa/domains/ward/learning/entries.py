@@ -10,7 +10,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from boa.domains.ward.learning.checklist import Checklist, Topic
+from boa.domains.ward.learning.checklist import PERSON, Checklist, Topic
 from boa.domains.ward.learning.grids.lines import MAX_DAYS, Grid, Line, letters
 from boa.domains.ward.sheets.period import WEEK
 from boa.domains.ward.sheets.staff import MAX_STAFF
@@ -24,7 +24,7 @@ MAX_CELLS = 1_000_000
 _MOST_COMPARED, _MOST_SLIPS, _INITIALS = 200, 2, 3
 _LONG_NAME = 10
 """Letters. Two people seldom have names so long that differ by a slip."""
-_ROW_ANSWERS = ("staff", "left", "skip")
+_ROW_ANSWERS = (PERSON, "staff", "left", "skip")
 
 
 @dataclass(frozen=True)
@@ -171,10 +171,10 @@ def _owner(key: str, people: dict[str, Line], alike: dict[str, str], checklist: 
         answer = checklist.told(Topic.ROW, name)
         if key in alike and answer.casefold() not in _ROW_ANSWERS:
             other = people[alike[key]].name
-            question = f"Is this the same person as {other}? If not, answer 'left'."
+            question = f"Is this the same person as {other}? If not, answer 'person'."
             choices = (SAME_AS + other, *_ROW_ANSWERS)
             answer = checklist.settle(Topic.ROW, name, choices[0], "", question, choices)
-        elif answer.casefold() not in ("", "staff", "left"):
+        elif answer.casefold() not in ("", *_ROW_ANSWERS[:-1]):
             checklist.settle(Topic.ROW, name, "staff", "", "", _ROW_ANSWERS)
         if answer.casefold() == "skip":
             return ""
@@ -182,7 +182,7 @@ def _owner(key: str, people: dict[str, Line], alike: dict[str, str], checklist: 
             return key
         key = letters(answer[len(SAME_AS) :])
         if not answer.casefold().startswith(SAME_AS) or key not in people:
-            mend = "Write staff, left or skip, or 'same as' and the name of another row."
+            mend = "Write person, staff, left or skip, or 'same as' and the name of another row."
             raise checklist.refusal(Topic.ROW, name, mend)
     return min(seen[seen.index(key) :])
 

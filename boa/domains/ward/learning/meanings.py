@@ -170,7 +170,7 @@ def read_codes(
             codes[code] = replace(
                 codes[code],
                 meaning=doubts[head].meaning,
-                reason=doubts[head].reason or "guessed from how it is used",
+                reason=doubts[head].reason or "guessed",
                 is_skipped=doubts[head].is_skipped,
                 question=question,
                 kin=head,

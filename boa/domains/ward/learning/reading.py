@@ -8,7 +8,7 @@ from datetime import timedelta
 import numpy as np
 
 from boa.domains.ward.learning.behaviour import heads_weeks, run_lengths
-from boa.domains.ward.learning.checklist import Checklist, Topic
+from boa.domains.ward.learning.checklist import PERSON, Checklist, Topic
 from boa.domains.ward.learning.codes import Meaning, plain, times_text, worded_meaning
 from boa.domains.ward.learning.entries import BLANK, Entries, entries_of
 from boa.domains.ward.learning.extent import EMPTY, planned_days, settle_blanks
@@ -205,7 +205,6 @@ def _staying(
         worked = int((cells[person] > OFF).sum())
         shifts = counted(worked, "shift")
         detail = "; ".join([*line.groups, shifts, *["nothing in the last days"] * (not stays)])
-        guess, choices = "staff" if stays else "left", ("staff", "left", "skip")
         asked = checklist.asked(Topic.ROW, line.name)
         run = run_lengths(cells[[person]] > OFF).max(initial=0)
         if stays and run > _MOST_DAYS_RUNNING:
@@ -213,8 +212,10 @@ def _staying(
                 f"It has {run} shifts with no day off, and the next roster would go on so. Is it "
                 "one person who works like that? If a code of hers is time off, correct the code."
             )
-        if checklist.choose(Topic.ROW, line.name, guess, detail, asked, choices, worked) == "staff":
-            staying.append(person)
+        guess = PERSON if asked else "staff" if stays else "left"
+        choices = (PERSON, "staff", "left", "skip")
+        answer = checklist.choose(Topic.ROW, line.name, guess, detail, asked, choices, worked)
+        staying += [person] * bool(answer == "staff" or (answer == PERSON and stays))
     return tuple(staying)
 
 

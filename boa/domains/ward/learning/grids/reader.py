@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import combinations
 from pathlib import Path
 
-from boa.domains.ward.learning.checklist import Checklist, Topic
+from boa.domains.ward.learning.checklist import PERSON, Checklist, Topic
 from boa.domains.ward.learning.codes import times_in
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.canvas import Canvas
@@ -160,7 +160,7 @@ def _people(block: Block, staff: set[str], checklist: Checklist) -> Iterator[Sta
     groups = {group for row in block.people for group in row.groups}
     lines = [row.row for row in block.people]
     among = range(min(lines, default=0), max(lines, default=0))
-    choices = ("staff", "skip")
+    choices = (PERSON, "skip")
     for row in block.people:
         if checklist.told(Topic.ROW, row.name).casefold() == "skip":
             checklist.settle(Topic.ROW, row.name, "staff", "", "", choices)
@@ -189,7 +189,7 @@ def _people(block: Block, staff: set[str], checklist: Checklist) -> Iterator[Sta
         if filled or question:
             such = listed(map(quoted, dict.fromkeys(filled)), 3)
             detail = f"{counted(len(filled), 'cell')}, such as {such}" if filled else "an empty row"
-            guess = "staff" if is_likely else "skip"
+            guess = PERSON if is_likely else "skip"
             said = checklist.settle(
                 Topic.ROW, row.name, guess, detail, question, choices, len(filled)
             )

@@ -1,23 +1,19 @@
 """Grids and rows that are laid out as a roster's are, but that the others do not bear out."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from unicodedata import east_asian_width
 
-from boa.domains.ward.learning.checklist import Checklist, Topic
+from boa.domains.ward.learning.checklist import PERSON, Checklist, Topic
 from boa.domains.ward.learning.codes import Meaning, times_in, worded_meaning
 from boa.domains.ward.learning.grids.checks import REMARK, odd_name
-from boa.domains.ward.learning.grids.lines import Grid, letters
+from boa.domains.ward.learning.grids.lines import Grid
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.errors import InputError
 from boa.model.words import listed
 from boa.tables.cells import quoted
 
 _FEWEST_ENTRIES = 5
-_RARE_SHAPE = 0.2
-"""Of the names in a list's cells."""
 _FEWEST_SHARED = 0.2
 """Of a sheet's people or entries, for it to be a roster as the others are."""
 
@@ -41,16 +37,16 @@ def without_odd_rows(grids: list[Grid], checklist: Checklist) -> list[Grid]:
         if key not in doubts and not checklist.asked(Topic.ROW, names[key])
     }
     doubts |= dict.fromkeys(guesses, "It has hardly any code that others have.")
-    for key, guess in _names_apart(grids).items():
+    for key, guess in _listed_names(grids).items():
         if key not in doubts and not checklist.asked(Topic.ROW, names[key]):
-            doubts[key] = "It is rare, or unlike most names. For a short form, answer 'same as'."
+            doubts[key] = "A list has remarks and short forms too. For those, skip or 'same as'."
             guesses[key] = guess
     skipped = {
         key
         for key, doubt in doubts.items()
         for question in [f"Is this a person? {doubt}"]
         if checklist.settle(
-            Topic.ROW, names[key], guesses.get(key, "skip"), "", question, ("staff", "skip")
+            Topic.ROW, names[key], guesses.get(key, "skip"), "", question, (PERSON, "skip")
         )
         == "skip"
     }
@@ -96,34 +92,12 @@ def is_roster(
     return checklist.choose(Topic.GRID, grid.name, "skip", "", question, ("use", "skip")) == "use"
 
 
-def _names_apart(grids: list[Grid]) -> dict[str, str]:
-    """A list's cells hold remarks too. These are the names that may be one, and a guess at each.
-
-    They have a rare shape, or come only once or twice.
-    """
-    names, uses, shapes = {}, Counter[str](), Counter[tuple[int, bool]]()
-    for key, line in (each for grid in grids if grid.is_list for each in grid.lines.items()):
-        count = sum(map(bool, line.entries.values()))
-        names[key] = line.name
-        uses[key] += count
-        shapes[_shape(line.name)] += count
-    rare = {key for key, count in uses.items() if count <= 2}
-    rare = rare if 3 * len(rare) < len(names) else set()  # In a short list, all are.
-    apart = {}
-    for key, name in names.items():
-        length, is_plain = shape = _shape(name)
-        if key in rare or shapes[shape] < _RARE_SHAPE * shapes.total():
-            is_remark = length and not is_plain and any(map(str.islower, name.split()))
-            apart[key] = "skip" if is_remark else "staff"
-    return apart
-
-
-def _shape(name: str) -> tuple[int, bool]:
-    """Its length (one word, two or three, or more), and whether it is written as names are."""
-    words = name.split()
-    size = len(letters(name)) if east_asian_width(name[0]) == "W" else len(words)
-    is_plain = not re.search(r"[\d?!:]", name) and not (name[0].islower() or words[-1].islower())
-    return min(size // 2, 2), is_plain
+def _listed_names(grids: list[Grid]) -> dict[str, str]:
+    """A guess at each name in a list's cells. Words that end in small letters are a remark."""
+    names = {key: line.name for grid in grids if grid.is_list for key, line in grid.lines.items()}
+    small = {key for key, name in names.items() if " " in name and name.split()[-1].islower()}
+    is_usual = 2 * len(small) > len(names)
+    return {key: "skip" if key in small and not is_usual else PERSON for key in names}
 
 
 def _rows_apart(grids: list[Grid]) -> dict[str, str]:
@@ -136,7 +110,7 @@ def _rows_apart(grids: list[Grid]) -> dict[str, str]:
     holders = Counter(entry for own in entries.values() for entry in set(own) - {"0"})
     common = {e for e, n in holders.items() if n > 1 or times_in(e) or worded_meaning(e)}
     apart = {
-        key: "skip" if 2 * own.count("0") > len(own) or len(set(own)) > 2 else "staff"
+        key: "skip" if 2 * own.count("0") > len(own) or len(set(own)) > 2 else PERSON
         for key, own in entries.items()
         if len(own) >= _FEWEST_ENTRIES
         and 5 * sum(e in common for e in own) <= len(own) - own.count("0")
