@@ -32,3 +32,19 @@ def test_a_shift_that_gives_way_to_leave_has_no_minimum(tmp_path):
     ward = boa.learn(plain_file(tmp_path, rows), work=["E", "N", "X"])
     assert give(ward.sample) > 0.5
     assert {row.shift: row.minimum for row in ward.cover} == {"E": 1, "N": 1, "X": 0}
+
+
+def test_two_duties_in_a_day_count_towards_the_cover_of_both(tmp_path):
+    """One person is on call each day: after her early shift in the week, and else from home."""
+    rows = planned()
+    for at, when in enumerate(QUARTER):
+        before, code = ("E", "E+OC") if when.weekday() < 5 else ("", "OC")
+        free = [name for name in NAMES if rows[name][when] == before]
+        rows[free[at % len(free)]][when] = code
+    ward = boa.learn(plain_file(tmp_path, rows), work=[*CODES, "OC", "E+OC"], accept_guesses=True)
+    assert [(row.when, row.minimum) for row in ward.cover if row.shift == "OC"] == [
+        ("every day", 1)
+    ]
+    problem = ward.problem()
+    made = problem.grid(boa.solve(problem, evaluations=100, jobs=1).solution).to_frame()
+    assert made.isin(["OC", "E+OC"]).sum().tolist() == [1] * len(ward.dates)

@@ -209,6 +209,8 @@ def test_the_self_test_makes_the_last_weeks_without_seeing_them(ward):
     assert 0.5 < test.ratio < 1.15
     assert test.shifts == pytest.approx(test.planners_shifts, rel=0.05)
     assert "about as like yours as your own months" in str(test)
+    worse = str(replace(test, broken_musts=2, is_within_past=False))
+    assert "It breaks a must 2 times. It has a shorter rest or a longer run" in worse
 
 
 def test_distances_of_rosters_that_are_the_same_or_have_nothing_in_common():

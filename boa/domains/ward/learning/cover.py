@@ -35,15 +35,15 @@ _LEAST_DIFFERENCE, _STANDARD_ERRORS = 0.5, 4
 
 def cover_rows(sample: Sample, judge: Judge) -> list[LearnedCover]:
     days = np.flatnonzero(sample.past.planned)[-_LATEST_DAYS:]
-    cells, weekdays = sample.cells[:, days], sample.weekdays[days]
+    on, weekdays = {shift: sample.on(shift) for shift in sample.shifts}, sample.weekdays[days]
     rows, staffed, thin = [], defaultdict[int, list[int]](list), _thin_days(sample)
     for shift in sample.shifts:
-        for alike, counts in _by_weekdays((cells == shift).sum(axis=0), weekdays):
+        for alike, counts in _by_weekdays(on[shift][:, days].sum(axis=0), weekdays):
             if ideal := max(int(np.median(counts) + 0.5), int(counts.mean() >= _SOMETIMES)):
-                pressed = (sample.cells[:, thin & np.isin(sample.weekdays, alike)] == shift).sum(0)
+                pressed = on[shift][:, thin & np.isin(sample.weekdays, alike)].sum(axis=0)
                 rows.append(_row(judge, sample.codes[shift], alike, counts, ideal, pressed))
                 staffed[shift] += alike * bool(rows[-1].minimum)
-    worked = {s: cells[:, np.isin(weekdays, own)] == s for s, own in staffed.items() if own}
+    worked = {s: on[s][:, days[np.isin(weekdays, own)]] for s, own in staffed.items() if own}
     ensured: list[tuple[set[str], int, int]] = []
     for grades, members in _sets_of_grades(sample):
         for shift, (least, evidence) in sorted(_of_group(judge, worked, members).items()):
@@ -58,7 +58,7 @@ def steadiness(sample: Sample, rows: list[LearnedCover]) -> float:
     """The share of the latest days and shifts that had just their ideal number."""
     days = np.flatnonzero(sample.past.planned)[-_LATEST_DAYS:]
     hits = [
-        (sample.cells[:, days] == sample.codes.index(row.shift, 1)).sum(axis=0)[
+        sample.on(sample.codes.index(row.shift, 1))[:, days].sum(axis=0)[
             np.isin(sample.weekdays[days], row.days)
         ]
         == row.ideal

@@ -53,6 +53,24 @@ class Past:
         return np.array([OFF, *(s.family for s in self.shifts), LEAVE, UNKNOWN])[self.cells]
 
     @cached_property
+    def held(self) -> tuple[tuple[int, ...], ...]:
+        """The families of each shift. `E+OC` has that of `OC` too, if that is a code of its own."""
+        family = {shift.code: shift.family for shift in self.shifts}
+        parts = (map(str.strip, code.split("+")) for code in self.codes)
+        return tuple(
+            tuple(dict.fromkeys([shift.family, *(family[p] for p in own if p in family)]))
+            for shift, own in zip(self.shifts, parts, strict=True)
+        )
+
+    def counting_as(self, shift: int) -> list[int]:
+        """The shifts that fill a place on this one."""
+        return [at for at, own in enumerate(self.held, 1) if shift == at or shift in own]
+
+    def on(self, shift: int) -> Array:
+        """By person and day, whether she fills such a place."""
+        return np.isin(self.cells, self.counting_as(shift))
+
+    @cached_property
     def weekdays(self) -> Array:
         return (self.dates[0].weekday() + np.arange(len(self.dates))) % WEEK
 
@@ -61,7 +79,7 @@ class Past:
         """Families that were worked on most days, and then not for weeks, with their last days."""
         planned, found = np.flatnonzero(self.planned), {}
         for family in {shift.family for shift in self.shifts}:
-            days = np.flatnonzero((self.families[:, planned] == family).any(axis=0))
+            days = np.flatnonzero(self.on(family)[:, planned].any(axis=0))
             is_over = len(days) and days[-1] < len(planned) - _DISUSED
             if is_over and 2 * np.count_nonzero(days > days[-1] - _DISUSED) > _DISUSED:
                 found[family] = int(planned[days[-1]])

@@ -98,8 +98,10 @@ def bans(sample: Sample, judge: Judge) -> Iterator[LearnedRule]:
     for shift in sample.shifts if len(sample.shifts) > 1 else ():
         tallies[shift] = shares_of(sample, judge, shift)
         by_priority: dict[Priority, list[int]] = defaultdict(list)
+        with_another = (sample.on(shift) & (sample.cells != shift)).any(axis=1)
         for person, priority in sorted(_banned(sample, judge, shift, tallies[shift]).items()):
-            by_priority[priority] += [person] * (person in sample.past.staying)
+            if person in sample.past.staying and not with_another[person]:
+                by_priority[priority].append(person)
         for priority, own in by_priority.items():
             found[tuple(own), priority].append(shift)
     for (people, priority), shifts in found.items():

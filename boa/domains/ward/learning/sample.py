@@ -43,13 +43,15 @@ class Sample:
 
     @classmethod
     def of(cls, past: Past) -> "Sample":
-        families, weekdays = past.families[:, past.planned], past.weekdays[past.planned]
-        fewest = max(2 * WEEK, _LEAST_SHARE * np.count_nonzero(families > OFF))
+        weekdays = past.weekdays[past.planned]
+        fewest = max(2 * WEEK, _LEAST_SHARE * np.count_nonzero(past.cells[:, past.planned] > OFF))
+        worked = {
+            at: past.on(at)[:, past.planned] for at in sorted({s.family for s in past.shifts})
+        }
         regular = [
             at
-            for at in np.unique(families[families > OFF]).tolist()
-            if at not in past.ended
-            if usual_heads(families == at, weekdays) or np.count_nonzero(families == at) >= fewest
+            for at, cells in worked.items()
+            if at not in past.ended and (usual_heads(cells, weekdays) or cells.sum() >= fewest)
         ]
         numbers = np.full(len(past.codes) + 3, UNKNOWN)  # The last two are UNKNOWN and LEAVE.
         numbers[[OFF, *regular]] = range(len(regular) + 1)
@@ -59,6 +61,10 @@ class Sample:
     def codes(self) -> tuple[str, ...]:
         """Of each choice, "off" first."""
         return ("off", *(self.past.codes[at - 1] for at in self.heads[1:]))
+
+    def on(self, shift: int) -> Array:
+        """By person and day, whether she counts towards its cover, alone or with another duty."""
+        return self.past.on(self.heads[shift])
 
     def only(self, people: Sequence[int]) -> "Sample":
         names = tuple(self.names[person] for person in people)

@@ -49,18 +49,28 @@ class SelfTest:
     is_within_past: bool
     """Whether no rest is shorter, and no run longer, than any in the earlier rosters."""
 
+    same_cells: float
+    """The share that have the planner's own family of shifts, or her day off."""
+
     def __str__(self) -> str:
         if self.ratio <= _ALIKE:
-            verdict = "about as like yours as your own months are like each other"
+            verdict = "about as like yours as your own months are like each other, or more so"
         else:
             verdict = f"less like yours than your own months are, most of all in {self.most_unlike}"
         lead = self.ratio_of_repeat - self.ratio
-        repeat = "about as close" if abs(lead) <= _CLOSE else "less close" if lead > 0 else "closer"
+        repeat = "about as" if abs(lead) <= _CLOSE else "less" if lead > 0 else "more"
+        faults = [f" It breaks a must {counted(self.broken_musts, 'time')}."] * bool(
+            self.broken_musts
+        )
+        faults += [" It has a shorter rest or a longer run than any before."] * (
+            not self.is_within_past
+        )
         return (
             f"As a test, boa made {long_date(self.first)} to {long_date(self.last)} from the "
-            f"earlier rosters. Its roster is {verdict}. It has {self.shifts:,} shifts to your "
-            f"{self.planners_shifts:,}, and {counted(self.gaps, 'gap')} in cover. Repeating an "
-            f"earlier month would have been {repeat}, with {counted(self.gaps_of_repeat, 'gap')}."
+            f"earlier rosters. Its pattern is {verdict}, and {self.same_cells:.0%} of its cells "
+            f"match yours. It has {self.shifts:,} shifts to your {self.planners_shifts:,}, and "
+            f"{counted(self.gaps, 'gap')} in cover.{''.join(faults)} A copy of an earlier month "
+            f"would have been {repeat} like yours, with {counted(self.gaps_of_repeat, 'gap')}."
         )
 
 
@@ -96,34 +106,40 @@ def self_test(past: Past, evaluations: int = EVALUATIONS, seed: int = 0) -> Self
 
 
 def judged(past: Past, learned: Learned, made: Array, broken: int) -> SelfTest:
-    first, families = len(past.dates) - DAYS, replace(past, cells=made).families
+    def families(cells: Array) -> Array:
+        return replace(past, cells=cells).families
+
+    first = len(past.dates) - DAYS
     real, usual = past.families[:, first:], usual_distances(past.families, first)
-    ours = distances(families, real)
-    repeat = min(repeats(past.families, first), key=lambda copy: distances(copy, real).ratio(usual))
+    ours = distances(families(made), real)
+    copies = [
+        (distances(families(own), real).ratio(usual), own) for own in repeats(past.cells, first)
+    ]
+    ratio_of_repeat, repeat = min(copies, key=lambda copy: copy[0])
     worst = int(np.argmax(np.divide(ours, np.maximum(usual, 0.05))))
     return SelfTest(
         past.dates[first],
         past.dates[-1],
         ours.ratio(usual),
-        distances(repeat, real).ratio(usual),
+        ratio_of_repeat,
         _PARTS[worst],
         int((made > OFF).sum()),
         int((real > OFF).sum()),
-        _gaps(learned, families, past.planned[first:]),
+        _gaps(learned, made, past.planned[first:]),
         _gaps(learned, np.where(real < OFF, real, repeat), past.planned[first:]),
         broken,
         _is_within_past(past, made),
+        float((families(made) == real)[real >= OFF].mean()),
     )
 
 
-def _gaps(learned: Learned, families: Array, planned: Array) -> int:
+def _gaps(learned: Learned, cells: Array, planned: Array) -> int:
     past, weekdays = learned.past, np.array([when.weekday() for when in learned.dates])
-    gaps = 0
+    gaps, staff = 0, dict(zip(past.staying, learned.staff, strict=True))
     for row in learned.cover:
-        shift = past.codes.index(row.shift) + 1
-        if not row.skill and past.shifts[shift - 1].family == shift:
-            heads = (families == shift).sum(axis=0)[np.isin(weekdays, row.days) & planned]
-            gaps += int(np.maximum(row.minimum - heads, 0).sum())
+        able = [at for at, person in staff.items() if row.skill in ("", *person.skills)]
+        heads = np.isin(cells[able], past.counting_as(past.codes.index(row.shift) + 1)).sum(axis=0)
+        gaps += int(np.maximum(row.minimum - heads, 0)[np.isin(weekdays, row.days) & planned].sum())
     return gaps
 
 

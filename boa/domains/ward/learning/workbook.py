@@ -150,9 +150,12 @@ class _Layout:
             ]
             night = "yes" * (shift.is_night and not shift.times)
             family = self._past.codes[shift.family - 1] * (shift.family != at)
+            held = ", ".join(
+                self._past.codes[own - 1] for own in self._past.held[at - 1] if own != at
+            )
             evidence = f"worked {counted(int((self._past.cells == at).sum()), 'time')}"
             rows.append(
-                [shift.code, "", *(ends or ["", ""]), "", night, family, family or "none", evidence]
+                [shift.code, "", *(ends or ["", ""]), "", night, family, held or "none", evidence]
             )
         return Page(
             "Shifts",
