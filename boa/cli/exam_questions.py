@@ -138,12 +138,10 @@ def _show_moves(moves: list["Move"]) -> None:
     from boa.model.words import counted, listed
 
     exam, *others = moves[0].exams
-    open_ = sorted(
-        (m for m in moves if m.possible and not m.current), key=lambda m: (m.short_of_staff, m.cost)
-    )
+    open_ = sorted((m for m in moves if m.possible and not m.current), key=lambda m: m.rank)
     if open_:
         say(f"{exam} could go to {counted(len(open_), 'other period')}.", "bold")
-        say(f"The cheapest is {open_[0].sentence}")
+        say(f"The best is {open_[0].sentence}")
     else:
         say(f"{exam} can go to no other period unless other exams move too.", "bold")
     if others:
@@ -155,7 +153,9 @@ def _show_moves(moves: list["Move"]) -> None:
             or ("short of staff" if own.short_of_staff else "yes"),
             f"{own.clashes:,}",
             f"{own.back_to_backs:,}",
-            "+" * (own.change > 0) + number(own.change),
+            "+" * (own.change > 0)
+            + number(own.change)
+            + f" ({own.high_wishes:+,} high)" * bool(own.high_wishes),
             ", ".join(f"{room} ({seats})" for room, seats in own.rooms.items()),
         ]
         for own in moves

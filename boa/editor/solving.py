@@ -7,6 +7,7 @@ from typing import Any
 
 from boa.model.errors import InputError
 from boa.model.problem import Problem
+from boa.model.tiered import Tiered
 from boa.office.plan import Json, Plan
 from boa.search.records import Progress
 from boa.search.result import Result
@@ -29,6 +30,9 @@ class Solving:
     ) -> None:
         self.plan, self.has_schedule = plan, False
         self.status: Json = {"words": "Starting.", "share": None}
+        # The search also counts changes, and an exam's high wishes, at prices that would puzzle.
+        is_in_points = isinstance(problem, Tiered) or not plan.scored.score.tiers
+        self._shows_cost = is_in_points and not plan.published
         self._problem, self._stop, self._finish = problem, Event(), finish
         # A daemon, since a compilation cannot be stopped and must not keep boa from closing.
         self.thread = Thread(target=self._run, args=(seconds, spent, seed), daemon=True)
@@ -60,8 +64,7 @@ class Solving:
         if status.step == "compiling":
             self.status = {"words": _COMPILING, "share": None}
             return
-        # A re-plan's search counts the price of changes too, which would only puzzle.
-        facts = [] if self.plan.published else [f"a cost of {status.cost:,.0f}"]
+        facts = [f"a cost of {status.cost:,.0f}"] * self._shows_cost
         facts += ["gaps"] * bool(status.shortfall) + ["hard rules broken"] * (not status.feasible)
         words = f"After {status.seconds:.0f} s, the best has {', '.join(facts) or 'no fault'}."
         self.has_schedule, self.status = True, {"words": words, "share": status.progress}

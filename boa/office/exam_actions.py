@@ -128,6 +128,7 @@ class Exams(ExamPlan):
                 "clashes": move.clashes,
                 "backToBacks": move.back_to_backs,
                 "change": move.change,
+                "highWishes": move.high_wishes,
                 "rooms": list(move.rooms),
                 "shortOfStaff": move.short_of_staff,
                 "broken": [finding.sentence for finding in move.broken],

@@ -280,7 +280,7 @@ def test_a_duty_that_has_begun_still_keeps_its_invigilator_from_another_campus(t
     assert [row.room for row in day.duties] == ["Hall, North"]
 
 
-@pytest.mark.parametrize(("priority", "price"), [("high", 10_000), ("medium", 500)])
+@pytest.mark.parametrize(("priority", "price"), [("high", 1), ("medium", 500)])
 @pytest.mark.parametrize(
     ("rule", "times"),
     [
@@ -290,7 +290,7 @@ def test_a_duty_that_has_begun_still_keeps_its_invigilator_from_another_campus(t
         ("room to itself,A,,,,,", 1),
     ],
 )
-def test_a_wish_is_shown_at_its_written_price_however_much_it_steers(
+def test_a_wish_is_shown_at_a_small_price_however_much_it_steers(
     tmp_path, rule, times, priority, price
 ):
     everyone = " ".join(f"s{number}" for number in range(30))
@@ -309,4 +309,8 @@ def test_a_wish_is_shown_at_its_written_price_however_much_it_steers(
         score.costs[name] == sum(f.cost for f in score.findings if f.rule == name) == times * price
     )
     assert score.steering >= times * price
+    assert score.tiers == ({"high": times} if priority == "high" else {})
+    if name == "not in periods":
+        now, later = boa.where_else(problem, schedule, "A")
+        assert (now.high_wishes, later.high_wishes) == (0, -(priority == "high"))
     assert rank_of(problem.compiled.new_state(schedule)) == (0, score.cost + score.steering)

@@ -12,7 +12,7 @@ from boa.model.score import Score
 
 CHANGED_PERIODS, CHANGED_ROOMS = "changed periods", "changed rooms"
 GROWTH = "growth of prices"
-"""What unmet wishes cost the search, above their written prices."""
+"""What unmet wishes cost the search, above the prices that are shown."""
 
 
 def change_costs(timetable: Timetable) -> dict[tuple[str, int], float]:

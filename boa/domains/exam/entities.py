@@ -16,6 +16,14 @@ Span: TypeAlias = tuple[int, int]
 """A start and an end, in minutes on the session's clock."""
 
 
+class Shown(NamedTuple):
+    """A price as the office sees it. The search's is higher, so that it outweighs lesser costs."""
+
+    points: float
+    high: int = 0
+    """Those of the points that are in the tier `high`."""
+
+
 class Student(NamedTuple):
     name: str
     extra_percent: float = 0

@@ -14,6 +14,7 @@ from boa.domains.exam.entities import UNPLACED as UNPLACED
 from boa.domains.exam.entities import Exam as Exam
 from boa.domains.exam.entities import Period as Period
 from boa.domains.exam.entities import Room as Room
+from boa.domains.exam.entities import Shown as Shown
 from boa.domains.exam.entities import Sitting as Sitting
 from boa.domains.exam.entities import Student as Student
 from boa.domains.exam.kernels.tables import ALONE
@@ -81,8 +82,8 @@ class Session(Enrolments):
     """Every cost is divided by this."""
     published: Published | None = None
     policy: Regulations = Regulations()  # noqa: RUF009
-    written_prices: Mapping[float, float] = field(default_factory=dict)
-    """The price to show in place of each that has grown, so that a wish outweighs lesser costs."""
+    shown_prices: Mapping[float, Shown] = field(default_factory=dict)
+    """By the price of a wish in the search."""
 
     @cached_property
     def sittings(self) -> tuple[Sitting, ...]:

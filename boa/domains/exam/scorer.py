@@ -8,7 +8,7 @@ from boa.domains.exam import words
 from boa.domains.exam.changes import CHANGED_PERIODS, GROWTH, change_costs
 from boa.domains.exam.entities import FAR_SPLIT_COST
 from boa.domains.exam.hard_rules import broken_rules
-from boa.domains.exam.model import UNPLACED, Session
+from boa.domains.exam.model import UNPLACED, Session, Shown
 from boa.domains.exam.policy import MUST, STAFF
 from boa.domains.exam.terms import Breach, Term
 from boa.domains.exam.timetable import Timetable
@@ -16,6 +16,8 @@ from boa.model.findings import Finding, Severity
 from boa.model.score import Score
 from boa.model.words import counted
 
+HIGH = "high"
+"""The tier in which each unmet high wish is one point."""
 MOST_WISHES_LISTED = 2000
 """Of one rule. A wish about all students, in a large session, may be unmet far more often."""
 
@@ -28,10 +30,16 @@ def score(timetable: Timetable) -> Score:
     session, at = timetable.session, timetable.periods.tolist()
     result, broken = Score(), broken_rules(timetable)
 
+    if any(price.high for price in session.shown_prices.values()):
+        result.tiers[HIGH] = 0
+
     def shown(cost: float, price: float | None = None) -> float:
-        if growth := cost - _as_written(session, cost, price or cost):
-            result.charge(GROWTH, growth)
-        return cost - growth
+        points, high = _as_shown(session, cost, price or cost)
+        if points != cost:
+            result.charge(GROWTH, cost - points)
+        if high:
+            result.tiers[HIGH] += high
+        return points
 
     for term in session.terms:
         for breach in term.breaches(timetable):
@@ -60,17 +68,18 @@ def unmet_wishes(timetable: Timetable) -> Iterator[Finding]:
         yield from (_finding(timetable, *own) for own in unmet[:MOST_WISHES_LISTED])
         if rest := unmet[MOST_WISHES_LISTED:]:
             said = f"The wish '{rule}' is unmet {counted(len(rest), 'more time')}."
-            cost = sum(_as_written(session, b.cost, b.price or term.cost) for term, b in rest)
+            cost = sum(_as_shown(session, b.cost, b.price or term.cost).points for term, b in rest)
             yield timetable.finding(rule, Severity.WISH, (), said, cost=cost, public=True)
 
 
-def _as_written(session: Session, cost: float, price: float) -> float:
-    written = session.written_prices.get(price)
-    return cost if written is None else cost / price * written
+def _as_shown(session: Session, cost: float, price: float) -> Shown:
+    if not (price and (each := session.shown_prices.get(price))):
+        return Shown(cost)
+    return Shown(cost / price * each.points, round(cost / price * each.high))
 
 
 def _finding(timetable: Timetable, term: Term, breach: Breach) -> Finding:
-    cost = _as_written(timetable.session, breach.cost, breach.price or term.cost)
+    cost = _as_shown(timetable.session, breach.cost, breach.price or term.cost).points
     severity, cost = (Severity.BROKEN, 0) if cost == MUST else (term.severity, cost)
     return timetable.finding(term.rule, severity, breach.exams, breach.say(), "", cost, term.public)
 

@@ -144,10 +144,12 @@ export class ExamBoard {
     if (staffed) fill(duties, staffed.duties.map((post) => this.post(post)));
     const answer = await ask("where", { exam: name, room: this.room }, isWanted);
     if (!answer) return;
+    const costOf = ({ change, highWishes }) =>
+      [signed(change), highWishes !== 0 && h("div", {}, h("strong", {}, `${signed(highWishes)}\u00a0high`))];
     const rows = (move) => [
       h("tr", { className: move.current ? "now" : move.broken.length ? "barred" : "possible" },
         h("th", { scope: "row", title: move.rooms.join(", ") }, move.broken.length ? "✗ " : "✓ ", move.period),
-        [move.clashes, move.backToBacks, move.current ? "now" : signed(move.change)].map((v) => h("td", {}, v)),
+        [move.clashes, move.backToBacks, move.current ? "now" : costOf(move)].map((v) => h("td", {}, v)),
         h("td", {}, this.plan.periods.indexOf(move.period) >= this.plan.past && button("Move", () => act("move", { exam: name, period: move.period, room: room.value }),
           { "aria-label": `Move to ${move.period}`, title: move.broken.join("\n") }))),
       (move.broken.length > 0 || move.shortOfStaff) && !move.clashes &&

@@ -45,6 +45,8 @@ class Move:
     """Of the whole timetable after the move."""
     change: float
     """Of that cost. Below 0, the move is an improvement."""
+    high_wishes: int
+    """How many more times a high wish is unmet, or fewer. That outweighs the rest of the cost."""
     changes: dict[str, float]
     """The same by rule, for the rules whose cost changes."""
     broken: tuple[Finding, ...]
@@ -59,16 +61,23 @@ class Move:
         return not self.broken
 
     @property
+    def rank(self) -> tuple[float, ...]:
+        """Lower is better."""
+        return len(self.broken), self.short_of_staff, self.high_wishes, self.cost
+
+    @property
     def sentence(self) -> str:
         """For the office: it may name students."""
         if self.broken:
             return f"{self.period}: {' '.join(finding.sentence for finding in self.broken)}"
         rooms = words.in_full(f"{room} ({seats})" for room, seats in self.rooms.items())
         cost = f"The cost {'rises' if self.change > 0 else 'falls'} by {abs(self.change):,.10g}."
+        more = f"{abs(self.high_wishes):,} {'more' if self.high_wishes > 0 else 'fewer'}"
         return (
             f"{self.period}: {'as now' if self.current else 'possible'}{rooms and f', in {rooms}'}"
             f", with {counted(self.back_to_backs, 'student')} back to back. "
             f"{cost if self.change else 'The cost is the same.'}"
+            f"{f' Unmet high wishes: {more}.' * bool(self.high_wishes)}"
             f"{' Invigilators would be short.' * self.short_of_staff}"
         )
 
@@ -148,7 +157,7 @@ class _Mover:
                 break
             if sum(own.possible for own in moves) == _SOUND_SEATINGS:
                 break
-        return min(moves, key=lambda own: (len(own.broken), own.short_of_staff, own.cost))
+        return min(moves, key=lambda own: own.rank)
 
     def _no_room_would_help(self, move: Move, period: int) -> bool:
         if move.clashes or not self.session.rooms:
@@ -178,6 +187,7 @@ class _Mover:
             rooms=rooms,
             cost=float(score.cost),
             change=float(score.cost - self.score.cost),
+            high_wishes=round(sum(score.tiers.values()) - sum(self.score.tiers.values())),
             changes={rule: float(change) for rule, change in changes.items() if change},
             broken=tuple(
                 finding

@@ -146,7 +146,7 @@ def _read_session(book: Book) -> DatedSession:
         rules.daily_limit,
         splits=True,
         policy=rules.policy,
-        written_prices=rules.read.written_prices,
+        shown_prices=rules.read.shown_prices,
     )
     session = with_staff(session, tuple(periods), invigilation)
     programmes = {

@@ -8,13 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from boa.domains.exam.model import Period, Room
+from boa.domains.exam.model import Period, Room, Shown
 from boa.domains.exam.policy import MUST, Span
 from boa.domains.exam.sheets.basics import means_all
 from boa.domains.exam.sheets.cross_listing import Paper
 from boa.domains.exam.sheets.days import days_named, list_of_days
 from boa.domains.exam.sheets.lookup import Names
-from boa.domains.exam.sheets.weights import COST, Costs, Weight, written_prices
+from boa.domains.exam.sheets.weights import COST, Costs, Weight, shown_prices
 from boa.model.arrays import Array
 from boa.tables import cells, times
 from boa.tables.cells import CellError, Value, quoted
@@ -43,7 +43,9 @@ class RuleCells:
         typed_costs: Costs,
     ) -> None:
         self.papers, self.rooms, self.costs = papers, rooms, costs
-        self.written_prices = written_prices(costs, typed_costs)
+        self._of_priorities = shown_prices(costs, typed_costs)
+        self.shown_prices: dict[float, Shown] = {}
+        """Of the prices that the rows have."""
         self.starts, self.periods = tuple(periods), tuple(periods.values())
         self._codes, self._students = codes, students
         self._exam_numbers = {paper.name: number for number, paper in enumerate(papers)}
@@ -97,10 +99,11 @@ class RuleCells:
         return default if cost is None else cost
 
     def sum_of(self, *prices: float) -> float:
-        """Of prices that are always paid together. It is shown as the sum of the written ones."""
-        written = sum(self.written_prices.get(price, price) for price in prices)
-        if written != sum(prices):
-            self.written_prices[float(sum(prices))] = float(written)
+        """Of prices that are always paid together. It is shown as the sum of theirs."""
+        each = [self.shown_prices.get(price, Shown(price)) for price in prices]
+        points, high = sum(own.points for own in each), sum(own.high for own in each)
+        if points != sum(prices):
+            self.shown_prices[float(sum(prices))] = Shown(float(points), high)
         return sum(prices)
 
     def periods_in(self, row: Row) -> Array:
@@ -158,11 +161,15 @@ class RuleCells:
 
     def _priority(self, value: Value) -> float:
         if re.search(r"\d", cells.text(value)):
-            self.written_prices.pop(COST(value), None)  # A price that was typed is shown as it is.
+            # It is shown as it was typed, and so is a priority that happens to cost the same.
+            self._of_priorities.pop(COST(value), None)
+            self.shown_prices.pop(COST(value), None)
             return COST(value)
         named = {"high": Weight.HIGH, "medium": Weight.MEDIUM, "low": Weight.LOW}
         costs = {"must": MUST, "hard": MUST} | {name: self.costs[w] for name, w in named.items()}
-        return cells.choice(costs, "a priority")(value)
+        if (cost := cells.choice(costs, "a priority")(value)) in self._of_priorities:
+            self.shown_prices[cost] = self._of_priorities[cost]
+        return cost
 
     def _all_days(self) -> range:
         return range(self.periods[-1].day + 1)

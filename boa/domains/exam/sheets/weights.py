@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from boa.domains.exam.clock import back_to_back
-from boa.domains.exam.entities import MAX_NUMBER
+from boa.domains.exam.entities import MAX_NUMBER, Shown
 from boa.domains.exam.model import Period, Weights
 from boa.model.arrays import Floats
 from boa.tables import cells
@@ -43,7 +43,7 @@ DEFAULTS: dict[Weight, tuple[int, str]] = {
     Weight.SPLIT: (10, "Each further room of a split exam"),
     Weight.MIXED: (2, "Each further length of exam in a room at one time"),
     Weight.OPENED: (0, "Each room, in each period in which it is used"),
-    Weight.HIGH: (10_000, "Each time that a wish of this priority is not met"),
+    Weight.HIGH: (10_000, "Each unmet high wish. Left as it is, they come first and show as 1"),
     Weight.MEDIUM: (500, "Each time that a wish of this priority is not met"),
     Weight.LOW: (50, "Each time that a wish of this priority is not met"),
     Weight.UNFILLED: (20_000, "Each invigilator or examiner who is lacking. 0 moves no exam"),
@@ -115,17 +115,24 @@ def costs_for(typed: Costs, sizes: Sizes, low_wishes: int) -> Costs:
     return costs
 
 
-def written_prices(costs: Costs, typed: Costs) -> dict[float, float]:
-    """By each price of a wish that has grown, the one on the sheet Weights."""
-    written = {own: typed.get(own, DEFAULTS[own][0]) for own in (Weight.HIGH, Weight.MEDIUM)}
-    return {costs[own]: price for own, price in written.items() if costs[own] != price}
+def shown_prices(costs: Costs, typed: Costs) -> dict[float, Shown]:
+    """High wishes are counted: at any price that outweighs the rest, they would cost millions."""
+    if _prices_wishes(typed):
+        return {}
+    medium = Shown(DEFAULTS[Weight.MEDIUM][0])
+    return {costs[Weight.HIGH]: Shown(1, high=1), costs[Weight.MEDIUM]: medium}
+
+
+def _prices_wishes(typed: Costs) -> bool:
+    wishes = {Weight.HIGH, Weight.MEDIUM, Weight.LOW}
+    return any(typed[own] != DEFAULTS[own][0] for own in wishes.intersection(typed))
 
 
 def _with_wishes_grown(
     defaults: dict[Weight, int], typed: Costs, sizes: Sizes, low_wishes: int
 ) -> dict[Weight, int]:
     costs = defaults | dict(typed)
-    if any(costs[own] != defaults[own] for own in (Weight.HIGH, Weight.MEDIUM, Weight.LOW)):
+    if _prices_wishes(typed):
         return costs
 
     def times_over(most: int, weight: Weight) -> int:
