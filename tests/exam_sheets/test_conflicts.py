@@ -314,3 +314,9 @@ def test_a_wish_is_shown_at_a_small_price_however_much_it_steers(
         now, later = boa.where_else(problem, schedule, "A")
         assert (now.high_wishes, later.high_wishes) == (0, -(priority == "high"))
     assert rank_of(problem.compiled.new_state(schedule)) == (0, score.cost + score.steering)
+
+
+@pytest.mark.parametrize("days", ["10 May", "Mon 10 May", "May 10", "9 May to 10 May"])
+def test_a_date_with_no_year_is_in_the_sessions(tmp_path, days):
+    problem = session(tmp_path, enrolled(A=1), rules=f"not in periods,A,{days}")
+    assert problem.session.exams[0].periods == {2, 3}
