@@ -95,6 +95,8 @@ class CustomProblem(OwnProblem):
         given: Any = rules if choices is None else choices
         if cost is None and callable(given):
             given, cost = None, given
+        if callable(stages):
+            raise InputError("Give the choices first, and then the cost.")
         if not callable(cost):
             raise InputError(f"The cost must be a function, and not {cost!r}.")
         for word, number in (("microseconds", microseconds), ("timeout", timeout)):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from boa.model.words import counted, listed
 from boa.network import Network
 from boa.network.boltzmann import network_of
 from boa.network.structure import place
+from boa.runs.saved import load_run
 from boa.search.result import Run
 
 MOST_PRINTED, MOST_CHANGES = 15, 5
@@ -69,6 +71,8 @@ def explain(
         maximise: Whether higher is better.
         violation: A column that says by how much constraints were broken.
     """
+    if isinstance(source, str | Path) and Path(source).suffix == ".run":
+        source = load_run(source)
     is_table = isinstance(source, pd.DataFrame)
     if is_table or not (isinstance(source, Run) or hasattr(source, "tell")):
         return Explanation(observed_in(source, cost, choices, maximise, violation))

@@ -51,9 +51,11 @@ def resume(
     run = run if isinstance(run, SavedRun) else load_run(run)
     is_exact = (run.format, run.release) == (FORMAT, this_release())
     if not _is_same_problem(run, problem, is_exact):
+        is_own = isinstance(problem, OwnProblem)
+        how = "solve with start=boa.load_run(...).trials()" if is_own else "give it as --prior"
         raise InputError(
             f"The run was made on '{run.problem.name}', and '{problem.name}' is another problem or "
-            "has changed since. To build on what the run learned, give it as --prior."
+            f"has changed since. To build on what the run learned, {how}."
         )
     saved = run.options
     budget = replace(saved.budget, stall=stall or saved.budget.stall)

@@ -226,3 +226,19 @@ def test_a_choice_that_is_named_like_a_summary_is_a_choice():
     runs = past_runs(60).replace({"FIFO": "mean", "SPT": "total"})
     runs.loc[59, "rule"] = "max"
     assert len(boa.explain(runs, "delay").observed.points) == 60
+
+
+def test_the_best_combination_of_a_fitted_group_is_one_that_was_tried():
+    rng = np.random.default_rng(0)
+    runs = pd.DataFrame(rng.choice(list("xyz"), (900, 3)), columns=list("abc"))
+    runs = runs[(runs != "x").any(axis=1)]  # Every trend points to this corner.
+    is_x = runs == "x"
+    runs["cost"] = rng.normal(9 * (runs == "z").all(axis=1) - 6 * is_x.sum(axis=1))
+    (group,) = (str(own) for own in boa.explain(runs).patterns if "act together" in str(own))
+    assert "(x, x, x)" not in group
+
+
+def test_a_saved_run_is_explained_by_its_files_name(tmp_path):
+    problem = boa.CustomProblem(4, "ab", lambda string: string.count("a"))
+    boa.save_run(boa.solve(problem, evaluations=12), path := tmp_path / "a.run")
+    assert str(boa.explain(path)) == str(boa.explain(boa.load_run(path)))

@@ -49,9 +49,11 @@ def _of_group(
     terms = [(part.variables, part.table) for part in parts]
     for own, term in terms + [((stage,), alone[stage]) for stage in stages if stage in alone]:
         table += np.expand_dims(term, [at for at, stage in enumerate(stages) if stage not in own])
-    cells = np.ix_(*(_worth_comparing(stage, words) for stage in stages))
-    at = np.unravel_index(table[cells].argmin(), table[cells].shape)
-    best = tuple(int(axis.ravel()[place]) for axis, place in zip(cells, at, strict=True))
+    is_known = np.full(table.shape, not any(part.error for part in parts))
+    is_known[tuple(words.observed.points[:, stages].T)] = True  # Elsewhere a fit only guesses.
+    best = tuple(
+        map(int, np.unravel_index(np.where(is_known, table, np.inf).argmin(), table.shape))
+    )
     choices = ", ".join(map(words.choice, stages, best))
     return words.pattern(
         f"{listed(map(words.name, stages), 12)} act together. Against an average combination, "
