@@ -196,10 +196,16 @@ def main() -> None:
     parser.add_argument("--wards", type=int, default=20)
     parser.add_argument("--disturbed", type=float, default=0.02, help="the share of cells")
     parser.add_argument("--no-solve", action="store_true", help="leave out the next month")
+    parser.add_argument("--year", action="store_true", help="only time 100 people by a year")
     parser.add_argument("--results", type=Path, default=RESULTS)
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.wards)
+    if arguments.year:
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = seconds_for_a_year(arguments.work, Path(folder), seeds[0])
+        print(f"100 people and a year: {seconds:.1f} s of CPU.")
+        return
     records = []
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
@@ -218,10 +224,6 @@ def main() -> None:
     print(f"\nTrue rules in all: {sums['true rules'].iloc[0]}.")
     predicted, commonest = table[["predicted", "by commonest"]].mean()
     print(f"Mean share of the third month predicted: {predicted:.0%}, against {commonest:.0%}.")
-    if not arguments.no_solve:
-        with tempfile.TemporaryDirectory() as folder:
-            seconds = seconds_for_a_year(arguments.work, Path(folder), seeds[0])
-        print(f"100 people and a year: {seconds:.1f} s of CPU.")
 
 
 if __name__ == "__main__":

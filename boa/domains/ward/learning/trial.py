@@ -89,8 +89,11 @@ def remake(past: Past, evaluations: int = EVALUATIONS, seed: int = 0) -> tuple[L
     """
     first = len(past.dates) - DAYS
     real, dates = past.cells[:, first:], past.dates[first:]
+    # On a day that has no roster, those are away who were on the day before.
+    latest = np.maximum.accumulate(past.planned * np.arange(len(past.dates)))
+    assumed = past.cells[:, latest[first:]]
     leave, unknown = (
-        frozenset((p, dates[d]) for p, d in np.argwhere(real == kind).tolist())
+        frozenset((p, dates[d]) for p, d in np.argwhere(assumed == kind).tolist())
         for kind in (LEAVE, UNKNOWN)
     )
     earlier = replace(past.before(first), leave_ahead=leave, away_ahead=unknown)
