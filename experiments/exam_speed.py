@@ -1,6 +1,7 @@
 """Whether workbooks get the benchmarks' solver, and how good a run is that is stopped early.
 
     python experiments/exam_speed.py DATA [--sets 1 5 7] [--seeds 2] [--time 6] [--cpu]
+        [--parts workbook stopped office ctrl-c]
 
 Each ITC2007 set is solved from its file, and from a workbook with the same costs. A run of ten
 times the time is stopped after that time. With an office's rules, it is solved with and without

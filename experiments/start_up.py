@@ -4,11 +4,12 @@
 
 Cold runs have an empty kernel cache of their own. Each begins with `boa new`, or with the editor's
 example. Warm runs use the example ward, and one of 102 staff and six weeks. Their re-plan follows
-one sickness in a published roster. Each figure is from a new process, and Python's and the page's
-leave out their imports.
+one sickness in a published roster, which counts as one change. Each figure is from a new process,
+and Python's and the page's leave out their imports.
 """
 
 import argparse
+import gc
 import json
 import os
 import shutil
@@ -22,7 +23,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 BOA = [sys.executable, "-m", "boa"]
-SECONDS, REPLAN_SECONDS = 1.0, 0.5
+SECONDS, REPLAN_SECONDS = 1.0, 0.3
 _IMPORTS = "import boa.cli.main, boa.editor.editor, boa.office.exams, boa.office.ward"
 
 
@@ -92,12 +93,14 @@ def by_command(path: str, limit: str) -> None:
     first, whole, facts = timed_command("solve", path, f"--time={limit}", f"--output=out-{path}")
     gaps = sum(line.startswith("Gap") for line in facts["notices"])
     print(f"  command: first at {first:.2f} s, written at {whole:.2f} s.", end=" ")
-    print(f"Broken: {len(facts['hard'])}. Gaps: {gaps}.")
+    changes = sum(line.startswith("Changed") for line in facts["notices"])
+    print(f"Broken: {len(facts['hard'])}. Gaps: {gaps}. Changes: {changes}.")
 
 
 def by_python(path: str, limit: str) -> None:
     import boa.domains.ward.sheets.reader
     import boa.office.record
+    import boa.office.ward_actions
 
     solve, began, cpu = boa.solve, time.perf_counter(), time.process_time()
     problem = boa.load(path)
@@ -107,12 +110,14 @@ def by_python(path: str, limit: str) -> None:
     print(
         f"{result.history[0].seconds:.2f} s, ended at {time.perf_counter() - began:.2f} s.", end=" "
     )
-    print(f"Broken: {len(result.score.hard)}. Gaps: {result.score.shortfall}.")
+    score, changes = result.score, sum(f.severity == "change" for f in result.score.findings)
+    print(f"Broken: {len(score.hard)}. Gaps: {score.shortfall}. Changes: {changes}.")
 
 
 def by_page(path: str, limit: str) -> None:
     from boa.editor.editor import Editor
 
+    gc.set_threshold(200_000, 20, 100)  # As the command does.
     with TemporaryDirectory(dir=".") as folder, closing(Editor(Path(folder))) as editor:
         for file in Path().glob(f"{path}*"):
             shutil.copy2(file, folder)
@@ -125,7 +130,8 @@ def by_page(path: str, limit: str) -> None:
         groups = editor.view()["workspace"]["plan"]["groups"]
         counts = {group["severity"].name: group["count"] for group in groups}
         print(f"  page: shown {time.perf_counter() - began:.2f} s after Solve.", end=" ")
-        print(f"Broken: {counts.get('BROKEN', 0)}. Gaps: {counts.get('GAP', 0)}.")
+        print(f"Broken: {counts.get('BROKEN', 0)}. Gaps: {counts.get('GAP', 0)}.", end=" ")
+        print(f"Changes: {counts.get('CHANGE', 0)}.")
 
 
 def warm() -> None:

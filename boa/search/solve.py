@@ -37,8 +37,9 @@ PROVING_SHARES = 0.75, 0.9
 """If no schedule keeps the hard rules, this part of a time limit goes on proving that none can."""
 PROVING_GRACE_SECONDS, PROVING_SECONDS = 0.5, 10.0
 """What proofs may take after the search: with a time limit, and without."""
-LEAST_SEARCH_SECONDS = 0.25
-"""If reading has left less of a limit, it is overrun while there is a gap or a broken rule."""
+LEAST_SEARCH_SECONDS, OVERTIME_SECONDS = 0.25, 0.5
+"""If reading has left under the first, and under half of a limit, the search may take the second.
+It goes past the limit only while there is a gap or a broken rule."""
 _ASKED_FOR = (INTERRUPTED, "stopped")
 COMPILING = Progress(0.0, 0, 0, math.inf, math.inf, "compiling", 0.0, -math.inf)
 
@@ -198,9 +199,9 @@ def run(
                 request.reason = request.reason or "time"
             return bool(stop and stop(status))
 
-        if (least := clock.seconds() + min(LEAST_SEARCH_SECONDS, limit / 2)) > limit:
-            request.stop = is_asked
-            portfolio.options = replace(options, budget=replace(options.budget, time=least))
+        if limit - (now := clock.seconds()) < min(LEAST_SEARCH_SECONDS, limit / 2):
+            request.stop, budget = is_asked, replace(options.budget, time=now + OVERTIME_SECONDS)
+            portfolio.options = replace(options, budget=budget)
             for search in portfolio.searches:
                 search.options = portfolio.options
 

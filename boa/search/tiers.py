@@ -41,7 +41,7 @@ class TierKeeper:
     ) -> None:
         """`preparing` is the seconds that a search takes before its first step."""
         self.problem, self.portfolio, self.solve = problem, portfolio, solve
-        self.preparing = preparing
+        self.budget, self.preparing = portfolio.options.budget, preparing
         self._kept: tuple[Schedule, Score] | None = None
         self._shown_cost: float | None = None
         self._has_searched_tiers = self._has_searched_ordinary = False
@@ -58,7 +58,7 @@ class TierKeeper:
         """Do the stages that are due when this part of the budget is spent."""
         if share < _ORDINARY_FROM - _TIER_SHARE - _MOST_FOR_TIERS or self._has_searched_ordinary:
             return
-        if (self.portfolio.options.budget.time or math.inf) * _ORDINARY_SHARE <= self.preparing:
+        if (self.budget.time or math.inf) * _ORDINARY_SHARE <= self.preparing:
             return
         if self._kept is None:
             self.note_leader()
@@ -127,7 +127,7 @@ class TierKeeper:
 
     def _search(self, tier: str, share: float) -> "Result | None":
         assert self._kept is not None
-        whole, clock = self.portfolio.options.budget, self.portfolio.clock
+        whole, clock = self.budget, self.portfolio.clock
         seconds = whole.time and min(share * whole.time, whole.time - clock.seconds())
         if seconds is not None and seconds <= self.preparing:
             return None

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from boa.domains.ward.kernels.arrays import OFF as OFF
@@ -166,13 +165,14 @@ class Ward:
         for row in (*rows, *(person.history for person in self.people)):
             if not self.choices.issuperset(row):
                 raise InputError(f"A choice must be from 0 to {len(self.shifts)}.")
-        for kind in set(map(type, self.rules)):
+        kinds = set(map(type, self.rules))
+        for kind in kinds:
             if not issubclass(kind, Constraint):
                 raise TypeError(f"{kind.__name__} is not a kind of constraint.")
         known = set(range(len(self.people)))
-        for people in set(map(attrgetter("people"), self.rules)):
-            if len(known.intersection(people)) < len(people):
-                rule = next(rule for rule in self.rules if rule.people == people)
+        single = {kind for kind in kinds if kind.people is Constraint.people}
+        for rule in (r for r in self.rules if type(r) not in single or r.person not in known):
+            if len(known.intersection(rule.people)) < len(rule.people):
                 raise InputError(f"The rule '{rule.label}' needs people of this ward, each once.")
 
     @cached_property

@@ -113,7 +113,7 @@ class _Easing:
             return False
         if isinstance(rule, Avoid):
             return rule.label == Kind.ALWAYS and now <= rule.day < now + MAX_PATTERN
-        if not isinstance(rule, (Run, Succession)):
+        if not (isinstance(rule, Run) or (isinstance(rule, Succession) and OFF in rule.steps[-1])):
             return False
         days = (min(breach.cells, default=(0, -1))[1] for breach in rule.breaches(ward, idle))
         return min(days, default=now + 1) <= now

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -60,6 +61,7 @@ def split(
     members = [np.array(sorted(team)) for team in teams]
     parts = [np.zeros(len(team)) for team in teams]
     loads = np.zeros(len(load_at(0)))
+    load_at = cache(load_at)  # The teams try the same few levels.
     for _ in range(_SWEEPS):
         before = loads.copy()
         for team, people, part in zip(teams, members, parts, strict=True):
