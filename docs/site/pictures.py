@@ -1,9 +1,8 @@
 """Take the manual's pictures, by following its two walk-throughs in Chromium.
 
-It needs the extra `test`, and `chromium` and LibreOffice's `soffice` on the PATH.
+It needs the extras `docs` and `test`, and `chromium` and LibreOffice's `soffice` on the PATH.
 """
 
-import json
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageOps
 from playwright.sync_api import Page, expect, sync_playwright
+from pypdfium2 import PdfDocument
 
 IMAGES = Path(__file__).resolve().parents[1] / "images"
 PATIENCE = 180_000
@@ -91,12 +91,12 @@ def exams(page: Page) -> None:
 
 
 def printed_roster(workbook: Path, folder: Path) -> None:
-    size = {"PixelWidth": 1754, "PixelHeight": 1240}  # A4 at 150 dots an inch.
-    options = json.dumps({name: {"type": "long", "value": dots} for name, dots in size.items()})
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--convert-to", f"png:calc_png_Export:{options}", str(workbook)]
+    command = ["soffice", profile, "--convert-to", "pdf", str(workbook)]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    sheet = Image.open(folder / f"{workbook.stem}.png").convert("RGB")
+    with PdfDocument(folder / f"{workbook.stem}.pdf") as printed:
+        above_footer = printed[0].render(scale=2, crop=(0, 72, 0, 0))
+        sheet = above_footer.to_pil().convert("RGB")
     keep(ImageOps.expand(sheet.crop(ImageOps.invert(sheet).getbbox()), 12, "white"), "ward-roster")
 
 
