@@ -17,7 +17,7 @@ def open_editor(
         Path | None, typer.Argument(help="A ward's or an exam office's. Leave it out to choose.")
     ] = None,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="[default: any free port]")
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
     ] = 0,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")

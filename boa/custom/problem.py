@@ -37,9 +37,9 @@ class CustomProblem(OwnProblem):
     Args:
         stages: A dict from each stage's name to its choices, and then the cost gets a dict too. Or
             the number of the stages, or their names, and then the cost gets a list.
-        choices: Unless `stages` has them: a list, or a dict that names them. A list of those, or a
-            dict by stage, gives each stage its own. `result.schedule` gives the choices that a dict
-            names by their names.
+        choices (Iterable | Mapping): Unless `stages` has them: a list, or a dict that names them. A
+            list of those, or a dict by stage, gives each stage its own. `result.schedule` gives the
+            choices that a dict names by their names.
         cost: Gives a number, or a tuple with one for each objective. Infinity means not feasible
             (with `maximise`, minus infinity). An exception or NaN is a failed call. A cost that is
             compiled with Numba gets an array of the choices' numbers. They count from 0, in the

@@ -225,10 +225,18 @@ def commands() -> Blocks:
         yield f"## boa {name}"
         yield described(command.help, f"boa {name}")
         pieces = " ".join(command.collect_usage_pieces(context))
-        yield f"```text\nboa {name} {re.sub('[{}]', '', pieces)}\n```"
+        yield f"```text\nboa {name} {plainly(pieces)}\n```"
         helps = filter(None, (each.get_help_record(context) for each in command.params))
-        rows = ((f"`{usage}`", described(text, f"boa {name} {usage}")) for usage, text in helps)
+        rows = (
+            (f"`{plainly(use)}`", described(plainly(t), f"boa {name} {use}")) for use, t in helps
+        )
         yield table(["Argument or option", "Meaning"], rows)
+
+
+def plainly(words: str) -> str:
+    """Without the Python types, ranges and doubled marks that Typer adds."""
+    types, ranges = r" <(?:path|str|int range|list\[\w+\])>", r"; [^];]*x[<>]=\d+|\s+\[x>=\d+\]"
+    return re.sub(rf"[{{}}]|{types}|{ranges}|(?<=\.\.\.)\.\.\.", "", words)
 
 
 def actions() -> Blocks:
