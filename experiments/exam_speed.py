@@ -34,7 +34,8 @@ PARTS = [first for first, _ in PAIRS] + ["ctrl-c"]
 
 def compare(path: Path, given: argparse.Namespace, folder: Path) -> list[dict[str, Any]]:
     file: Any = boa.load(path)
-    same, office = (boa.exams(**own(file.session)) for own in (with_same_costs, with_office_rules))
+    same = boa.exams(**with_same_costs(file.session)) if "workbook" in given.parts else None
+    office = boa.exams(**with_office_rules(file.session)) if "office" in given.parts else None
     stopping = {"time": 10 * given.time, "stop": lambda status: status.seconds >= given.time}
     runs: dict[str, tuple[Any, dict[str, Any]]] = {
         "file": (file, {}),

@@ -85,6 +85,9 @@ SHEETS = {
         fewest hours in a week|Nurse 3||8|low|
         most hours over contract|||24|must|
         most hours under contract|||30|high|
+        target shifts|Assistant 5|N|3|low|
+        target hours|Bank 1||40|low|
+        target days off|Assistant 6||4|low|Sat, Sun
         most weekends|Nurse 4||2|high|
         most weekends in a row|||3|high|
         whole weekends||||low|
