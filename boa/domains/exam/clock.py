@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -176,15 +177,15 @@ class Clock:
         from scipy.sparse import triu
 
         enrolled = self._enrolled
-        chosen = frozenset(range(len(enrolled.students))) if students is None else students
+        chosen = range(len(enrolled.students)) if students is None else sorted(students)
         alike: dict[tuple[float, ...], list[int]] = defaultdict(list)
-        alike[()] = sorted(chosen - enrolled.with_extra_time)
-        for number in sorted(chosen & enrolled.with_extra_time):
+        alike[()] = list(filterfalse(enrolled.with_extra_time.__contains__, chosen))
+        for number in filter(enrolled.with_extra_time.__contains__, chosen):
             alike[enrolled.students[number].allowances].append(number)
         kinds = {(exam.minutes, exam.papers): exam for exam in enrolled.exams}
         numbers = {kind: number for number, kind in enumerate(kinds)}
         kind_of = np.array([numbers[exam.minutes, exam.papers] for exam in enrolled.exams])
-        by_student, lead_ins = enrolled.exams_taken, self.lead_ins
+        by_student, lead_ins = None, self.lead_ins
         if sittings:
             exams = [sitting.exam for sitting in self._sittings]
             kind_of, lead_ins = kind_of[exams], lead_ins[exams]
@@ -193,7 +194,7 @@ class Clock:
             if len(members) == len(enrolled.students) and not sittings:
                 shared = enrolled.shared.tocoo()
             else:
-                taken = by_student[members]
+                taken = (enrolled.exams_taken if by_student is None else by_student)[members]
                 shared = triu(taken.T @ taken, k=1, format="coo")
             student = enrolled.students[members[0]]
             lengths = np.array([student.length_of(exam) for exam in kinds.values()])[kind_of]

@@ -14,6 +14,8 @@ _MOST_EXPLAINED = 100
 """With more exams left out than this, the cause is no handful of students."""
 _TABU_STEPS = 300
 """A few for each exam left out, and still some hundredths of a second in all."""
+_MOST_SEARCHED = 5000
+"""Exams. With more, those steps would keep whoever pressed Ctrl-C waiting."""
 _TABU_TENURE = 10
 """An exam may not return to a period for up to this many steps. It varies, to break cycles."""
 
@@ -45,7 +47,7 @@ def near_misses(timetable: Timetable) -> Iterator[Finding]:
                 students=words.students_in_common(session, exam, *others),
             )
             yield timetable.finding("clashes", Severity.NOTICE, [exam, *others], *said)
-    if named > 1:
+    if named > 1 and len(at) <= _MOST_SEARCHED:
         yield from _fewest_clashes(timetable, named)
 
 
@@ -76,7 +78,8 @@ def least_clashing_periods(timetable: Timetable) -> Array:
     group_of = events.group_numbers(session, events.same_time_groups(session))
     merge = events.membership(group_of)
     shared = merge @ (session.shared + session.shared.T) @ merge.T
-    shared.setdiag(0)
+    if shared.diagonal().any():  # Setting it is slow.
+        shared.setdiag(0)
     barred = merge @ ~permitted > 0
     groups, periods = barred.shape
     # The last column holds the groups that have no period, so -1 is its index.

@@ -151,11 +151,20 @@ class PairTerm(Term):
         """The pairs of exams that breach it in these periods, with the groups for whom they do."""
         found = defaultdict(list)
         for pairs in self.groups:
-            one, other = at[pairs.first], at[pairs.second]
+            suspects = pairs
+            if len(pairs.first) > len(self.session.periods) ** 2:
+                suspects = pairs.chosen(self._near(pairs)[at[pairs.first], at[pairs.second]])
+            one, other = at[suspects.first], at[suspects.second]
             placed = np.minimum(one, other) != UNPLACED
-            for a, b, _ in pairs.where(placed & self.is_breached_in(one, other, *pairs.ends)):
+            for a, b, _ in suspects.where(placed & self.is_breached_in(one, other, *suspects.ends)):
                 found[a, b].append(pairs)
         return found
+
+    def _near(self, pairs: Pairs) -> Array:
+        """Period by period: whether even the longest of these exams could breach it there."""
+        periods = np.arange(len(self.session.periods))
+        longest = pairs.lengths.max() + pairs.lead_ins.max()
+        return np.asarray(self.is_breached_in(periods[:, None], periods, longest, longest))
 
     def sitters(self, pair: tuple[int, int], groups: list[Pairs]) -> set[int]:
         first, second = (self.session.exams[exam].students for exam in pair)

@@ -100,8 +100,9 @@ def sitters(session: "Session", numbers: Iterable[int]) -> Phrase:
 
 
 def students_in_common(session: "Session", exam: int, *others: int) -> Phrase:
-    theirs = set().union(*(session.exams[other].students for other in others))
-    return sitters(session, theirs.intersection(session.exams[exam].students))
+    theirs = sum((session.exams[other].students for other in others), ())
+    fewer, more = sorted((theirs, session.exams[exam].students), key=len)
+    return sitters(session, set(fewer).intersection(more))
 
 
 def too_many_exams(

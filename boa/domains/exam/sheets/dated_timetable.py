@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, islice
 
 import numpy as np
@@ -27,6 +27,8 @@ from boa.model.words import counted
 
 MOST_PAIRS_LISTED = 2000
 """Of exams on one day. A session of 800 exams has a few hundred such pairs."""
+
+_span = lru_cache(maxsize=1024)(lambda minutes: timedelta(minutes=minutes))
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,7 @@ class DatedTimetable:
         if session.exams[exam].papers and students:
             return max(self.dated.parts(exam, start, start, own)[-1].end for own in students)
         minutes = session.minutes_for(session.exams[exam], students)
-        return start + timedelta(minutes=minutes or session.periods[period].minutes)
+        return start + _span(minutes or session.periods[period].minutes)
 
     def calendars(self, seats: Iterable[Seats]) -> dict[str, list[Event]]:
         session = self.dated.session
@@ -220,6 +222,8 @@ class DatedTimetable:
     ) -> dict[str, list[int]]:
         """Students stay in their published rooms, and the others fill up in the order of names."""
         session = self.dated.session
+        if list(counts.values()) == [len(sitting.students)]:
+            return dict.fromkeys(counts, sorted(sitting.students))
         rooms: dict[str, list[int]] = {room: [] for room in counts}
         others = list(sitting.students)
         if len(counts) > 1 and (told := self.told.seats.get(session.exams[sitting.exam].name)):

@@ -138,7 +138,7 @@ def _seating(timetable: DatedTimetable) -> Page:
     for run in seats_on_the_day(timetable):
         numbers, exam = run.numbers, session.exams[run.exam].name
         more = [_allowances(*timetable.allowances(run))] if timed else []
-        more += [timetable.details(run)] * detailed
+        more += [timetable.details(run)] if detailed else []
         place = run.start.date(), run.start.time(), run.end.time(), run.room, exam
         for who, at in _in_rows(list(timetable.names_in(run)), enrolments):
             first, last = numbers[at[0]], numbers[at[-1]]

@@ -46,6 +46,8 @@ class Roster:
         return need.maximum is not None and heads > need.maximum
 
     def _there(self, need: Need) -> set[int]:
+        if len(need.shifts) == 1 and not need.beside:
+            return self.on_duty[need.day, min(need.shifts)]
         slots = (*((need.day, shift) for shift in need.shifts), *need.beside)
         return set[int]().union(*(self.on_duty[slot] for slot in slots))
 
