@@ -165,7 +165,7 @@ class Ward:
         for row in (*rows, *(person.history for person in self.people)):
             if not self.choices.issuperset(row):
                 raise InputError(f"A choice must be from 0 to {len(self.shifts)}.")
-        kinds = set(map(type, self.rules))
+        kinds = {type(rule) for rule in self.rules}
         for kind in kinds:
             if not issubclass(kind, Constraint):
                 raise TypeError(f"{kind.__name__} is not a kind of constraint.")

@@ -45,13 +45,13 @@ _CHEAPEST_AGENCY = 1 / 6
 
 def ward_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
     tiers = {label: spec.weights.tier(name) for label, name in _WEIGHT_OF.items()}
-    return steered(_in_points(spec, replan), tiers)
+    return steered(replace(rules_of(spec, replan), cover=covers(spec, replan)), tiers)
 
 
-def _in_points(spec: WardSpec, replan: Replan | None) -> Ward:
+def rules_of(spec: WardSpec, replan: Replan | None = None) -> Ward:
+    """In points, and with no cover."""
     ward = without_shares(spec)
-    rules = *ward.rules, *fair_shares(spec, ward, without_fair_hours(spec))
-    ward = replace(ward, rules=rules, cover=covers(spec, replan))
+    ward = replace(ward, rules=(*ward.rules, *fair_shares(spec, ward, without_fair_hours(spec))))
     afresh = partial(_without_past, spec)
     if replan:
         return eased(_keeping(spec, ward, replan), afresh)

@@ -17,7 +17,7 @@ from boa.domains.ward.sheets.cover_findings import CoverWording
 from boa.domains.ward.sheets.duties import code_of
 from boa.domains.ward.sheets.interruptions import excusing, holding_excused
 from boa.domains.ward.sheets.marks import NO_MARKS, Marks, pinned
-from boa.domains.ward.sheets.modelling import ward_of
+from boa.domains.ward.sheets.modelling import rules_of, ward_of
 from boa.domains.ward.sheets.outputs import csv_table, pages
 from boa.domains.ward.sheets.parts import Absences, Duties, Person
 from boa.domains.ward.sheets.published import read_roster
@@ -65,7 +65,7 @@ class SheetWard(WardProblem, Dated):
         self._model: Ward = like._model if like and is_same else ward_of(self._spec)
         self._musts: Ward = self._model
         if self._now is not self._spec:
-            self._musts = like._musts if like and like._now == self._now else ward_of(self._now)
+            self._musts = like._musts if like and like._now == self._now else rules_of(self._now)
         judged = beside_the_past(self._model, self._musts, replan) if replan else self._model
         self._judged = pinned(judged, self._now, marks.pins, replan)
         self._unplanned: set[Cell] = set()

@@ -85,7 +85,7 @@ def beside_the_past(ward: Ward, musts: Ward, replan: Replan) -> Ward:
 
     Args:
         ward: As if nothing were published.
-        musts: The same ward, made `with_past`.
+        musts: Its rules, made `with_past`.
         replan: Says what is past.
     """
     if musts is ward:
