@@ -112,7 +112,9 @@ def _learning(_):
         sorted([*key, own] for key, own in read_answers(Path("learned.answers.xlsx")).items()),
     )
     problem = boa.load("learned.xlsx")
-    yield "roster", _schedule(problem, problem.read(Path("roster.csv")))
+    roster = _schedule(problem, problem.read(Path("roster.csv")))
+    del roster["rank"], roster["costs"]["habits"]  # They follow the template, which is a search's.
+    yield "roster", roster
     with Record(Path("learned.xlsx"), keep=False) as record:
         yield from _tables(record)
 

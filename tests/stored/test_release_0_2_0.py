@@ -4,9 +4,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import boa
+from boa.cli.main import app
 from boa.knowledge import read_patterns
+from boa.tables import ical
 from tests.stored.test_release_0_1_0 import seniors
 
 STORED = Path(__file__).with_name("0.2.0")
@@ -19,6 +22,17 @@ def test_workbooks_and_their_schedules_are_read_back(name, written, cost):
     problem = boa.load(STORED / f"{name}.xlsx")
     score = problem.score(problem.read(STORED / f"{written}.xlsx"))
     assert (score.feasible, score.shortfall, score.cost) == (True, 0, cost)
+
+
+@pytest.mark.parametrize(("name", "written"), [("ward", "roster"), ("exams", "timetable")])
+def test_a_calendars_events_keep_their_identities(tmp_path, name, written):
+    (stored,) = (STORED / f"calendars-{name}").iterdir()
+    shutil.copy(stored, tmp_path)
+    files = (str(STORED / f"{own}.xlsx") for own in (name, written))
+    assert CliRunner().invoke(app, ["check", *files, "--calendars", str(tmp_path)]).exit_code == 0
+    before, after = (ical.parse(own.read_bytes()) for own in (stored, tmp_path / stored.name))
+    assert after.entries.keys() == before.entries.keys() != set()
+    assert not any(entry.is_cancelled for entry in after.entries.values())
 
 
 def test_a_run_opens_and_resumes():
