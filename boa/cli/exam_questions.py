@@ -134,8 +134,8 @@ def _facts(answer: Any) -> dict[str, Any]:
 
 def _show_moves(moves: list["Move"]) -> None:
     from boa.cli.summary import show_lines
-    from boa.cli.terminal import number, out, say, table
-    from boa.model.words import counted, listed
+    from boa.cli.terminal import out, say, table
+    from boa.model.words import counted, listed, number
 
     exam, *others = moves[0].exams
     open_ = sorted((m for m in moves if m.possible and not m.current), key=lambda m: m.rank)

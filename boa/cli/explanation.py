@@ -5,13 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from boa.cli.terminal import number, out, say, table
+from boa.cli.terminal import out, say, table
 from boa.knowledge import NO_PATTERNS
 from boa.knowledge.evidence import weigh_learning
 from boa.knowledge.explanation import explain
 from boa.knowledge.runs import is_modelled
 from boa.model.arrays import Floats
-from boa.model.words import counted
+from boa.model.words import counted, number
 from boa.network import Network, inference
 from boa.runs.saved import SavedRun
 

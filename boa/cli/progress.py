@@ -6,8 +6,9 @@ from typing import Any
 
 from rich.progress import BarColumn, Progress, TextColumn
 
-from boa.cli.terminal import err, number, warn
+from boa.cli.terminal import err, warn
 from boa.model.problem import Problem
+from boa.model.words import number
 from boa.search.records import Status
 
 LOG_SECONDS = 5.0

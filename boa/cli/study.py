@@ -123,7 +123,8 @@ def _check_output(output: Path, inputs: Iterable[Path]) -> None:
 
 
 def _tell(run: "Run", done: int, total: int) -> None:
-    from boa.cli.terminal import number, warn
+    from boa.cli.terminal import warn
+    from boa.model.words import number
 
     outcome = f"{run.measure} {number(run.value)}{'' if run.feasible else ', hard rules broken'}"
     words = f"{done}/{total} {run.problem}, {run.method}, seed {run.seed}: {run.error or outcome}"

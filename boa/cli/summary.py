@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from boa.cli.terminal import number, out, say, table
+from boa.cli.terminal import out, say, table
 from boa.model.findings import Finding, Severity
 from boa.model.grid import Grid
 from boa.model.headings import HEADINGS, gap_outlook, heading
 from boa.model.problem import Problem
 from boa.model.score import Score
 from boa.model.tiered import tier_words
-from boa.model.words import counted
+from boa.model.words import counted, number
 
 if TYPE_CHECKING:
     from boa.search.result import Result

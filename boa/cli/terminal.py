@@ -36,7 +36,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = 
     for row in rows:
         drawn.add_row(*map(plain, row))
     return drawn
-
-
-def number(value: float) -> str:
-    return f"{value:,.4f}".rstrip("0").rstrip(".")

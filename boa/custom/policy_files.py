@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from boa.custom import declaring
 from boa.custom.policy import MAX_SITUATIONS, Policy
 from boa.model.errors import InputError
-from boa.model.files import read_toml
+from boa.model.toml_files import read_toml
 from boa.model.words import listed
 
 
@@ -34,20 +34,11 @@ def load_policy(path: str | Path, rules: declaring.Alphabet | None = None) -> Po
         rules: As for `learn_policy`. A file holds only the rules' names, so give these if the
             decoder needs their values.
     """
-    content = read_toml(Path(path))
+    saved = read_toml(Path(path), _PolicyFile)
     try:
-        saved = _PolicyFile.model_validate(content)
         named = declaring.named_rules(saved.rules if rules is None else rules)
         if missing := {clause.take for clause in saved.clause} - set(named):
             raise InputError(f"The rules lack {listed(sorted(missing))}, which the policy takes.")
         return Policy(saved.states, named, [(each.take, each.when) for each in saved.clause])
-    except ValidationError as error:
-        raise InputError(
-            *(f"{path}, {_place(fault['loc'])}: {fault['msg']}." for fault in error.errors())
-        ) from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _place(steps: tuple[int | str, ...]) -> str:
-    return " ".join(str(step + 1 if isinstance(step, int) else step) for step in steps)

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from boa.knowledge.pattern import Pattern
-from boa.model.errors import InputError, suggestion
-from boa.model.files import read_toml, replacing
+from boa.model.errors import InputError
+from boa.model.files import replacing
+from boa.model.toml_files import read_toml
 from boa.network import Network
 from boa.network.files import SUFFIXES
 from boa.runs.saved import SavedRun, load_run
@@ -40,10 +41,7 @@ def write_patterns(patterns: Iterable[Pattern], path: str | Path) -> None:
 
 def read_patterns(path: str | Path) -> list[Pattern]:
     """Read a knowledge file."""
-    try:
-        return _KnowledgeFile.model_validate(read_toml(Path(path))).pattern
-    except ValidationError as error:
-        raise InputError(*(f"{path}, {_fault(fault)}" for fault in error.errors())) from None
+    return read_toml(Path(path), _KnowledgeFile).pattern
 
 
 def load_advice(
@@ -87,13 +85,3 @@ def _inline(value: Any) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_inline, value))}]"
     return tomli_w.dumps({"x": value}).removeprefix("x = ").rstrip("\n")
-
-
-def _fault(fault: Any) -> str:
-    table, *rest = fault["loc"]
-    place = f"{table} {rest[0] + 1}" if rest else table
-    if fault["type"] == "extra_forbidden":
-        word, valid = (rest[-1], Pattern.model_fields) if rest else (table, ["pattern"])
-        return f"{place}: there is no key '{word}'. {suggestion(word, valid)}"
-    key = f", {rest[1]}" if len(rest) > 1 else ""
-    return f"{place}{key}: {fault['msg'].removeprefix('Value error, ')}."

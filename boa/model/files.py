@@ -5,11 +5,9 @@ import logging
 import os
 import secrets
 import shutil
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from boa.model.earlier_files import is_untouched_output, note_written, spare_name
 from boa.model.errors import InputError
@@ -42,17 +40,6 @@ def read_text(path: Path) -> str:
         ) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """People write these files, so one that names no `format` has the first."""
-    try:
-        content = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
-    if (format := content.pop("format", 1)) != 1:
-        raise InputError(f"{path} is in format {format}, and this release reads 1. Upgrade boa.")
-    return content
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from boa.model.arrays import Array, Floats
 from boa.model.errors import InputError, suggestion
-from boa.model.files import read_toml
+from boa.model.toml_files import read_toml
 
 MAX_RULES = 64
 
@@ -114,18 +114,9 @@ def load_rules(domain: str, choice: str | Path | None = None) -> RuleSet:
 
 
 def _read(path: Path, domain: str) -> RuleSet:
-    try:
-        file = _RuleFile.model_validate(read_toml(path))
-    except ValidationError as error:
-        raise InputError(
-            *(f"{path}, {_place(fault['loc'])}: {fault['msg']}." for fault in error.errors())
-        ) from None
+    file = read_toml(path, _RuleFile)
     if file.domain != domain:
         raise InputError(f"{path} holds {file.domain} rules, but this is a {domain} problem.")
     if not file.build and not file.rebuild:
         raise InputError(f"{path} holds no rule. Add a [[build]] or a [[rebuild]] table.")
     return RuleSet(Alphabet(str(path), tuple(file.build)), Alphabet(str(path), tuple(file.rebuild)))
-
-
-def _place(location: tuple[int | str, ...]) -> str:
-    return " ".join(f"rule {part + 1}" if isinstance(part, int) else part for part in location)

@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.ticker import FuncFormatter, LogLocator
 
+from boa.model.words import number
 from boa.report.axes import add_key, label, literal, name_columns, name_rows, prepared
 from boa.report.colours import ACCENT, ALARM, LINE, SOFT, rule_colours
 from boa.report.grid_pages import lay_out
-from boa.report.words import capitalised, cost_rows, has_bound, number
+from boa.report.words import capitalised, cost_rows, has_bound
 from boa.search.records import Status
 from boa.search.result import Result
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from boa.model.findings import Severity
 from boa.model.headings import gap_outlook
 from boa.model.scored import Scored
+from boa.model.words import number
 from boa.search.result import Result
 
 
@@ -75,14 +76,6 @@ def run_facts(result: Result) -> dict[str, str]:
         "Stopped because": result.why_stopped,
         **({"Parameters": ", ".join(f"{k} = {v}" for k, v in changed.items())} if changed else {}),
     }
-
-
-def number(value: float) -> str:
-    """With thousands marked, and with up to four decimals where the number is small."""
-    if 0 < abs(value) < 0.001:
-        return f"{value:.3g}"
-    text = f"{value + 0.0:,.{2 if abs(value) >= 1000 else 4}f}"
-    return text.rstrip("0").rstrip(".")
 
 
 def capitalised(text: str) -> str:

@@ -99,7 +99,11 @@ def test_a_policy_comes_back_from_its_file(tmp_path):
     ("old", "new", "words"),
     [
         ('slack = "none"', 'slack = "non"', "Did you mean 'none'"),
-        ('take = "Urgent"', 'takes = "Urgent"', "clause 1 take"),
+        (
+            'take = "Urgent"',
+            'takes = "Urgent"',
+            "clause 1: there is no key .takes.. Did you mean .take.",
+        ),
         ('take = "Urgent"', 'take = "Late"', "lack Late"),
         ('take = "First"', 'take = "First"\nwhen.moon = "new"', "have no rule"),
     ],
