@@ -10,7 +10,9 @@ import boa
 from boa.domains.ward.constraints import Avoid, Total, Weekends
 from boa.domains.ward.dives import Dives
 from boa.domains.ward.mean_field import MeanField
+from boa.domains.ward.mending import Mending
 from boa.domains.ward.model import HARD, OFF, Cover
+from boa.domains.ward.pressures import Pressures
 from boa.domains.ward.problem import WardProblem
 from boa.domains.ward.rebuilder import WardRebuilder
 from boa.domains.ward.relaxation import RootRelaxation, lagrangian_bound
@@ -156,7 +158,7 @@ def test_a_sweep_of_windows_overlaps_and_covers_the_open_days():
     windows, chance = Windows(5, 100, dear_gap().settings({})), rng()
     windows.round_work[1:] = 1e18
     spans = []
-    while (not spans or windows.starts) and windows.move_on(0.0, False, chance):
+    while (not spans or windows.starts) and windows.move_on(0.0, chance):
         spans.append(windows.current)
     spans.sort()
     assert (spans[0][0], spans[-1][1]) == (5, 100)
@@ -166,9 +168,9 @@ def test_a_sweep_of_windows_overlaps_and_covers_the_open_days():
 def test_the_first_dives_are_quick_whatever_the_budget():
     windows, rounds = Windows(0, 14, dear_gap().settings({})), []
     for _ in range(5):
-        windows.move_on(0.0, False, rng())
+        windows.move_on(0.0, rng())
         rounds.append(round(windows.rounds))
-    assert rounds == [40, 80, 150, 172, 198]
+    assert rounds == [40, 80, 150, 162, 175]
 
 
 def test_a_rough_roster_is_polished_before_the_next_dive():
@@ -197,3 +199,53 @@ def test_a_weekend_has_a_price_while_one_outside_the_window_is_short():
     assert not root.master.weekend_prices.any()
     root.master.open(idle.schedule, 0, 7)
     assert root.master.weekend_prices.max() == 20
+
+
+def test_mending_covers_the_open_days_and_favours_the_kind_of_part_that_gains():
+    windows, chance = Windows(7, 63, dear_gap().settings({})), rng()
+    mending, seen, kinds = Mending(windows, 20), set(), []
+    for _ in range(60):
+        people = mending.take_part(0.0, chance)
+        assert len(set(people)) == 20 * mending.kinds[mending.kind].share_of_people
+        seen |= set(range(*windows.current)) if windows.length == 14 else set()
+        kinds.append(mending.kind)
+        windows.work += 1
+        mending.note_part(mending.kind == 1 and kinds.count(1) % 7 == 0)
+    assert seen == set(range(7, 63))
+    assert np.bincount(kinds).argmax() == 1
+    assert np.bincount(kinds).min() >= 5
+
+
+def test_a_part_changes_only_its_own_people_and_days():
+    problem, chance = WardProblem(random_ward(3, people=6, days=21, hard=0)), rng()
+    master = opened(problem)[0].master
+    start = chance.integers(3, size=(6, 21)).astype(np.int8)
+    master.open(start, 5, 19, np.array([1, 4]))
+    for _ in range(200):
+        master.iterate(0.5, 0.0, True, chance)
+    people, days = np.nonzero(master.heaviest() != start)
+    assert set(people) == {1, 4}
+    assert 5 <= days.min() <= days.max() < 19
+
+
+def test_gaps_get_cheaper_until_a_dive_leaves_more_of_them():
+    master = opened(dear_gap())[0].master
+    pressures, discounts = Pressures(master, dear_gap().settings({})), []
+    for gaps in (3, 3, 4, 4, 4):
+        pressures.note_dive(gaps)
+        pressures.prepare_sweep(1, 3, 3, master.gap_prices)
+        discounts.append(pressures.discount)
+    assert discounts == pytest.approx([0.2, 0.04, 0.2, 1, 1])
+    pressures.note_dive(0)
+    pressures.prepare_sweep(1, 0, 0, master.gap_prices)
+    assert pressures.discount == 1
+
+
+def test_a_bound_charges_in_full_for_the_gaps_that_are_certain():
+    problem = WardProblem(plain_ward("A", 1, [], [Cover(0, WORK, 3, 1000, is_minimum=True)]))
+    (root, idle), chance = opened(problem), rng()
+    while not root.done:
+        root.master.discount_gaps(0.1)
+        root.advance(idle, 0.0, chance)
+    assert root.least_shortfall == 2
+    assert 1900 < root.bound <= 2000

@@ -9,11 +9,13 @@ import math
 import numpy as np
 
 from boa.domains.ward.kernels.arrays import Roster
+from boa.domains.ward.mending import Mending
 from boa.domains.ward.pressures import Pressures
 from boa.domains.ward.relaxation import LP_DEPTH, RootRelaxation
 from boa.domains.ward.workspace import as_found, new_roster, set_roster
 from boa.model.arrays import Floats
 from boa.model.batches import BATCH_WORK
+from boa.model.state import require
 from boa.model.steps import Found, Subsolver
 
 _DEEPEST, _DEEPEST_WITH_GAPS = 1.4, 1.8
@@ -23,16 +25,16 @@ _NEARLY_WHOLE = 0.93
 """From this mean weight of the heaviest rows, each round's roster is scored."""
 _ROUNDING = 0.4
 """From this part of a dive's way, a gap is no longer a fraction that prices will even out."""
-_MEMORY = 0.8
-"""Of the most that mending has gained, from one dive to the next."""
+_LEAST_PART = 0.6
+"""No dive begins with less of the budget left than this part of what the last one took."""
 
 
 class Dives(Subsolver):
     """It starts where the root left off, and lets it go on before each dive over all days."""
 
     STATE = (
-        *("prices", "latest", "rounded", "pressures", "is_diving", "is_scored", "is_rough"),
-        *("best_unmended", "unmended", "swept", "mending_gain", "done"),
+        *("prices", "latest", "rounded", "pressures", "mending", "is_diving", "is_scored"),
+        *("is_rough", "began", "took", "known", "done"),
     )
     name = "dive"
 
@@ -45,29 +47,22 @@ class Dives(Subsolver):
         self.prices: Floats = np.zeros(len(self.ward.demand.least))
         self.is_diving, self.is_scored = True, False
         self.pressures = Pressures(self.master, self.windows.settings)
-        self.best_unmended = self.mending_gain = math.inf
-        self.unmended = self.swept = math.inf
-        """The cost of `latest` before any mending, and before this sweep of it."""
+        self.mending = Mending(self.windows, self.master.people)
+        self.began = self.took = 0.0
+        """The progress when the last dive over all days began, and how much it took."""
+        self.known: list[float] = []
+        """The best rank when the last window ended."""
 
     def restored(self) -> None:
+        require(all(isinstance(number, float) for number in self.known))
         for roster in (self.latest, self.rounded):
             set_roster(self.ward, roster, roster.choice)
 
     def advance(self, best: Found, progress: float, rng: np.random.Generator) -> Found | None:
         windows, master, self.is_rough = self.windows, self.master, False
-        if not self.is_diving:
-            mends = not windows.starts and self._is_worth_mending(best)
-            if mends:
-                self.swept = float(self.latest.penalty[0])
-            elif not windows.starts:
-                self.pressures.prepare_sweep(
-                    windows.sweeps, best.shortfall, self.root.least_shortfall
-                )
-            if not windows.move_on(progress, mends, rng):
-                self.done = True
-                return None
-            self.root.open_window(self.latest.choice if windows.mend else best.schedule)
-            self.is_diving, self.is_scored = True, False
+        if not self.is_diving and not self._open_next(best, progress, rng):
+            self.done = True
+            return None
         if not self.root.done:
             self.root.advance(best, progress, rng)
             self.prices[:] = master.pool.dual
@@ -77,17 +72,43 @@ class Dives(Subsolver):
         batch_end = windows.work + BATCH_WORK
         while windows.work < batch_end:
             way = (windows.depth - LP_DEPTH) / (1 - LP_DEPTH)
-            pressures = self.pressures.at(way, self.is_scored)
-            work, ends_round = master.iterate(*pressures, way > _ROUNDING, rng)
+            bias, pair_price = self.pressures.at(way, self.is_scored)
+            pair_price = math.inf if self.mending.holds_pairs else pair_price
+            work, ends_round = master.iterate(bias, pair_price, way > _ROUNDING, rng)
             windows.work += work
             if ends_round and self._is_over(best, way, progress):
-                return self._end_window(best)
+                return self._end_window(best, progress)
         return None
+
+    def _open_next(self, best: Found, progress: float, rng: np.random.Generator) -> bool:
+        """Open a part of the latest roster or, if that is not worth mending, the next window."""
+        windows, master, root = self.windows, self.master, self.root
+        is_ending = 1 - progress < _LEAST_PART * self.took and windows.settings.mending_sweeps > 0
+        was_polished = list(best.rank) < self.known
+        if was_polished or (is_ending and best.rank < as_found(self.latest).rank):
+            set_roster(self.ward, self.latest, best.schedule)
+        self.is_diving, self.is_scored = True, False
+        if is_ending or self.mending.is_worthwhile(as_found(self.latest), best):
+            root.open_part(self.latest.choice, self.mending.take_part(progress, rng))
+            master.shake(rng)  # Otherwise it would mostly return to the rows that it began with.
+            return True
+        self.mending.stop()
+        if not windows.starts:
+            gaps = best.shortfall, root.least_shortfall
+            self.pressures.prepare_sweep(windows.sweeps, *gaps, self.prices)
+        if not windows.move_on(progress, rng):
+            return False
+        root.open_window(best.schedule)
+        master.discount_gaps(self.pressures.discount)
+        self.began = progress
+        return True
 
     def _is_over(self, best: Found, way: float, progress: float) -> bool:
         """Whole rows may yet change, as the prices of gaps and of broken pairs go on rising."""
         windows, master = self.windows, self.master
-        if way < 0 or not self.prices.any():  # Rounding bends the duals.
+        if (
+            way < 0 and not self.mending.is_on
+        ) or not self.prices.any():  # Rounding bends the duals.
             self.prices[:] = master.pool.dual
         windows.deepen(progress)
         has_gaps = not self.is_scored or self.rounded.shortfall[0] > best.shortfall
@@ -103,31 +124,23 @@ class Dives(Subsolver):
         is_settled = master.is_whole and not master.is_closing_gap
         return is_late or (is_settled and as_found(self.rounded).violation <= best.violation)
 
-    def _end_window(self, best: Found) -> Found:
-        windows, self.is_diving = self.windows, False
-        if not windows.mend or not _is_better(self.latest, self.rounded):
+    def _end_window(self, best: Found, progress: float) -> Found:
+        windows, mending, self.is_diving = self.windows, self.mending, False
+        has_gained = _is_better(self.rounded, self.latest)
+        if not mending.is_on or not _is_better(self.latest, self.rounded):
             set_roster(self.ward, self.latest, self.rounded.choice)
-        cost = float(self.latest.penalty[0])
-        if not windows.mend:
-            self.unmended, self.swept = cost, math.inf
-            self.pressures.note_dive(int(self.latest.shortfall[0]))
-            windows.has_gained = windows.is_all_days and cost < self.best_unmended
-            self.best_unmended = min(self.best_unmended, cost)
-            self.mending_gain *= _MEMORY
-        elif not windows.starts:
-            known = self.mending_gain if self.mending_gain < math.inf else 0.0
-            self.mending_gain = max(known, self.unmended - cost)
         found = as_found(self.latest)
-        is_flawed = found.rank[:2] > (0, self.root.least_shortfall) and not windows.mend
-        self.is_rough = not windows.starts and (is_flawed or not self._is_worth_mending(best))
+        if mending.is_on:
+            mending.note_part(has_gained)
+        else:
+            self.pressures.note_dive(int(found.shortfall))
+            self.took = (progress - self.began) * windows.is_all_days
+            windows.note_cost(found.cost)
+            mending.note_dive()
+        self.known = list(map(float, min(best.rank, found.rank)))
+        is_flawed = found.rank[:2] > (0, self.root.least_shortfall) and not mending.is_on
+        self.is_rough = not windows.starts and (is_flawed or not mending.is_worthwhile(found, best))
         return found
-
-    def _is_worth_mending(self, best: Found) -> bool:
-        """While mending still gains, and has lately gained enough to bring this roster ahead."""
-        latest = as_found(self.latest)
-        if not self.windows.can_mend or self.latest.penalty[0] >= self.swept:
-            return False
-        return latest.rank[:2] != best.rank[:2] or self.unmended - best.cost <= self.mending_gain
 
 
 def _is_better(roster: Roster, other: Roster) -> bool:

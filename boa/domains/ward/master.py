@@ -28,7 +28,7 @@ class RestrictedMaster(Stateful):
 
     STATE = (
         *("roster", "pool", "slopes", "multipliers", "weekend_prices"),
-        *("start", "end", "queue", "sweeps", "work_of_visit"),
+        *("start", "end", "is_free", "queue", "sweeps", "work_of_visit", "discount"),
     )
 
     def __init__(self, ward: Packed, settings: WardSettings, days: int) -> None:
@@ -39,11 +39,15 @@ class RestrictedMaster(Stateful):
         self.multipliers = self.pricer.sides.multiplier
         self.weekend_prices = self.pricer.weekend_multiplier
         self.start = self.end = self.sweeps = 0
+        self.is_free = np.ones(self.people, bool)
+        """The others keep their rows."""
         self.queue = np.empty(0, np.int64)
         """Those whom this sweep has still to visit."""
         self.work_of_visit = BATCH_WORK
         self.urgency = 0.0
         """How far the price of a gap may rise above its cost."""
+        self.discount = 1.0
+        """The share of its cost at which a gap is priced."""
         self.slopes = Slopes(ward, settings)
         self.weekend_share, self.round_sweeps = settings.weekend_multiplier, settings.round_sweeps
         places = self.people, settings.pool_rows
@@ -60,13 +64,15 @@ class RestrictedMaster(Stateful):
             stride=np.zeros(len(self.multipliers)),
             worth=np.zeros((days, choices)),
         )
+        self.pool.cap[:] = ward.demand.under
         self.slopes.set_in(self.pool)
 
     def restored(self) -> None:
         pool, (_, days, choices) = self.pool, self.ward.cells.penalty.shape
         require(0 <= self.start <= self.end <= min(days, self.start + pool.rows.shape[2]))
         require(are_indices(pool.rows, choices), are_indices(pool.size, pool.rows.shape[1] + 1))
-        require(self.queue.ndim == 1, are_indices(self.queue, self.people), self.work_of_visit >= 1)
+        require(self.queue.ndim == 1, are_indices(self.queue, self.people))
+        require(self.work_of_visit >= 1, self.is_free.any(), 0 < self.discount <= 1)
         set_roster(self.ward, self.roster, self.roster.choice)
 
     @property
@@ -77,7 +83,7 @@ class RestrictedMaster(Stateful):
     @property
     def wholeness(self) -> float:
         """The mean weight of everyone's heaviest row."""
-        return float(self.pool.weight.max(axis=1).mean())
+        return float(self.pool.weight[self.is_free].max(axis=1).mean())
 
     @property
     def is_closing_gap(self) -> bool:
@@ -85,6 +91,18 @@ class RestrictedMaster(Stateful):
         demand, pool = self.ward.demand, self.pool
         is_gap = (demand.least - pool.staffed) > _WHOLE_ROW / 2
         return bool((is_gap & (pool.dual < NEAR_CAP * pool.cap)).any())
+
+    @property
+    def gap_prices(self) -> Floats:
+        """By cover row, the price of a missing person, without urgency."""
+        demand = self.ward.demand
+        return demand.under * np.where(demand.is_minimum, self.discount, 1.0)
+
+    def discount_gaps(self, discount: float) -> None:
+        """Duals that the price of a gap has raised follow it."""
+        before, ratio, self.discount = self.gap_prices, discount / self.discount, discount
+        is_raised = self.pool.dual > np.minimum(before, self.gap_prices) / 2
+        self.pool.dual[is_raised & (before != self.gap_prices)] *= ratio
 
     @property
     def batch(self) -> int:
@@ -98,11 +116,13 @@ class RestrictedMaster(Stateful):
             self.pricer.table.hours[0].any() == sums.amounts[sums.first[person] + HOURS].any()
         )
 
-    def open(self, schedule: Schedule, start: int, end: int) -> None:
+    def open(self, schedule: Schedule, start: int, end: int, free: Array | None = None) -> None:
         """Begin from a roster. Duals and multipliers carry over from earlier windows."""
         set_roster(self.ward, self.roster, schedule)
         pool, rows = self.pool, schedule[:, start:end]
-        self.start, self.end = start, end
+        self.start, self.end, self.is_free[:] = start, end, free is None
+        if free is not None:
+            self.is_free[free] = True
         pool.rows[:, 0, : end - start] = rows
         pool.cost[:], pool.weight[:], pool.share[:, : end - start] = 0, 0, 0
         pool.weight[:, 0], pool.size[:], pool.staffed[:] = 1, 1, self.roster.staffed
@@ -129,7 +149,7 @@ class RestrictedMaster(Stateful):
     ) -> tuple[float, bool]:
         """Visit the next few people. Return the work, and whether that ended a round."""
         if not len(self.queue):
-            self.queue = rng.permutation(self.people)
+            self.queue = rng.permutation(np.flatnonzero(self.is_free))
         generates = self.sweeps % self.round_sweeps == 0
         count = self.batch if generates else self.people
         people, self.queue = self.queue[:count], self.queue[count:]
@@ -160,7 +180,7 @@ class RestrictedMaster(Stateful):
     ) -> float:
         """Let these people improve their mixes. Return the work."""
         demand, noise, slope = self.ward.demand, _NOISE * self.ward.cost_scale, self.slopes.least
-        self.pool.cap[:] = demand.under + self.urgency * demand.is_minimum
+        self.pool.cap[:] = self.gap_prices + self.urgency * demand.is_minimum
         sweep = columns.Sweep(
             self.start,
             self.end,

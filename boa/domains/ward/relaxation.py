@@ -72,7 +72,7 @@ class RootRelaxation(Relaxation):
                 windows.probe(master, best.schedule, rng)
             return
         if not windows.sweeps:
-            windows.move_on(progress, False, rng)
+            windows.move_on(progress, rng)
             self.open_window(best.schedule)
         while windows.work < batch_end and not self.done:
             if windows.depth < LP_DEPTH:
@@ -96,11 +96,16 @@ class RootRelaxation(Relaxation):
             self.master.open(schedule, *self.windows.current)
         self.done = not self.windows.is_all_days
 
+    def open_part(self, schedule: Schedule, people: Array) -> None:
+        """Set the master to these people in the current window, at the LP's own prices."""
+        restore(self.master, self.saved)
+        self.master.open(schedule, *self.windows.current, people)
+
     def _price_some(self, bounds_gaps: bool, rng: np.random.Generator) -> None:
         """Both bounds take duals no higher than a gap's cost, so they hold for every roster."""
         master, demand = self.master, self.ward.demand
         people = self._next_people()
-        duals = np.minimum(self.duals, demand.under)
+        duals = np.minimum(self.duals, master.gap_prices)
         gap_duals = np.maximum(duals, 0) * demand.is_minimum
         with master.pricing(self.is_exact):
             self.sums[0] += master.least_prices(self.ward, duals, people, rng)
@@ -115,9 +120,12 @@ class RootRelaxation(Relaxation):
         self.priced += len(people)
         if self.priced == master.people:
             days, dearest = self.windows.length, gap_duals.max(initial=1e-3)
-            self.bound = max(self.bound, lagrangian_bound(demand, self.sums[:1], duals, days))
             gaps = lagrangian_bound(demand, self.sums[1:], gap_duals, days, dearest)
             self.least_shortfall = max(self.least_shortfall, gaps)
+            # The gaps that no roster can avoid cost the rest of their price too.
+            rest = min((demand.under - master.gap_prices)[demand.is_minimum > 0], default=0)
+            known = np.array([self.sums[0], rest * self.least_shortfall])
+            self.bound = max(self.bound, lagrangian_bound(demand, known, duals, days))
             self.priced, self.sums[:], self.done = 0, 0, True
             self.saved = snapshot(master)
 

@@ -45,6 +45,7 @@ class WardSettings(Settings):
     dive_rounds: Count = 150
     """Each dive has twice the rounds of the last, up to this many. Then they grow more slowly."""
     mending_sweeps: CountFromZero = 3
-    """The most sweeps of two-week windows that mend the roster of a dive over all days."""
+    """Mending a dive's roster ends when parts that add up to this many rosters have gained
+    nothing. Slower dives get more. 0 turns it off."""
     mean_field_share: Share = 0.0
     """The mean field's part of `relax_share`. It is 1 on a long roster of a large ward."""

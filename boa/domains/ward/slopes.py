@@ -14,6 +14,8 @@ from boa.model.state import Stateful, require
 
 NEAR_CAP = 0.9
 """A dual approaches its cap, and never reaches it."""
+_BEYOND_CAP = 1.03
+"""So that a dual at its cap can still come down in a few rounds."""
 _DRIFT = 0.04
 """Duals are still on their way while the mean shortage, or surplus, is over this many people."""
 _STEEPER, _FLATTER, _MOST_GAIN = 1.15, 0.9, 8.0
@@ -32,7 +34,7 @@ class Slopes(Stateful):
         self.share, self.dual_step = settings.penalty_slope, settings.dual_step
         self.demand, scale = ward.demand, self.share * ward.cost_scale
         self.least = self.flattest = settings.steepest * scale
-        self.of_cost = self.share * np.maximum(ward.demand.under, ward.demand.over)
+        self.of_excess = self.share * ward.demand.over
         self.floor = np.where(ward.demand.is_minimum, 0, _DEAREST_WISH * scale)
         self.firmness = 1.0
         """On the least slope. Dives raise it while they leave gaps that could be closed."""
@@ -64,9 +66,11 @@ class Slopes(Stateful):
         self.set_in(pool)
 
     def set_in(self, pool: ColumnPool) -> None:
-        slopes = np.maximum(self.least, self.share * abs(pool.dual)) * self.gain * self.stubbornness
-        steepest = np.maximum(self.of_cost, self.share * pool.cap)
-        pool.slope[:] = np.minimum(np.maximum(slopes, self.floor), steepest)
+        """A dual near the price of a gap has as little way to go as one near 0."""
+        headroom = np.where(self.demand.is_minimum, _BEYOND_CAP * pool.cap - pool.dual, np.inf)
+        slopes = np.maximum(self.least, self.share * np.minimum(abs(pool.dual), headroom))
+        slopes = np.maximum(slopes * self.gain * self.stubbornness, self.floor)
+        pool.slope[:] = np.minimum(slopes, np.maximum(self.of_excess, self.share * pool.cap))
 
 
 def _usual(duals: Floats) -> float:

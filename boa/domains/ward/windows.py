@@ -24,9 +24,9 @@ _STRIDE = 0.8
 _SHARE_OF_REST = 0.85
 _FIRST_WORK = 100 * BATCH_WORK
 """What the first sweep may take. A later one may take twice what all before it did."""
-_GROWTH, _GROWTH_WHILE_GAINING = 1.15, 1.8
+_GROWTH, _GROWTH_WHILE_GAINING = 1.08, 1.6
 """Slower dives are better, until luck counts for more and many are better than a few."""
-_MOST_ROUNDS, _MOST_MENDING_ROUNDS = 100_000, 100
+_MOST_ROUNDS = 100_000
 _PROBED_PEOPLE = 6
 _TOO_LARGE = 1e18
 
@@ -36,7 +36,7 @@ class Windows(Stateful):
 
     STATE = (
         *("round_work", "probed", "work", "starts", "start", "length", "sweeps", "rounds"),
-        *("allowance", "depth", "progress", "began", "mend", "has_gained"),
+        *("allowance", "depth", "progress", "began", "pace", "has_gained", "least_cost"),
     )
 
     def __init__(self, first: int, end: int, settings: WardSettings) -> None:
@@ -54,10 +54,10 @@ class Windows(Stateful):
         self.start, self.length, self.sweeps = first, days, 0
         self.rounds = float(min(settings.least_rounds, settings.dive_rounds))
         """Of each window in this sweep."""
-        self.has_gained = False
-        """Whether the last sweep did better than any before it."""
-        self.mend = 0
-        """Which of the sweeps that mend a dive over all days this is, from 1. Otherwise 0."""
+        self.has_gained, self.least_cost = False, math.inf
+        """Whether the last sweep did better than any before it, and the best that they did."""
+        self.pace = 1 / self.rounds
+        """The depth that a round of this window adds."""
         self.allowance = 1.0
         """The share of the budget that each window of this sweep may take."""
         self.depth = self.progress = 0.0
@@ -67,7 +67,7 @@ class Windows(Stateful):
         require(self.length in self.lengths, self.allowance > 0, self.sweeps >= 0)
         starts = np.subtract([*self.starts, self.start], self.first)
         require(are_indices(starts, self.end - self.length - self.first + 1))
-        require(self.probed >= 0, self.mend >= 0, 1 <= self.rounds <= _MOST_ROUNDS)
+        require(self.probed >= 0, 0 < self.pace <= 1, 1 <= self.rounds <= _MOST_ROUNDS)
         require(np.isfinite(self.round_work).all())
         require(0 <= self.work < math.inf, 0 <= self.depth < math.inf)
 
@@ -83,12 +83,6 @@ class Windows(Stateful):
     def is_all_days(self) -> bool:
         return self.length == self.lengths[-1]
 
-    @property
-    def can_mend(self) -> bool:
-        """Whether the next sweep could go on with the latest dive's roster, in short windows."""
-        follows_dive = self.mend or (self.is_all_days and len(self.lengths) > 1)
-        return bool(follows_dive) and self.mend < self.settings.mending_sweeps
-
     def probe(self, master: RestrictedMaster, schedule: Schedule, rng: np.random.Generator) -> None:
         """Price one more person's row, to see what it costs."""
         at, turn = divmod(self.probed, _PROBED_PEOPLE)
@@ -103,21 +97,28 @@ class Windows(Stateful):
         if is_long and not master.followed_hours(person[0]):
             self.round_work[at:], self.probed = _TOO_LARGE, _PROBED_PEOPLE * len(self.lengths)
 
-    def move_on(self, progress: float, mends: bool, rng: np.random.Generator) -> bool:
+    def move_on(self, progress: float, rng: np.random.Generator) -> bool:
         """Take the next window, unless no further sweep is worth its cost."""
-        if not self.starts and mends:
-            self.mend += 1
-            self._lay_out(self.lengths[0], (1 - progress) * _SHARE_OF_REST, rng)
-        elif not self.starts and not self._plan_sweep(progress, rng):
+        if not self.starts and not self._plan_sweep(progress, rng):
             return False
-        self.start, self.depth, self.progress = self.starts.pop(), 0.0, progress
+        self.start, self.pace = self.starts.pop(), 1 / self.rounds
+        self.depth, self.progress = 0.0, progress
         return True
 
-    def deepen(self, progress: float, pace: float = 1.0) -> None:
+    def take(self, start: int, length: int, rounds: float, progress: float) -> None:
+        """Between sweeps, take any window of the open days."""
+        self.start, self.length, self.pace = self.first + start, length, 1 / rounds
+        self.depth, self.progress = 0.0, progress
+        self.allowance = max((1 - progress) * _SHARE_OF_REST, 1e-9)
+
+    def deepen(self, progress: float, share: float = 1.0) -> None:
         """After a round. A window that would overrun its share of the budget goes down faster."""
-        rounds = min(self.rounds, _MOST_MENDING_ROUNDS) if self.mend else self.rounds
-        self.depth += max(pace / rounds, (progress - self.progress) / self.allowance)
+        self.depth += max(share * self.pace, (progress - self.progress) / self.allowance)
         self.progress = progress
+
+    def note_cost(self, cost: float) -> None:
+        self.has_gained = self.is_all_days and cost < self.least_cost
+        self.least_cost = min(self.least_cost, cost)
 
     def _plan_sweep(self, progress: float, rng: np.random.Generator) -> bool:
         # Until some progress has been seen, take the budget to be a thousand batches.
@@ -132,7 +133,7 @@ class Windows(Stateful):
             doubled = min(2 * self.rounds, self.settings.dive_rounds)
             growth = _GROWTH_WHILE_GAINING if self.has_gained else _GROWTH
             self.rounds = min(max(doubled, growth * self.rounds), _MOST_ROUNDS)
-        self.sweeps, self.mend = self.sweeps + 1, 0
+        self.sweeps += 1
         self._lay_out(self.lengths[np.flatnonzero(needs <= most)[-1]], left * _SHARE_OF_REST, rng)
         return True
 
@@ -141,7 +142,7 @@ class Windows(Stateful):
         count, last = self._count(length), self.end - length
         evenly = np.linspace(self.first, last, count)
         evenly[1:-1] += rng.uniform(-1, 1, max(0, count - 2)) * self.length * (1 - _STRIDE) / 2
-        direction = (-1) ** (self.sweeps + self.mend)
+        direction = (-1) ** self.sweeps
         self.starts = evenly.round().clip(self.first, last).astype(int).tolist()[::direction]
         self.allowance = max(share / count, 1e-9)
 
