@@ -176,3 +176,60 @@ def test_someone_who_was_confirmed_as_a_person_may_still_leave(tmp_path):
         write_csv(tmp_path / "a.csv", table), answers={("row", "Alder"): "person"}
     ).past
     assert [past.names[at] for at in past.staying] == NAMES[1:]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "key", "code", "guess"),
+    [
+        ({"": "Leave"}, [], "Leave", "off"),
+        ({"Twilight": "N/A"}, [], "N/A", "off"),
+        ({"Twilight": "AL"}, [[], ["AL", "Changed", "Sick"]], "AL", "leave"),
+    ],
+)
+def test_a_wording_that_the_roster_contradicts_is_asked_about(tmp_path, spelling, key, code, guess):
+    table = [GRID[0], *lines(ROWS, DAYS, spelling), *key]
+    _, checklist = reading(write_csv(tmp_path / "a.csv", table))
+    assert {point.subject: point.guess for point in checklist.questions} == {code: guess}
+
+
+def test_a_surname_with_hours_and_a_post_under_each_name(tmp_path):
+    table = [GRID[0]]
+    for name, *cells in GRID[1:]:
+        table += [[name, *cells], [name[::-1], *(c and 7.5 for c in cells)], ["Carer"]]
+    cells, _ = reading(write_csv(tmp_path / "a.csv", table))
+    assert cells == {f"{name} {name[::-1]}": row for name, row in ROWS.items()}
+
+
+def test_totals_under_a_heading_of_their_own_are_no_days(tmp_path):
+    totals = [["Name", "Worked", "Free"], *([name, 20, 8] for name in NAMES)]
+    cells, checklist = reading(write_csv(tmp_path / "a.csv", [*GRID, [], *totals]))
+    assert (cells, asked(checklist)) == (ROWS, set())
+
+
+def test_a_small_sheet_with_other_people_is_asked_about(tmp_path):
+    weeks = [[week, ["Ursula", "Wren"][week % 2]] for week in range(1, 9)]
+    path = write_xlsx(tmp_path / "a.xlsx", {"A": GRID, "B": weeks})
+    assert asked(reading(path)[1]) == {(Topic.SHEET, "a.xlsx, sheet 'B'")}
+
+
+def test_a_month_with_only_numbers_for_codes_is_no_summary_of_another(tmp_path):
+    rows, spelling = planned(), {"E": "1", "L": "2", "N": "3", "Twilight": "2"}
+    sheets = {
+        f"{month[0]:%B %Y}": [["Name", *(w.day for w in month)], *lines(rows, month, spelling)]
+        for month in (QUARTER[:31], QUARTER[31:59])
+    }
+    for line in sheets["January 2027"][1:]:
+        line[5] = "sick"
+    assert max(reading(write_xlsx(tmp_path / "a.xlsx", sheets))[0]["Elm"]) == QUARTER[58]
+
+
+def test_days_with_the_names_of_holidays_in_brackets(tmp_path):
+    heading = [f"{w.day} (feast)" if w.day % 3 else w.day for w in DAYS]
+    table = [["January 2027"], ["Name", *heading], *GRID[1:]]
+    assert reading(write_csv(tmp_path / "a.csv", table))[0] == ROWS
+
+
+def test_a_key_may_give_whole_hours_under_from_and_to(tmp_path):
+    key = [["Code", "From", "To"], ["E", 7, 15], ["L", 13, 21], ["N", 21, 7]]
+    past = boa.learn(write_xlsx(tmp_path / "a.xlsx", {"A": GRID, "Key": key})).past
+    assert {s.code: s.times for s in past.shifts}["N"] == (21 * 60, 31 * 60)

@@ -48,7 +48,7 @@ _MOSTLY_TIMED = 4
 _MOST_REST_CODES = 3
 _OFTEN = {
     **dict.fromkeys(("sl", "cl", "ml", "pl", "el", "ul", "bh", "ph", "h", "v", "u"), Meaning.LEAVE),
-    **dict.fromkeys(("o", "r", "wo", "w/o", "rd", "do"), Meaning.OFF),
+    **dict.fromkeys(("o", "r", "wo", "w/o", "rd", "do", "n/a"), Meaning.OFF),
 }
 """Codes that are shifts on some wards, and are never taken for one with no question."""
 SKIP = "skip"
@@ -138,6 +138,9 @@ def read_codes(
         if code in told or checklist.told(Topic.CODE, code):
             answer = told.get(code) or checklist.told(Topic.CODE, code)
             codes[code] = answered(code, codes[code], answer, checklist)
+    if rest := _leave_for_rest(entries, codes):
+        question = f"Nobody would have a day off if this were always leave. {_EITHER}"
+        codes[rest] = Code(Meaning.OFF, "guessed", question=question)
     kin = {code: _kin(code, entries, codes) for code in codes if not codes[code].reason}
     unknown = {
         head: entries.where([code for code in kin if kin[code] == head])
@@ -208,6 +211,9 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
         return Code(Meaning.WORK, "guessed", times, question=f"The key says '{says}'. {_EITHER}")
     if by_word is Meaning.OFF and by_key is Meaning.LEAVE and len(code) > 2:
         by_key = None  # As in "OFF = rest or leave": most of those are days off.
+    if by_word is Meaning.LEAVE and by_key is Meaning.SICK:
+        question = f"It mostly stands for leave, but it is beside '{says}'. {_EITHER}"
+        return Code(by_word, "its wording", question=question)
     meaning, is_night = by_key or by_word or Meaning.WORK, names_night(says) or names_night(code)
     reason = f"the key says '{says}'" if says else "its wording"
     if not (times or by_key or by_word):
@@ -250,7 +256,8 @@ def _kin(code: str, entries: Entries, codes: Mapping[str, Code]) -> str:
         is_slip = count <= min(_MOST_SLIPS, _SLIP_SHARE * times)
         if times > count and (is_slip or len(code) > 3) and plain(other) == plain(code):
             return other
-    is_own = _OFF_OR_LEAVE.fullmatch(plain(code)) and not (
+    is_own = plain(code) in _OFTEN  # N/A is no night. Nor is N/O, though O is a code.
+    is_own |= bool(_OFF_OR_LEAVE.fullmatch(plain(code))) and not (
         code[-1] == "L" and "L" in codes and code[0] in "DEMN"
     )
     first = code.partition("+")[0] if code in entries.posts else code
@@ -344,6 +351,17 @@ def _rest_misfit(cells: Array, works: Array, there: Array) -> float:
     return float((runs.astype(float) ** 3).sum() / max(1, runs.sum())) / max(
         0.1, work_share(works & ~cells, there)
     )
+
+
+def _leave_for_rest(entries: Entries, codes: Mapping[str, Code]) -> str:
+    """Some teams write "leave" for every day off."""
+    off = entries.present & entries.where(c for c in codes if codes[c].meaning is Meaning.OFF)
+    least = _LEAST_OFF * entries.present.sum()
+    for code, count in entries.counts.items():
+        is_worded = codes[code].meaning is Meaning.LEAVE and codes[code].reason == "its wording"
+        if is_worded and count > least > 4 * off.sum():
+            return code * bool(np.median(run_lengths(entries.where([code]))) <= 2)
+    return ""
 
 
 def _blank(entries: Entries, codes: Mapping[str, Code]) -> Code:

@@ -26,7 +26,7 @@ from boa.model.words import counted, listed
 from boa.tables.calendar_words import folded
 from boa.tables.times import MINUTES_IN_DAY, long_date
 
-_IDLE_DAYS = 10
+_IDLE_DAYS, _HARDLY_ANY = 10, 0.05
 _SATURDAY, _FEWEST_OFF = 5, 20
 _MOST_DAYS_RUNNING = 6 * WEEK
 _FEWEST_REMARKS = 10
@@ -212,6 +212,8 @@ def _staying(
                 f"It has {run} shifts with no day off, and the next roster would go on so. Is it "
                 "one person who works like that? If a code of hers is time off, correct the code."
             )
+        if not (asked or worked) and (entries.cells[person] > 0).mean() < _HARDLY_ANY:
+            asked = "It has no shift, and hardly anything else. Is it a person?"
         guess = PERSON if asked else "staff" if stays else "left"
         choices = (PERSON, "staff", "left", "skip")
         answer = checklist.choose(Topic.ROW, line.name, guess, detail, asked, choices, worked)

@@ -37,6 +37,8 @@ _NEAR = 2
 _FILLERS = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b|[ t]00:00(:00)?$|\.0$", re.IGNORECASE)
 _NOTE = re.compile(r"(?<=\d [^\W\d]{3}) +[^\W\d].*|(?<=\d\d)(?: +-)? +[^\W\d]{4}.*\d:\d\d.*")
 """What follows the date in "Wed 1 Sep Audit at 14:00"."""
+_BRACKETED = re.compile(r"\d\d? ?[(（]\D+[)）]")
+"""A day's number with the name of a holiday."""
 CLOCK = re.compile(
     r"(?:^|[ T])(\d\d?:\d\d)(?::\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?( ?[ap]m)?$", re.IGNORECASE
 )
@@ -290,6 +292,11 @@ def _numbered(canvas: Canvas, row: int, fewest: int) -> DayRow | None:
             weekdays = [dict(zip(worded, reading, strict=True)) for reading in readings]
             parts |= {at: part._replace(words=part.words[rest]) for at, part in worded.items()}
             break
+    parts |= {
+        at: part._replace(words=())
+        for at, part in parts.items()
+        if _BRACKETED.fullmatch(canvas.text(row, at))
+    }
     # "Wk 2" is no day, but "Day 2" is where all are written so.
     labels = {at: [w for w in part.words if not months_named(w)] for at, part in parts.items()}
     usual = Counter(map(tuple, labels.values())).most_common(1)[0][0]

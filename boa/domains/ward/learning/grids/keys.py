@@ -8,10 +8,12 @@ from itertools import chain, product
 from boa.domains.ward.learning.codes import BUT_ALSO, Meaning, times_in, worded_meaning
 from boa.domains.ward.learning.grids.blocks import Block
 from boa.domains.ward.learning.grids.canvas import Canvas
+from boa.domains.ward.learning.grids.time_columns import FROM
 from boa.tables.cells import text
 
 _PAIR = re.compile(r"([^\s=:,;：(]+) ?(?:=|：|:(?!\d\d)| [-–—] |\()")
 _CLOCK = re.compile(r"\d\d?[:.]\d\d")
+_HOUR = re.compile(r"[01]?\d|2[0-4]")
 _WIDEST = 5
 """The cells of one line of a table: a code, its meaning, its start and end, and a remark."""
 _MOST_IN_LINE = 20
@@ -29,10 +31,15 @@ def read_key(
     for canvas in canvases:
         own = [block for block in blocks if block.canvas.source is canvas.source]
         taken = {cell for block in own for cell in _cells_of(block)}
+        clocks = set[int]()
         for row, values in enumerate(canvas.rows[:_MOST_ROWS]):
             cells = {
                 at: text(v) for at, v in enumerate(values) if v != "" and (row, at) not in taken
             }
+            # Under "From" and beside it, a bare number is an hour.
+            starts = [at for at, cell in cells.items() if FROM.fullmatch(cell.casefold())]
+            clocks = {*clocks, *starts, *(at + 1 for at in starts)}
+            cells |= {at: f"{cells[at]}:00" for at in clocks if _HOUR.fullmatch(cells.get(at, ""))}
             for code, words in _pairs(cells, known):
                 meant[code][worded_meaning(words)] = words[:_LONGEST]
                 if _tells(words) > _tells(said.get(code, "")):

@@ -15,7 +15,7 @@ from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import day_rows
 from boa.domains.ward.learning.grids.layout import Area
 from boa.domains.ward.learning.grids.staff_rows import is_number, names_weekdays
-from boa.domains.ward.sheets.period import stretches
+from boa.domains.ward.sheets.period import WEEK, stretches
 from boa.model.words import counted, listed
 from boa.tables.calendar_words import folded
 from boa.tables.cells import is_prose, quoted, text
@@ -79,6 +79,8 @@ def unexplained(sheet: Canvas, blocks: Sequence[Block], words: Container[str]) -
     found |= _beside_lists(sheet, blocks, known)
     found |= _between_days(blocks, foreign)
     found = found or _under_days(sheet, left, read) or _sizeable(foreign, known)
+    if not (found or blocks) and _is_terse(foreign):  # A small roster has its own words again.
+        found = _repeated(foreign, 0.6)
     if not found:
         return None
     such = listed((quoted(word) for word, _ in Counter(found.values()).most_common(3)), 3)
@@ -119,6 +121,10 @@ def _is_worded(cell: str) -> bool:
     return any(map(str.isalpha, cell)) and not is_number(cell) and cell[0] != "#"
 
 
+def _is_terse(cells: _Cells) -> bool:
+    return sum(map(is_prose, cells.values())) < _PROSE * len(cells)
+
+
 def _lines(cells: _Cells, axis: int) -> dict[int, _Cells]:
     lines = defaultdict[int, _Cells](dict)
     for place, cell in cells.items():
@@ -132,7 +138,10 @@ def _repeated(known: _Cells, most_distinct: float) -> _Cells:
     for line in (*_lines(known, 0).values(), *_lines(known, 1).values()):
         kinds = len(set(line.values()))
         is_repeated = kinds <= most_distinct * len(line) and (kinds > 1 or len(line) > 4)
-        found |= line if len(line) >= _FEWEST_ALIKE and is_repeated else {}
+        # Totals are numbers too. They stand in columns, or a few to a row.
+        are_figures = all(map(is_number, line.values()))
+        is_total = are_figures and (len(line) < WEEK or len({row for row, _ in line}) > 1)
+        found |= line if len(line) >= _FEWEST_ALIKE and is_repeated and not is_total else {}
     return found
 
 
@@ -185,6 +194,5 @@ def _sizeable(foreign: _Cells, known: _Cells) -> _Cells:
         for rows in stretches(sorted(lines))
         if 3 * len(keyed.intersection(rows)) < len(rows)
     )
-    terse = (own for own in tables if sum(map(is_prose, own.values())) < _PROSE * len(own))
-    largest = max(terse, key=len, default={})
+    largest = max(filter(_is_terse, tables), key=len, default={})
     return largest if len(largest) >= _SIZEABLE else {}

@@ -17,10 +17,11 @@ from boa.domains.ward.learning.grids.side_columns import (
     follows,
     has_names,
     heads_people,
+    is_name_heading,
     name_columns,
 )
 from boa.domains.ward.learning.grids.sides import has_people_in_cells
-from boa.domains.ward.learning.grids.staff_rows import is_number
+from boa.domains.ward.learning.grids.staff_rows import is_number, names_weekdays
 from boa.domains.ward.learning.grids.time_columns import TimeColumns
 from boa.domains.ward.learning.grids.titles import mentions
 from boa.domains.ward.sheets.period import WEEK
@@ -95,11 +96,12 @@ def _add_tables(
             rows = range(rows.start, next(ends, rows.stop))
         found: list[Block] = []
         for days, side in _side_by_side(canvas, heading, rows) if rows else ():
-            days = _without_totals(canvas, days, rows)
-            layout, doubts = _layout(canvas, days, rows, side, known, swaps)
+            own = _up_to_next_table(canvas, days, rows, side)
+            days = _without_totals(canvas, days, own)
+            layout, doubts = _layout(canvas, days, own, side, known, swaps)
             if days.dates:
                 days = lasting(canvas, days, sorted(days.rows), layout.manner == "weekly")
-            blocks = read_table(canvas, days, layout, rows, top, {*named, *known})
+            blocks = read_table(canvas, days, layout, own, top, {*named, *known})
             is_serial = not days.is_certain and len(days.marks) > WEEK and _weight(headings)[1]
             if is_serial and any(block.has_names_in_cells for block in blocks):
                 continue  # A numbered list of the staff.
@@ -113,6 +115,17 @@ def _add_tables(
     # A grid of bare numbers beside grids of codes holds hours or totals.
     worded = [block for block in proposal.blocks if not block.has_only_numbers]
     proposal.blocks = worded or proposal.blocks
+
+
+def _up_to_next_table(canvas: Canvas, days: DayRow, rows: range, side: range) -> range:
+    """Such as one of totals, which has "Name" again over headings that are no days."""
+    for row in rows[_FEWEST_PEOPLE + 1 :]:
+        headings = list(filter(None, canvas.texts(row, days.extent)))
+        is_apart = headings and not canvas.label(row - 1, days.extent)
+        is_headed = is_apart and is_name_heading(canvas.label(row, side))
+        if is_headed and len(set(headings)) == len(headings) and not names_weekdays(headings):
+            return range(rows.start, row)
+    return rows
 
 
 def _trimmed(block: Block, table: Sequence[Block]) -> Block:
@@ -261,7 +274,8 @@ def _side_by_side(canvas: Canvas, days: DayRow, rows: range) -> Iterator[tuple[D
             for row in days.rows
             for other in between
         )
-        if at - start > 1 and not is_headed and has_names(canvas, rows, between):
+        says_so = any(is_name_heading(canvas.label(row, between)) for row in days.rows)
+        if at - start > 1 and not is_headed and (says_so or has_names(canvas, rows, between)):
             yield days.part(start, at), side
             start, side = at, between
     has_posts = _come_again(canvas.label(row, side) for row in rows)

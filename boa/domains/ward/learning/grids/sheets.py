@@ -9,11 +9,12 @@ from boa.domains.ward.learning.grids.blocks import Block, read_marked
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.layout import EXAMPLE, Layout, layouts_in
 from boa.domains.ward.learning.grids.proposals import ROLLING, SCATTERED, propose
+from boa.domains.ward.learning.grids.titles import mentions
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.words import listed
 from boa.tables.cells import CellError, quoted
 
-_MOST_SHOWN = 6
+_MOST_SHOWN, _NEARLY_ALL = 6, 0.8
 _WORDS = ("", "use", "swap", "skip")
 
 
@@ -41,12 +42,7 @@ def read_sheets(
     sheets = [_sheet(canvas, named, checklist) for canvas in canvases if canvas.width]
     _lend_answers(sheets, named)
     sound = [s for s in sheets if s.blocks and not s.is_weak and s.answer != "skip"]
-    if any(not block.days.is_counted for sheet in sound for block in sheet.blocks):
-        for sheet in sound:  # Beside dated rosters, an undated one is mostly a template.
-            sheet.is_weak = not sheet.answer and all(b.days.is_counted for b in sheet.blocks)
-    usual = ledger.vocabulary([b for s in sound if not (s.doubts or s.is_weak) for b in s.blocks])
-    for sheet in (s for s in sound if s.doubts and usual and not (s.answer or s.leader)):
-        sheet.is_weak |= usual.isdisjoint(ledger.vocabulary(sheet.blocks))
+    _weigh(sheets, sound)
     sure = [block for sheet in sound if not sheet.is_weak for block in sheet.blocks]
     words = ledger.vocabulary(sure)
     blocks, asked = list[Block](), set[object]()
@@ -57,6 +53,22 @@ def read_sheets(
         if _settle(sheet, bool(sound), sure, is_asked, words, checklist) != "skip":
             blocks += sheet.blocks + _further_tables(sheet, words, named, asked, checklist)
     return blocks
+
+
+def _weigh(sheets: Sequence[_Sheet], sound: Sequence[_Sheet]) -> None:
+    """Judge which sheets are weak by the others."""
+    if any(not block.days.is_counted for sheet in sound for block in sheet.blocks):
+        for sheet in sound:  # Beside dated rosters, an undated one is mostly a template.
+            sheet.is_weak = not sheet.answer and all(b.days.is_counted for b in sheet.blocks)
+    plain = [b for s in sound if not (s.doubts or s.is_weak or s.leader) for b in s.blocks]
+    codes = ledger.vocabulary([block for block in plain if not block.has_names_in_cells])
+    for sheet in (sheet for sheet in sheets if codes and sheet.blocks and not sheet.answer):
+        entries = [e for block in sheet.blocks for row in block.people for e in row.entries if e]
+        known = sum(entry in codes for entry in entries)
+        if sheet.doubts and not any(block.has_names_in_cells for block in sheet.blocks):
+            sheet.is_weak |= not known
+        elif all(block.has_only_numbers and not block.days.is_counted for block in sheet.blocks):
+            sheet.is_weak &= known < _NEARLY_ALL * len(entries)  # Its numbers may be codes.
 
 
 def _file(sheet: _Sheet) -> object:
@@ -162,13 +174,23 @@ def _settle(
 
 def _is_summary(block: Block, rosters: Sequence[Block], codes: set[str]) -> bool:
     """Whether it only has figures about the people or the codes of `rosters`, on their days."""
-    days = {(mark.day, mark.months) for roster in rosters for mark in roster.days.marks}
+    days = {day for roster in rosters for day in _headings(roster)}
     names = _names([block])
     return (
         block.has_only_numbers
-        and all((mark.day, mark.months) in days for mark in block.days.marks)
+        and _headings(block) <= days
         and 2 * len(names & (codes | _names(rosters))) >= len(names)
     )
+
+
+def _headings(block: Block) -> set[object]:
+    """With all that tells its month from another."""
+    marks, months = block.days.marks, mentions(block.canvas.source.title)
+    weekdays = next(iter(block.days.weekdays), [frozenset[int]()] * len(marks))
+    return {
+        (mark.day, mark.months or (weekday, *months))
+        for mark, weekday in zip(marks, weekdays, strict=True)
+    }
 
 
 def _layouts(blocks: Sequence[Block]) -> list[Layout]:

@@ -67,6 +67,14 @@ def has_people_in_cells(
         # Beside a line headed "Name", the others may be her department or her telephone.
         return is_wordy, is_wordy and (len(set(map(heads_people, labels))) < 2 or not are_headed)
     corner = " ".join(canvas.label(row, columns) for row in days.rows)
+    has_posts = sum(worded_meaning(label) is Meaning.WORK for label in labels) > 2
+    if (
+        are_plain
+        and not are_many
+        and not heads_people(corner)
+        and (has_posts or len(uses) > 3 * len(labels))
+    ):
+        return True, False
     if heads_people(corner) or (len(labels) > len(uses) and not are_duties):
         return False, True
     if heads_duties(corner) or are_duties:

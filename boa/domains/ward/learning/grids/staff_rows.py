@@ -36,6 +36,8 @@ _LEAST_KNOWN = 0.6
 _MANY = 0.2
 """Of the rows."""
 _LEGEND_WIDTH = 4
+_TALLEST = 3
+"""The rows of one person that have labels."""
 _WORKING_DAYS = 5
 _FEWEST_REPEATS = 3
 """A word that comes this often is a code or a label, and no remark or name."""
@@ -109,6 +111,7 @@ class Body:
         self._gathered = set(self._gather_lines(times)) if times else set()
         self._join_times()
         self._join_codes_and_times()
+        self._join_codes_and_hours()
         self.seen.update(row for row in rows if self._labels[row] or row not in self._entries)
         named_rows = [cells for row, cells in self._entries.items() if self._labels[row]]
         self._holders = Counter(code for cells in named_rows for code in set(cells) if code)
@@ -193,6 +196,34 @@ class Body:
             self._entries[row] = [" ".join(filter(None, day)) for day in both]
             self._labels[row] = f"{self._labels[row]} {self._labels[row + 1]}".strip()
             self._labels[row + 1] = ""
+
+    def _join_codes_and_hours(self) -> None:
+        """Under her codes each may have her surname with her hours, and under those her post."""
+        figures = {
+            row: 2 * sum(map(is_number, cells)) > sum(map(bool, cells))
+            for row, cells in self._entries.items()
+        }
+        firsts = [
+            row
+            for row, cells in self._entries.items()
+            if self._labels[row] and not figures[row] and figures.get(row + 1)
+            if self._labels[row + 1] and not is_total(self._labels[row + 1])
+            if 2 * sum(map(all, zip(cells, self._entries[row + 1], strict=True)))
+            > sum(map(bool, cells))
+        ]
+        if len({self._labels[row + 1] for row in firsts}) < max(
+            _FEWEST_REPEATS, _MANY * len(figures)
+        ):
+            return
+        height = min(_TALLEST, *(later - row for row, later in pairwise(firsts)))
+        for row in sorted({*firsts, *range(firsts[0], firsts[-1], height)}):
+            # Someone with no shift this month has the same rows.
+            if row in firsts or (self._labels[row + 1] and row + 1 not in self._entries):
+                self._labels[row] = f"{self._labels[row]} {self._labels[row + 1]}".strip()
+                self._entries.pop(row + 1, None)
+                self._labels |= dict.fromkeys(
+                    range(row + 1, min(row + height, self._rows.stop)), ""
+                )
 
     def _find_numeric_codes(self, rows: list[list[str]]) -> set[str]:
         """Numbers are codes if they stand among other codes, or high up where totals do not."""
