@@ -38,6 +38,7 @@ from boa.tables.cells import tidy
 
 _RARE, _FEWEST_ASKED = 0.005, 4
 """A code with less of the cells shows too little of how it behaves."""
+_SELDOM = 0.015
 _SLIP_SHARE, _MOST_SLIPS = 0.03, 5
 _LEAST_OFF = 1 / 8
 """Of the cells. With fewer days off written out, the blanks must be days off too."""
@@ -305,7 +306,10 @@ def _by_behaviour(
             question = f"It comes and goes as leave does. {_EITHER}"
             doubts[head] = Code(Meaning.LEAVE, question=question)
         elif not (is_steady(cells, entries) or _is_usual(head)):
-            doubts[head] = Code(Meaning.WORK, question=_UNEXPLAINED)
+            # Sickness that is taken for a shift does more harm than a few days left out.
+            is_seldom = cells.sum() < _SELDOM * entries.counts.total() and head not in entries.posts
+            meaning = Meaning.LEAVE if is_seldom else Meaning.WORK
+            doubts[head] = Code(meaning, question=_UNEXPLAINED, is_skipped=bool(is_seldom))
     away = entries.where(c for c in codes if codes[c].meaning in (Meaning.LEAVE, Meaning.SICK))
     works = entries.where(c for c in codes if codes[c].meaning is Meaning.WORK)
     for head in (head for head in doubts if doubts[head].meaning is not Meaning.WORK):
