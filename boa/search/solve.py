@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from time import thread_time
 from typing import Any
 
 from joblib import cpu_count
@@ -214,8 +215,9 @@ def run(
     is_searching = False
     with pausing_for_compilation(clock, announce_compiling):
         searched = replace(options, budget=replace(options.budget, time=limit))
+        began = thread_time()  # Not the clock, or a busy moment could cost the tiers their stages.
         portfolio = Portfolio(problem, searched, clock)
-        preparing = clock.seconds() - spent
+        preparing = thread_time() - began
         warm_up(problem, options)
         if state is not None:
             portfolio.resume(state)

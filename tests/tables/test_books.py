@@ -12,6 +12,7 @@ from python_calamine import load_workbook
 from boa.model.errors import InputError
 from boa.tables import cells, limits, times
 from boa.tables.book import Book, sheet_names
+from boa.tables.markup import survey
 from boa.tables.pages import Page, Styled
 from boa.tables.table import Column
 from boa.tables.writing import write_book, write_csv
@@ -167,6 +168,14 @@ def test_small_files_that_claim_huge_sizes_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         read(xlsx)
+
+
+@pytest.mark.parametrize("cell", [b"K999999", b"aa400000", b"A10000001", b"J1000001"])
+def test_a_cell_just_past_the_limit_is_refused_before_loading(tmp_path, cell):
+    pd.DataFrame({"name": ["A"]}).to_excel(path := tmp_path / "book.xlsx", index=False)
+    rewritten(path, "xl/worksheets/sheet1.xml", b'r="A2"', b'r="%s"' % cell)
+    with pytest.raises(InputError, match="the limit is 10,000,000 cells"):
+        survey(path)
 
 
 @pytest.fixture(scope="module")

@@ -108,6 +108,15 @@ def test_no_sum_of_points_outweighs_a_tier(limit):
     assert (result.score.tiers, result.cost) == ({"high": 0}, 784_000)
 
 
+def test_no_stage_is_prepared_that_would_have_no_time_to_search(monkeypatch):
+    problem = dominoes("high")
+    monkeypatch.setattr("boa.search.solve.thread_time", iter([0, 100]).__next__)
+    monkeypatch.setattr(type(problem), "holding_tiers", lambda *_: pytest.fail("prepared"))
+    result = boa.solve(problem, time=100, evaluations=200, jobs=1)
+    assert result.feasible
+    assert result.score.tiers["high"]
+
+
 def test_a_tier_is_not_outweighed_by_the_next():
     rules = [
         Rule("always followed by", "D", who="A", shifts="D"),
