@@ -233,3 +233,13 @@ def test_a_key_may_give_whole_hours_under_from_and_to(tmp_path):
     key = [["Code", "From", "To"], ["E", 7, 15], ["L", 13, 21], ["N", 21, 7]]
     past = boa.learn(write_xlsx(tmp_path / "a.xlsx", {"A": GRID, "Key": key})).past
     assert {s.code: s.times for s in past.shifts}["N"] == (21 * 60, 31 * 60)
+
+
+@pytest.mark.parametrize(("has_key", "guess"), [(True, "skip"), (False, "work")])
+def test_a_seldom_code_that_the_key_omits_is_guessed_to_be_no_shift(tmp_path, has_key, guess):
+    table = [["Name", *QUARTER], *lines(planned(), QUARTER)]
+    for at in range(1, 10):
+        table[at][8 * at] = "SK"
+    key = [[], ["E = Early"], ["L = Late"], ["N = Night"], ["Twilight = Evening"]] * has_key
+    _, checklist = reading(write_csv(tmp_path / "a.csv", table + key))
+    assert {point.subject: point.guess for point in checklist.questions} == {"SK": guess}

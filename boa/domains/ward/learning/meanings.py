@@ -38,7 +38,7 @@ from boa.tables.cells import tidy
 
 _RARE, _FEWEST_ASKED = 0.005, 4
 """A code with less of the cells shows too little of how it behaves."""
-_SELDOM = 0.015
+_SELDOM, _MOSTLY_KEYED = 0.015, 0.8
 _SLIP_SHARE, _MOST_SLIPS = 0.03, 5
 _LEAST_OFF = 1 / 8
 """Of the cells. With fewer days off written out, the blanks must be days off too."""
@@ -298,6 +298,8 @@ def _by_behaviour(
             h: Code(Meaning.WORK if h in duties else Meaning.LEAVE, question=question)
             for h in asked
         }
+    keyed = sum(n for code, n in entries.counts.items() if codes[code].reason.startswith("the key"))
+    has_key = keyed > _MOSTLY_KEYED * entries.counts.total()
     for head, cells in frequent.items():
         ending = _OFF_OR_LEAVE.fullmatch(plain(head))
         if often := _ENDINGS[ending[1]] if ending else _OFTEN.get(plain(head)):
@@ -306,8 +308,8 @@ def _by_behaviour(
             question = f"It comes and goes as leave does. {_EITHER}"
             doubts[head] = Code(Meaning.LEAVE, question=question)
         elif not (is_steady(cells, entries) or _is_usual(head)):
-            # Sickness that is taken for a shift does more harm than a few days left out.
-            is_seldom = cells.sum() < _SELDOM * entries.counts.total() and head not in entries.posts
+            # A key lists the shifts, but often not sickness.
+            is_seldom = cells.sum() < _SELDOM * entries.counts.total() and has_key
             meaning = Meaning.LEAVE if is_seldom else Meaning.WORK
             doubts[head] = Code(meaning, question=_UNEXPLAINED, is_skipped=bool(is_seldom))
     away = entries.where(c for c in codes if codes[c].meaning in (Meaning.LEAVE, Meaning.SICK))
