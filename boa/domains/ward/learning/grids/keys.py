@@ -36,9 +36,10 @@ def read_key(
             cells = {
                 at: text(v) for at, v in enumerate(values) if v != "" and (row, at) not in taken
             }
-            # Under "From" and beside it, a bare number is an hour.
+            # Under "From" and beside it, a bare number is an hour. Several head a roster's days.
             starts = [at for at, cell in cells.items() if FROM.fullmatch(cell.casefold())]
-            clocks = {*clocks, *starts, *(at + 1 for at in starts)}
+            if starts:
+                clocks = {starts[0], starts[0] + 1} if len(starts) == 1 else set()
             cells |= {at: f"{cells[at]}:00" for at in clocks if _HOUR.fullmatch(cells.get(at, ""))}
             for code, words in _pairs(cells, known):
                 meant[code][worded_meaning(words)] = words[:_LONGEST]
