@@ -247,5 +247,7 @@ def test_a_seldom_code_that_the_key_omits_is_guessed_to_be_no_shift(tmp_path, ha
 
 def test_a_rosters_own_columns_of_starts_and_ends_are_no_key(tmp_path):
     hours = [["", "From", "To", "", "From", "To"], ["N", 7, 15, "", 9, 17]]
-    past = boa.learn(write_xlsx(tmp_path / "a.xlsx", {"A": GRID, "B": hours})).past
+    past = boa.learn(
+        write_xlsx(tmp_path / "a.xlsx", {"A": GRID, "B": hours}), accept_guesses=True
+    ).past
     assert not any(shift.times for shift in past.shifts)

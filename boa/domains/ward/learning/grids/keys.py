@@ -37,7 +37,11 @@ def read_key(
                 at: text(v) for at, v in enumerate(values) if v != "" and (row, at) not in taken
             }
             # Under "From" and beside it, a bare number is an hour. Several head a roster's days.
-            starts = [at for at, cell in cells.items() if FROM.fullmatch(cell.casefold())]
+            starts = [
+                at
+                for at, v in enumerate(values)
+                if isinstance(v, str) and FROM.fullmatch(v.casefold())
+            ]
             if starts:
                 clocks = {starts[0], starts[0] + 1} if len(starts) == 1 else set()
             cells |= {at: f"{cells[at]}:00" for at in clocks if _HOUR.fullmatch(cells.get(at, ""))}
