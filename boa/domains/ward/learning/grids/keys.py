@@ -31,19 +31,11 @@ def read_key(
     for canvas in canvases:
         own = [block for block in blocks if block.canvas.source is canvas.source]
         taken = {cell for block in own for cell in _cells_of(block)}
-        clocks = set[int]()
+        clocks = _columns_of_hours(canvas)
         for row, values in enumerate(canvas.rows[:_MOST_ROWS]):
             cells = {
                 at: text(v) for at, v in enumerate(values) if v != "" and (row, at) not in taken
             }
-            # Under "From" and beside it, a bare number is an hour. Several head a roster's days.
-            starts = [
-                at
-                for at, v in enumerate(values)
-                if isinstance(v, str) and FROM.fullmatch(v.casefold())
-            ]
-            if starts:
-                clocks = {starts[0], starts[0] + 1} if len(starts) == 1 else set()
             cells |= {at: f"{cells[at]}:00" for at in clocks if _HOUR.fullmatch(cells.get(at, ""))}
             for code, words in _pairs(cells, known):
                 meant[code][worded_meaning(words)] = words[:_LONGEST]
@@ -55,6 +47,14 @@ def read_key(
     folded = {code.casefold(): words for code, words in said.items()}
     each = {code: said.get(code) or folded.get(code.casefold(), "") for code in codes}
     return {code: words for code, words in each.items() if words}
+
+
+def _columns_of_hours(canvas: Canvas) -> tuple[int, ...]:
+    """That under "From" and the next, where bare numbers are hours. A key says it only once."""
+    rows = canvas.rows[:_MOST_ROWS]
+    words = ((at, cell) for row in rows for at, cell in enumerate(row) if isinstance(cell, str))
+    starts = [at for at, cell in words if FROM.fullmatch(cell.casefold())]
+    return (starts[0], starts[0] + 1) if len(starts) == 1 else ()
 
 
 def _cells_of(block: Block) -> Iterator[tuple[int, int]]:
