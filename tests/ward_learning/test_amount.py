@@ -48,3 +48,11 @@ def test_two_duties_in_a_day_count_towards_the_cover_of_both(tmp_path):
     problem = ward.problem()
     made = problem.grid(boa.solve(problem, evaluations=100, jobs=1).solution).to_frame()
     assert made.isin(["OC", "E+OC"]).sum().tolist() == [1] * len(ward.dates)
+
+
+def test_single_days_of_leave_do_not_move_work_to_the_weekend(tmp_path):
+    rows = {name: {d: "E" * (d.weekday() < 5) for d in QUARTER} for name in NAMES[:8]}
+    for name in NAMES[:3]:
+        rows[name] |= {when: "leave" for when in QUARTER if when.weekday() in (1, 3)}
+    ward = boa.learn(plain_file(tmp_path, rows), work="E", accept_guesses=True)
+    assert [rule for rule in ward.rules if rule.kind == "fewest in a row"] == []

@@ -8,7 +8,7 @@ import numpy as np
 
 from boa.domains.ward.learning.behaviour import usual_heads
 from boa.domains.ward.learning.evidence import Tally
-from boa.domains.ward.learning.past import UNKNOWN, Past
+from boa.domains.ward.learning.past import LEAVE, UNKNOWN, Past
 from boa.domains.ward.model import OFF
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.arrays import Array, Floats
@@ -65,6 +65,12 @@ class Sample:
     def on(self, shift: int) -> Array:
         """By person and day, whether she counts towards its cover, alone or with another duty."""
         return self.past.on(self.heads[shift])
+
+    @cached_property
+    def with_leave_as_off(self) -> "Sample":
+        """As a solve sees a roster. It may speak against a rule, but is never its evidence."""
+        rows = dict(zip(self.past.names, self.past.cells == LEAVE, strict=True))
+        return replace(self, cells=np.where([rows[name] for name in self.names], OFF, self.cells))
 
     def only(self, people: Sequence[int]) -> "Sample":
         names = tuple(self.names[person] for person in people)

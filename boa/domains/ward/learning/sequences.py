@@ -20,6 +20,8 @@ from boa.model.words import counted
 
 _LONGEST_RUN, _LONGEST_LEAST_RUN, _LONGEST_REST = 12, 7, 4
 _MOST_WEEKENDS = 3
+_MOST_CUT_SHORT = 0.4
+"""Of the short runs that chance would give, counting those that end or begin at leave."""
 _MOST_COMPARED = 12
 """Only the commonest shifts are seen often enough to show a pattern of three days."""
 _MOST_FOLLOWERS = 2
@@ -198,8 +200,12 @@ def _longest(sample: Sample, judge: Judge, step: Step) -> LearnedRule | None:
 def _shortest(sample: Sample, judge: Judge, step: Step) -> LearnedRule | None:
     others, verdicts = sample.others(step), []
     for length in range(1, _LONGEST_LEAST_RUN):
-        tally = sample.pattern(others, *[step] * length, others)
-        if not (priority := judge.priority(tally)):
+        steps = others, *[step] * length, others
+        if not (priority := judge.priority(tally := sample.pattern(*steps))):
+            break
+        # Where single days of leave cut runs short, the rule would move her work to other days.
+        cut = sample.with_leave_as_off.pattern(*steps)
+        if step != FREE and cut.breaches > _MOST_CUT_SHORT * cut.by_chance:
             break
         verdicts.append(_Verdict(tally, priority))
     if not verdicts:
