@@ -25,6 +25,8 @@ class Phase(Stateful, ABC):
     name: str
     done: bool = False
     """Whether it has nothing left to try."""
+    awaits_schedule: bool = False
+    """Whether it is still on its way to its first schedule, which a pause would spoil."""
     bound: float = -math.inf
     least_shortfall: float = 0.0
     prices: Floats | None = None

@@ -25,7 +25,7 @@ class Subsolve(Phase):
     Rebuilding polishes each rough schedule at once, for as long as that keeps gaining.
     """
 
-    STATE = ("subsolvers", "current", "ran", "unpolished", "polish")
+    STATE = ("subsolvers", "current", "ran", "unpolished", "polish", "awaits_schedule")
 
     def __init__(
         self, subsolvers: Sequence[Subsolver], population: int, rebuild: Rebuild | None
@@ -36,7 +36,7 @@ class Subsolve(Phase):
         self.subsolvers = tuple(subsolvers)
         self.population = population
         self.current = 0
-        self.ran = False
+        self.ran, self.awaits_schedule = False, True
         self._sum_up()
 
     def restored(self) -> None:
@@ -54,7 +54,7 @@ class Subsolve(Phase):
         while self.subsolvers[self.current].done and not self.done:
             self.current += 1
         found = self.subsolvers[self.current].advance(best, progress, rng)
-        self.ran = True
+        self.ran, self.awaits_schedule = True, self.awaits_schedule and found is None
         self._sum_up()
         self.unpolished += 1
         if self.polish and found and self.subsolvers[self.current].is_rough:

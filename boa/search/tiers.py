@@ -60,6 +60,8 @@ class TierKeeper:
             return
         if (self.budget.time or math.inf) * _ORDINARY_SHARE <= self.preparing:
             return
+        if share < 1 and all(search.phase.awaits_schedule for search in self.portfolio.searches):
+            return
         if self._kept is None:
             self.note_leader()
         if self._kept and not self._has_searched_tiers:
