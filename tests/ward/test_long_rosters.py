@@ -53,7 +53,8 @@ def test_a_run_that_stops_within_a_build_keeps_it_and_can_finish_it(tmp_path):
     assert resumed.solution.tolist() == boa.solve(problem, **options).solution.tolist()
 
 
-def test_a_time_limit_cuts_the_first_build_short():
+def test_a_time_limit_cuts_the_first_build_short(monkeypatch):
+    monkeypatch.setattr("boa.search.solve.LEAST_SEARCH_SECONDS", -100)
     result = boa.solve(rising(120), time=1, spent=5, runs=1)
     assert (result.stopped, result.evaluations) == ("time", 0)
     assert result.cost == result.searches[0].cost
