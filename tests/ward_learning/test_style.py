@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 import boa
+from boa.domains.ward.learning.learned import learn_from
 from boa.domains.ward.learning.likeness import distances
 from boa.domains.ward.learning.past import UNKNOWN
 from boa.domains.ward.learning.sample import Sample
 from boa.domains.ward.learning.style import style_of
-from boa.domains.ward.learning.workbook import problem_of
+from boa.domains.ward.learning.workbook import problem_of, workbook_pages
 from boa.domains.ward.style import template
 from boa.domains.ward.style.network import Days
 from boa.domains.ward.style.precedents import AWAY, parts
@@ -71,6 +72,22 @@ def test_the_template_keeps_leave_that_is_entered_later(ward):
     assert not any(made["Elm"][:14])
     nights = [[row[day] for row in made.values()].count("N") for day in range(30)]
     assert nights.count(2) >= 29  # The search mends the rest.
+
+
+def test_the_template_meets_wishes(ward):
+    def wishes(rows):
+        return [
+            [row[0], *[""] * (at + 3), "like off", *[""] * (26 - at)] for at, row in enumerate(rows)
+        ]
+
+    made = drawn(ward, with_rows(ward, "Requests", wishes))
+    assert not any(row[at + 3] for at, row in enumerate(made.values()))
+
+
+def test_leave_may_run_on_past_the_last_day(ward):
+    past = replace(ward.past, leave_ahead={(0, when) for when in days(APRIL[-3], 7)})
+    made = drawn(ward, workbook_pages(learn_from(past, "ward")))
+    assert made[past.names[0]][-3:] == ["", "", ""]
 
 
 def test_precedents_may_be_edited_and_outlast_a_leaver_and_a_shift(ward):

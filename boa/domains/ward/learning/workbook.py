@@ -241,7 +241,7 @@ class _Layout:
             [[row.same, row.weight] for row in self._ward.style],
             title="What this ward's planner goes by",
             notes=[
-                "Each person gets weeks from Precedents that followed on from days like her own.",
+                "Her options are the weeks on Precedents that followed on from days like her own.",
                 "The higher a weight, the more that kind of likeness counts.",
             ],
         )

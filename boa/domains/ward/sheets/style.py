@@ -104,10 +104,11 @@ def with_template(spec: WardSpec, style: Style, ward: Ward) -> WardSpec:
     worth = np.array([spec.worth(person) for person in people], float)
     usual = np.maximum(np.median(worth[:, OFF + 1 :], axis=1), 1)
     due = [spec.target_minutes(at) if spec.staff[at].contract else np.nan for at in people]
-    rows = np.full((len(people), REACH + len(spec.dates)), OFF)
+    known = range(-REACH, len(spec.dates))
+    rows = np.full((len(people), len(known)), OFF)
     for person, previous in enumerate(spec.previous):
         rows[person, :REACH] = [*[AWAY] * REACH, *previous][-REACH:]
-        away = [day for day in spec.away[person] | spec.not_employed[person] if day >= -REACH]
+        away = [day for day in spec.away[person] | spec.not_employed[person] if day in known]
         rows[person, REACH + np.array(away, int)] = AWAY
     # Previous shows the days before someone joined as days off.
     for day in range(REACH):

@@ -14,6 +14,8 @@ from boa.model.arrays import Array, Floats
 _POINTS = 4
 _MOST_DOUBT = 14
 """Of one rule in a week. A good week with a cell to mend is better than a strange one."""
+_OF_CELLS = 2.5
+"""Wishes count for more, since the search seldom pays to mend one with two changed cells."""
 
 
 def doubt(points: Weight) -> float:
@@ -46,7 +48,8 @@ class Outlook:
 
     def of_cells(self, person: int, first: int, weeks: Array) -> Floats:
         """Of each of several weeks, by the rules about single days."""
-        return self._cells[person, first + np.arange(weeks.shape[1]), weeks].sum(axis=1)
+        days = first + np.arange(weeks.shape[1])
+        return _OF_CELLS * self._cells[person, days, weeks].sum(axis=1)
 
     def of_week(self, person: int, first: int, week: Array) -> float:
         """By the other rules."""
