@@ -122,6 +122,11 @@ class Month:
         names = self.plan.names
         return {at: link(names.id("shifts", own.code) or "") for at, own in spec.duties.items()}
 
+    def is_deleted(self, sheet: str, code: str) -> bool:
+        """Cells may still have such a shift or absence code, but the page no longer offers it."""
+        names, rows = self.plan.names, live(self._tables.get(sheet, {}))
+        return bool(names.id(sheet, code)) and code not in map(names.name, rows)
+
     def reader(self, spec: WardSpec) -> Callable[[Value], Duties]:
         """From a cell, which links to each of its duties."""
         numbers = {links_in(own)[0]: at for at, own in self.links(spec).items()}

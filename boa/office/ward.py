@@ -406,6 +406,7 @@ class WardPlan(Plan):
             slot = need.shift, need.day
             missing[slot] = max(missing.get(slot, 0), need.minimum - roster.present(need))
         names = {at: f"{duty.name} {duty.times}".strip() for at, duty in spec.duties.items()}
+        absences = (code for code in spec.absences if not month.is_deleted("absence codes", code))
         return {
             "names": [person.name for person in spec.staff],
             "days": [
@@ -419,10 +420,11 @@ class WardPlan(Plan):
                     "colour": shift_colour(spec, at),
                     "duties": [codes[own] for own in in_order(spec.shifts, s.duties)],
                     "beside": [codes[own] for own in sorted(s.same_day)],
+                    "deleted": month.is_deleted("shifts", s.code),
                 }
                 for at, s in spec.shifts.items()
             ],
-            "absences": list(dict.fromkeys(["leave", "sick", "unavailable", *spec.absences])),
+            "absences": list(dict.fromkeys(["leave", "sick", "unavailable", *absences])),
             "cells": table,
             "totals": {name: list(map(text, own)) for name, own in roster.beside().items()},
             "cover": [

@@ -148,6 +148,14 @@ def test_a_late_change_reaches_the_next_month_whose_leave_stays(opened):
     assert texts(record) == ["DDD...N", "...DD..", ".....DD"]
 
 
+def test_a_deleted_shift_stays_in_its_cells_but_is_not_offered(opened):
+    record = opened()
+    record.do("type", who="Ada", days="7 Mar", words="N")
+    record.do("delete", sheet="shifts", rows="N")
+    deleted = {shift["code"]: shift["deleted"] for shift in record.plan.view()["shifts"]}
+    assert (cell(record, "Ada", 6)["text"], deleted) == ("N", {"D": False, "N": True})
+
+
 def test_a_pin_is_named_as_the_reason(opened):
     record = opened()
     record.do("request", who="Ada", days="1 Mar", words="like off")

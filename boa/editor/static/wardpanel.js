@@ -49,7 +49,7 @@ export class WardPanel {
       this.request.value = isOne ? (cell.request ?? "") : "";
     }
     const shift = plan.shifts.find(({ code }) => code === cell.text);
-    const duties = plan.shifts.filter((own) => own.duties.length === 1);
+    const duties = plan.shifts.filter((own) => own.duties.length === 1 && !own.deleted);
     const beside = duties.filter((own) => shift?.duties.every((code) => own.beside.includes(code)))
       .filter((own) => own.code !== cell.missed);
     const several = isOne && shift?.duties.length > 1 ? shift.duties : [];
