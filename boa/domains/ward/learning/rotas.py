@@ -63,7 +63,11 @@ class Rotas:
         lowered = [rule for rule, new in zip(rules, own, strict=True) if new != rule]
         # Only in place of a wider one. The days off the rota may break all else that it keeps.
         narrower = (
-            replace(rule, priority=weakest([rule.priority, Priority.HIGH]))
+            replace(
+                rule,
+                priority=weakest([rule.priority, Priority.HIGH]),
+                evidence=f"on the rota's own days, {rule.evidence}",
+            )
             for rule in kept.values()
             if any(r.kind is rule.kind and set(rule.shifts) <= set(r.shifts) for r in lowered)
         )
