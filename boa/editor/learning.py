@@ -12,8 +12,7 @@ from pydantic import BaseModel
 
 from boa.domains.ward.learning import answers as answer_files
 from boa.domains.ward.learning.checklist import Answers, Checklist, Topic, Unanswered
-from boa.domains.ward.learning.grids.canvas import Canvas
-from boa.domains.ward.learning.grids.reader import sheets_of
+from boa.domains.ward.learning.grids.reader import canvas_of, sheets_of
 from boa.domains.ward.learning.learner import learn, read
 from boa.domains.ward.learning.past import LEAVE, Past
 from boa.domains.ward.learning.trial import MOST_PEOPLE
@@ -68,7 +67,7 @@ class Learning:
         with _saved(files) as rosters:
             if name not in (sheets := sheets_of(rosters)):
                 raise InputError(f"There is no sheet {name}.")
-            canvas = Canvas.of(sheets[name][1], name)
+            canvas = canvas_of(sheets[name][1], name)
         columns = _ends(canvas.width, _MOST_COLUMNS)
         rows = _ends(len(canvas.rows), min(_MOST_ROWS, _MOST_CELLS // max(1, len(columns))))
         cells = [[cell[:_LONGEST_CELL] for cell in canvas.texts(row, columns)] for row in rows]

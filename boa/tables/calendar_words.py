@@ -130,7 +130,14 @@ def _language(code: str) -> _Language:
     months, whole = [], []
     for context in ("format", "stand-alone"):
         for width in ("wide", "abbreviated", "short", "narrow"):
-            days += [(folded(name), day) for day, name in locale.days[context][width].items()]
+            names = locale.days[context][width]
+            days += [(folded(name), day) for day, name in names.items()]
+            # People leave out a first word that only says "day", as in Hebrew.
+            if all(
+                name.split()[1:] and name.split()[0] == names[0].split()[0]
+                for name in names.values()
+            ):
+                days += [(folded(name.partition(" ")[2]), day) for day, name in names.items()]
         for width in ("wide", "abbreviated"):
             named = [(folded(name), at) for at, name in locale.months[context][width].items()]
             months += named

@@ -6,6 +6,7 @@ import boa
 from boa.domains.ward.learning.checklist import Checklist, Topic
 from boa.domains.ward.learning.codes import stem
 from boa.domains.ward.learning.learner import read
+from boa.domains.ward.learning.past import LEAVE
 from boa.model.errors import InputError
 from tests.ward_learning.rosters import NAMES, QUARTER, as_read, lines, planned, write_csv
 
@@ -147,3 +148,78 @@ def test_an_export_whose_code_is_a_number_is_not_dropped_unasked(tmp_path):
 
     with pytest.raises(InputError, match=r"12h\.csv.*Is it a roster"):
         boa.learn([export("Night", PEOPLE[:4]), export("12h", PEOPLE[4:])])
+
+
+def test_a_long_list_has_no_roles_though_its_posts_begin_alike(tmp_path):
+    labels = [f"{site} {post}" for post in ("Desk", "Lab") for site in ("North", "South", "West")]
+    table = posts("Harbour", *labels[:4])
+    table += [[], *(line(5 + at, own) for at, own in enumerate(["Meadow", *labels[4:], "North X"]))]
+    past, _ = reading(tmp_path, table)
+    assert set(past.codes) >= {"Harbour", *labels[:4]}
+
+
+@pytest.mark.parametrize("words", ["{} on leave", "{} - Leave", "{} sick"])
+def test_a_name_with_a_word_for_absence_is_her_absence(tmp_path, words):
+    table = posts("Harbour", "Meadow")
+    table[1][5] = words.format(table[1][5].lower())
+    past, asked = reading(tmp_path, table)
+    assert past.cells[past.names.index(line(0)[4]), 4] == LEAVE
+    assert set(past.names) <= set(PEOPLE) and not asked.keys() - {"Harbour", "Meadow"}
+
+
+def test_an_export_has_its_shifts_where_their_words_are(tmp_path):
+    shifts = ["Manhã", "Tarde"]
+    body = [
+        [["Sul", "Norte"][(at + day // 2) % 2], name, when, shifts[(at + day) % 2]]
+        for day, when in enumerate(DAYS)
+        for at, name in enumerate(PEOPLE)
+        if (at + day) % 7 > 1
+    ]
+    past, _ = reading(tmp_path, [["unidade", "medico", "data", "periodo"], [], *body])
+    assert (set(past.codes), set(past.names)) == (set(shifts), set(PEOPLE))
+
+
+def test_hebrew_weekdays_without_their_first_word_are_no_people(tmp_path):
+    weekdays = ["שני", "שלישי", "רביעי", "חמישי", "שישי", "שבת", "ראשון"]
+    columns = [["", *DAYS], ["", *weekdays * 4], line(0, "Early"), line(1, "Late")]
+    past, _ = reading(tmp_path, list(zip(*columns, strict=True)))
+    assert set(past.names) <= set(PEOPLE)
+
+
+def test_a_cross_is_asked_about_where_days_off_are_also_shown_otherwise(tmp_path):
+    def asked(off):
+        week = ["E", "E", "N", "N", off, "X", "E"]
+        rows = [[name, *(week * 5)[at % 7 :][:28]] for at, name in enumerate(PEOPLE)]
+        return reading(tmp_path, [["Name", *DAYS], *rows])[1]
+
+    assert (asked("").get("X"), asked("X").get("X")) == ("off", None)
+
+
+def test_dates_that_head_several_sections_make_no_export(tmp_path):
+    sundays = QUARTER[2::7][:8]
+    table = []
+    for first in range(0, 6, 2):
+        table += [
+            ["", *sundays],
+            *(line(at, f"Post{'ABCDEF'[at]}")[:9] for at in (first, first + 1)),
+            [],
+        ]
+    past, _ = reading(tmp_path, table)
+    assert as_read(past)[PEOPLE[4]][sundays[0]] == "PostE"
+
+
+def test_an_exports_column_of_those_who_are_off_is_not_read_as_work(tmp_path):
+    body = [
+        [when, PEOPLE[(at + day) % 8], PEOPLE[(at + day + 4) % 8], ["Day", "Night"][at % 2]]
+        for day, when in enumerate(DAYS)
+        for at in range(4)
+    ]
+    past, _ = reading(tmp_path, [["Date", "Driver", "Off", "Shift"], *body])
+    assert (past.cells > 0).sum() == len(body)
+
+
+@pytest.mark.parametrize(("cell", "odd"), [("W/S", {"W", "S"}), ("17", {"17"})])
+def test_an_exports_name_that_is_unlike_the_rest_is_asked_about(tmp_path, cell, odd):
+    body = [[when, PEOPLE[(at + day) % 8], "Day"] for day, when in enumerate(DAYS) for at in (0, 3)]
+    past, asked = reading(tmp_path, [["Date", "Name", "Shift"], *body, [DAYS[-1], cell, "Day"]])
+    assert odd <= asked.keys() and set(past.names) <= set(PEOPLE)

@@ -40,16 +40,16 @@ _WITHIN = {
     r"|\w{2,}/l|maternity|paternity|bereavement|\w*urlaub"
     r"|verlof|vakantie|congés?|congedo|ferie|aspettativa|permesso|vacaciones|licencia|permiso"
     r"|férias|licença|urlop|dovolená|[iİ]zin|отпуск|cuti)\b"
-    r"|有休|有給|年休|産休|育休|年假|事假|特休|婚假|产假|연차|휴가",
+    r"|有休|有給|年休|産休|育休|年假|事假|假期|特休|婚假|产假|연차|휴가",
     Meaning.OFF: r"\b(off|rest|rdo|zero (day|hour)s?|non.working|frei|vrij|ledig|repos|riposo"
     r"|smonto|libre|descanso|folga|wolne|volno|выходной|libur)\b|休み|公休|週休|休息|休假|휴무|오프",
     Meaning.WORK: r"\b(early|late|nights?|day|morning|afternoon|evening|twilight|shift|duty"
     r"|training|on.call|\w*dienst|früh|spät|nacht|matin|soir|nuit|mattin[ao]|pomeriggio|notte"
     r"|mañana|tarde|noche|manhã|noite"
-    r"|turno|zmiana|vardiya\w*|смена|работа|рабочий)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
+    r"|turno|zmiana|vardiya\w*|смена|работа|рабочий|משמרת)\b|[日夜]勤|[早中晚夜白]班|[早遅]番",
 }
 _NIGHT = re.compile(
-    r"^(n|nd|ln|夜|深|야간)$|\b(nights?|nacht\w*|nuit|notte|noche|noite|noc)\b|夜[勤班]"
+    r"^(n|nd|ln|夜|深|야간)$|\b(nights?|nacht\w*|nuit|notte|noche|noite|noc|לילה)\b|夜[勤班]"
 )
 _CLOCK = r"\d{1,2}(?:[:.h]?\d\d)?(?::00)?(?: ?[ap]\.?m\b\.?|h\b)?"
 _RANGE = re.compile(rf"(?<![\d:.])({_CLOCK}) ?(?:[-–—~〜]|to) ?({_CLOCK})(?![\d:])", re.IGNORECASE)

@@ -121,20 +121,16 @@ def read_codes(
     by_24_hours = any(map(shows_24_hours, (*entries.counts, *key.values())))
     codes = {c: _as_written(c, entries, key, by_24_hours) for c in entries.counts}
     codes[BLANK] = Code(Meaning.OFF, "an empty cell")
-    if not by_24_hours and any(code.times for code in codes.values()):
+    if not by_24_hours and any(times_in(c, False) != times_in(c) for c in (*codes, *key.values())):
         checklist.notices.append("No time is past 12, so they are read on the twelve-hour clock.")
-    for code, count in entries.counts.items():
+    for code in entries.counts:
         if code in colours:
             is_away = is_like_absence(entries.where([code]), entries)
             reason = f"empty, but with the colour of {colours[code]}"
             meaning = Meaning.LEAVE if is_away else Meaning.OFF
             codes[code] = Code(meaning, reason, question=f"It is only a colour. {_EITHER}")
-        # Where hardly anything else is written, a cross says who works.
-        others = entries.counts.total() - count
-        if plain(code) in ("x", "×") and code not in key and 2 * others < count:
-            codes[code] = Code(
-                Meaning.WORK, "guessed", question=f"Little else is written. {_EITHER}"
-            )
+        if plain(code) in ("x", "×") and code not in key:
+            codes[code] = _cross(code, entries, codes)
     for code in codes:
         if code in told or checklist.told(Topic.CODE, code):
             answer = told.get(code) or checklist.told(Topic.CODE, code)
@@ -244,6 +240,17 @@ def _as_written(code: str, entries: Entries, key: Mapping[str, str], by_24_hours
             Meaning.WORK, "guessed from how it is used", is_night=is_night, question=question
         )
     return Code(meaning, reason, times, is_night=is_night)
+
+
+def _cross(code: str, entries: Entries, codes: Mapping[str, Code]) -> Code:
+    """It is a day off with no question only if nothing else could be."""
+    count = entries.counts[code]
+    if 2 * (entries.counts.total() - count) < count:
+        return Code(Meaning.WORK, "guessed", question=f"Little else is written. {_EITHER}")
+    off = (c for c in codes if Meaning.OFF in (codes[c].meaning, _OFTEN.get(plain(c))))
+    others = entries.present & entries.where(c for c in off if plain(c) != plain(code))
+    question = f"Days off are also shown in other ways, and a cross may mark work. {_EITHER}"
+    return replace(codes[code], question=question * bool(2 * others.sum() > count))
 
 
 def _with_variants(code: str, entries: Entries) -> Array:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from boa.domains.ward.learning.codes import Meaning, times_in, worded_meaning
 from boa.domains.ward.learning.grids.blocks import Block
-from boa.domains.ward.learning.grids.side_columns import heads_people
+from boa.domains.ward.learning.grids.side_columns import heading_in_list, heads_people
 from boa.domains.ward.learning.grids.staff_rows import is_note, is_number, is_total
 from boa.tables.cells import Uncomputed, is_prose, quoted
 from boa.tables.day_headings import weekdays_in
@@ -106,7 +106,7 @@ def _lack_of_evidence(block: Block) -> str:
         return "Its people are only numbered." * is_serial
     if block.is_export:
         rows = (block.layout.turned() if canvas.is_turned else block.layout).names
-        heading = canvas.text(rows.rows[0], days.extent.start - 1) if rows else ""
+        heading = heading_in_list(canvas, rows.rows[0], days.extent) if rows else ""
         return "No heading says where its names are." * (not heads_people(heading))
     return "It seems to have names in its cells."  # Nothing in such a list can bear that out.
 

@@ -33,6 +33,7 @@ _SPAN = re.compile(r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d")
 _LEAST_NAMES = 0.8
 """Of the words in the cells."""
 _LONGEST_NAME = 5
+_MOST_CAPTIONS = 3
 
 _Duty = tuple[str, str, str]
 """A folded name, the name, and her code."""
@@ -180,7 +181,8 @@ class NamesInCells:
         under = {}
         for is_labelled, run in groupby(labels, lambda row: bool(labels[row])):
             first, *rest = run
-            for row in rest if is_labelled else ():
+            # In a long list with no empty lines, each label is a post of its own.
+            for row in rest if is_labelled and len(rest) <= _MOST_CAPTIONS else ():
                 under[row] = _first_word(labels[row])
                 heads[under[row]].add(labels[first])
         captions = {row: word for row, word in under.items() if len(heads[word]) > 1}
@@ -217,12 +219,12 @@ class NamesInCells:
                 parts = [*filter(None, (entries[at], duty))]
                 entries[at] = "+".join(sorted(parts) if self.is_export else parts)
         # Where most names are plain words, others are remarks.
-        are_plain = (
-            sum(n for name, n in uses.items() if is_name(name)) > _LEAST_NAMES * uses.total()
-        )
+        plain = sum(n for name, n in uses.items() if is_name(name))
+        total = sum(n for name, n in uses.items() if worded_meaning(name) is not Meaning.OFF)
+        are_plain = plain > (0.5 if self.is_export else _LEAST_NAMES) * total
         for key, person in list(people.items()):
-            is_odd = not self.is_export and not is_name(re.sub(r"\d", "", person.name))
-            is_odd &= are_plain or len(person.name) > _LONGEST_NAME
+            is_odd = not is_name(re.sub(r"\d", "", person.name))
+            is_odd &= are_plain or (len(person.name) > _LONGEST_NAME and not self.is_export)
             if is_odd or worded_meaning(person.name) is Meaning.OFF:
                 self.passed_over.append(people.pop(key))
         return list(people.values())
@@ -286,13 +288,22 @@ def clock_in(cell: str) -> str:
 
 
 def _with_notes_as_codes(days: list[list[_Duty]]) -> list[list[_Duty]]:
-    """In "Ann-lieu" and "Bea-lieu", a word that follows several names says what they do instead."""
-    names = {name for day in days for _, name, _ in day}
-    parts = {name: [part.strip() for part in name.split("-", 1)] for name in names}
-    noted = {name: own for name, own in parts.items() if len(own) > 1 and own[0] in names}
-    uses = Counter(note for _, note in noted.values())
+    """Words after a name may say what she does instead.
+
+    They do if they name time off, as in "Ann on leave", or follow several names after a dash.
+    """
+    names = {key: name for day in days for key, name, _ in day}
+    noted = {
+        name: (folded(name[: gap.start()]), name[gap.end() :], "-" in gap[0])
+        for name in {name for day in days for _, name, _ in day}
+        for gap in re.finditer(r"[ -]+", name)
+        if folded(name[: gap.start()]) in names
+    }
+    uses = Counter(note for _, note, has_dash in noted.values() if has_dash)
     meant = {
-        name: (folded(who), who, note) for name, (who, note) in noted.items() if uses[note] > 1
+        name: (key, names[key], note)
+        for name, (key, note, _) in noted.items()
+        if uses[note] > 1 or worded_meaning(note) not in (None, Meaning.WORK)
     }
     return [[meant.get(duty[1], duty) for duty in day] for day in days]
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from boa.domains.ward.learning.codes import Meaning, worded_meaning
 from boa.domains.ward.learning.grids.canvas import Canvas
 from boa.domains.ward.learning.grids.day_rows import DayRow, dated, day_rows, whole_dates
 from boa.domains.ward.learning.grids.duties import has_clocks, is_name
 from boa.domains.ward.learning.grids.layout import Area, Layout
 from boa.domains.ward.learning.grids.side_columns import (
     follows,
+    heading_in_list,
     heads_duties,
     heads_people,
     is_name_heading,
@@ -30,6 +32,9 @@ def dates_of_list(sheet: Canvas, across: Sequence[DayRow]) -> DayRow | None:
     fewest = max(FEWEST_LINES, sum(map(bool, sheet.rows)) / 2, 3 * sum(len(d.marks) for d in sure))
     if not best or sum(map(len, best.spans)) < fewest:
         return None
+    beside = (whole_dates(sheet, line) for line in whole_dates(canvas, min(best.rows)))
+    if len(best.marks) == 1 and any(len(set(own.values())) >= FEWEST_LINES for own in beside):
+        return None  # It is only the first in a row of dates.
     return None if any(days.is_counted or _is_titled(canvas, best) for days in sure) else best
 
 
@@ -38,13 +43,17 @@ def _is_titled(canvas: Canvas, days: DayRow) -> bool:
     return bool(days.dates) and days.columns[0] not in whole_dates(canvas, min(days.rows))
 
 
+def _names_shifts(cells: Sequence[str]) -> bool:
+    return sum(worded_meaning(cell) is Meaning.WORK for cell in cells) > _NEARLY_ALL * len(cells)
+
+
 class Export:
     def __init__(self, canvas: Canvas, days: DayRow) -> None:
         day_of = {at: day for day, span in enumerate(days.spans) for at in span}
         self._days, self._when = days, list(day_of.values())
         rows = range(len(canvas.rows))
         self._lines = lines = {row: canvas.texts(row, day_of) for row in rows}
-        self._headings = {row: canvas.text(row, days.extent.start - 1) for row in rows}
+        self._headings = {row: heading_in_list(canvas, row, days.extent) for row in rows}
         self._clocks = [row for row in rows if has_clocks(lines[row])][:2]
         used = (*self._clocks, *(() if _is_titled(canvas, days) else days.rows))
         others = [row for row in rows if row not in used and any(lines[row])]
@@ -67,7 +76,7 @@ class Export:
         extent = self._days.extent
         area, who = Area.around(names, extent), self._lines[names[0]]
         rest = [row for row in self._others if row not in area.rows]
-        coding = [row for row in rest if row in self._what]
+        coding = [row for row in rest if row in self._what or _names_shifts(self._lines[row])]
         coding += [row for row in rest if not self._clocks and not follows(self._lines[row], who)]
         duties = [Area.around([row], extent) for row in (*coding[:1], *self._clocks)]
         if len(names) > 1 and not (self._who or duties) and extent.start:
@@ -86,6 +95,8 @@ class Export:
 
         def goes_with(row: int) -> bool:
             cells, is_next = self._lines[row], abs(row - best) == 1 and row not in self._what
+            if worded_meaning(self._headings[row]) not in (None, Meaning.WORK):
+                return False  # It lists who is away.
             if is_next and is_name_heading(self._headings[row]):
                 return not any(" " in cell for cell in own[:3])
             is_post = is_next and self._what and not self._who and not follows(cells, own)

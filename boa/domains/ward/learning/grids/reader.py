@@ -19,6 +19,7 @@ from boa.domains.ward.learning.grids.lines import MAX_DAYS, Grid, fill, grid_of,
 from boa.domains.ward.learning.grids.sheets import read_sheets
 from boa.domains.ward.learning.grids.staff_rows import StaffRow, is_number, is_total
 from boa.domains.ward.learning.grids.strays import is_roster, without_odd_rows
+from boa.domains.ward.learning.grids.timelines import with_timelines_as_lines
 from boa.domains.ward.learning.grids.titles import ward_name
 from boa.domains.ward.sheets.period import WEEK
 from boa.model.errors import InputError, suggestion
@@ -124,6 +125,11 @@ def sheets_of(paths: Sequence[Path]) -> dict[str, tuple[Path, Source]]:
     return found
 
 
+def canvas_of(source: Source, name: str) -> Canvas:
+    """The sheet to which ranges refer."""
+    return with_timelines_as_lines(Canvas.of(source, name))
+
+
 def _canvases(paths: Sequence[Path], sheets: Sequence[str]) -> tuple[list[Canvas], list[Canvas]]:
     """All the sheets, since any may have the key, and those that are to be read."""
     found = sheets_of(paths)
@@ -134,7 +140,7 @@ def _canvases(paths: Sequence[Path], sheets: Sequence[str]) -> tuple[list[Canvas
     canvases: list[Canvas] = []
     chosen: list[Canvas] = []
     for path in dict.fromkeys(paths):
-        own = [Canvas.of(source, name) for name, (way, source) in found.items() if way == path]
+        own = [canvas_of(source, name) for name, (way, source) in found.items() if way == path]
         if not any(canvas.width for canvas in own):
             raise InputError(f"{path} has no roster in it. Give a workbook or a CSV file of one.")
         canvases += own

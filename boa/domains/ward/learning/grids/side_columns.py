@@ -13,7 +13,8 @@ _NAME_HEADINGS = re.compile(
     r"|氏名|名前|姓名|^[姓名]$|이름|성명|اسم|שם|ชื่อ|नाम|hoten|soyad"
 )
 _PEOPLE = re.compile(
-    r"employee|staff|nurse|person|worker|who|mitarbeiter|empleado|agent|doctor|人员|人員|职员|员工"
+    r"employee|staff|nurse|person|worker|who|mitarbeiter|empleado|agent|doctor|driver|fahrer"
+    r"|medico|medecin|arzt|colaborador|funcionario|dipendente|pracownik|сотрудник|人员|人員|职员|员工"
 )
 _DUTIES = re.compile(
     r"shift|duty|(?<![a-z])(turn[oi]?s?|poste?|task|servi[cz]\w+)\b|\bcode|dienst|schicht|zmiana|vardiya|смена"
@@ -130,10 +131,16 @@ def grades_in_list(canvas: Canvas, names: range, columns: range) -> dict[str, li
     who = [" ".join(filter(None, (canvas.text(row, at) for row in names))) for at in columns]
     for row in range(len(canvas.rows)):
         cells = canvas.texts(row, columns)
-        if _GRADE.search(folded(canvas.text(row, columns[0] - 1))) and follows(cells, who):
+        if _GRADE.search(folded(heading_in_list(canvas, row, columns))) and follows(cells, who):
             for name, grade in dict(zip(who, cells, strict=True)).items():
                 found.setdefault(name, []).extend(filter(None, [grade]))
     return found
+
+
+def heading_in_list(canvas: Canvas, row: int, lines: range) -> str:
+    """Of one of an export's columns. An empty line may stand under its headings."""
+    above = (at for at in reversed(range(lines.start)) if canvas.turned.rows[at])
+    return canvas.text(row, next(above, -1))
 
 
 def follows(cells: Sequence[str], keys: Sequence[object]) -> bool:
